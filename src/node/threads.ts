@@ -16,6 +16,8 @@ const MAX_DROPPED_BYTES = 64e6;
 class Thread {
   isLeased = false;
   isStale = false;
+  /** Only a thread that has been sent a table's columns can keep them from being collected. */
+  hasSeenColumns = false;
   private readonly worker: Worker;
   private readonly readyFlag = new Int32Array(new SharedArrayBuffer(4));
   private idleTimer: NodeJS.Timeout | undefined;
@@ -37,6 +39,7 @@ class Thread {
 
   /** Without a job, errands will come through the port. */
   post(job: Job | undefined, port: MessagePort): void {
+    if (job?.chunks.some((chunk) => chunk.columns.length > 0)) this.hasSeenColumns = true;
     this.worker.postMessage({ job, port }, [port]);
   }
 
@@ -133,7 +136,7 @@ class NodeThreadPool implements ThreadPool {
     this.droppedBytes += bytes;
     if (this.droppedBytes < MAX_DROPPED_BYTES) return;
     this.droppedBytes = 0;
-    for (const thread of this.threads) thread.retire();
+    for (const thread of this.threads) if (thread.hasSeenColumns) thread.retire();
   }
 
   /** Where a thread cannot start, queries carry on with the calling one. */
