@@ -1,8 +1,10 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { complete, drain } from '../src/common/work.js';
+import { PlainRows } from '../src/formats/csv/plain-rows.js';
 import { readCsv } from '../src/formats/csv/reader.js';
 import type { InputFile, OptionValue } from '../src/formats/format.js';
+import { Database } from '../src/node.js';
 import { DOUBLE } from '../src/types/sql-type.js';
 import type { Value } from '../src/types/value.js';
 import { Allocator } from '../src/vector/allocator.js';
@@ -129,6 +131,34 @@ describe('boundaries', () => {
     }
   });
 
+  it('cuts plain rows among odd ones as it does without its short cut', () => {
+    const plainCell = fc.constantFrom('', 'a', '12', 'é', 'x'.repeat(61), '""', '"a,b"', `"${','.repeat(70)}"`);
+    const oddCell = fc.string({ unit: fc.constantFrom(...'a ,""\\\r\n'), maxLength: 5 });
+    const cell = fc.oneof({ arbitrary: plainCell, weight: 30 }, oddCell);
+    const line = fc
+      .tuple(cell, cell, cell, fc.constantFrom('\n', '\r\n'))
+      .map(([a, b, c, end]) => `${a},${b},${c}${end}`);
+    const dialects: Record<string, OptionValue>[] = [{ escape: '"' }, { escape: '\\' }, { escape: '' }, { quote: '' }];
+    for (const [seed, dialect] of dialects.entries()) {
+      const bytes = Buffer.from(`a,b,c\n${fc.sample(line, { seed, numRuns: 2500 }).join('')}`);
+      const options = {
+        delim: ',',
+        quote: '"',
+        header: true,
+        skip: 0,
+        all_varchar: true,
+        ignore_errors: true,
+        ...dialect,
+      };
+      const rows = readRows(fileOf(bytes, [65_536]), options);
+      const shortCut = vi.spyOn(PlainRows, 'over').mockReturnValue(undefined);
+      const expected = readRows(fileOf(bytes, [65_536]), options);
+      shortCut.mockRestore();
+      expect(rows.length).toBeGreaterThan(500);
+      expect(rows).toEqual(expected);
+    }
+  });
+
   it('gives rows or a SkepError for any bytes', () => {
     const byte = fc.constantFrom(...Buffer.from('a1.,;"\\ \t\r\n\0-/'), 0xc3, 0xa9, 0xff, 0xfe);
     const property = fc.property(fc.array(byte, { maxLength: 60 }), fc.boolean(), (bytes, ignores) => {
@@ -181,17 +211,20 @@ describe('a large file', () => {
     expect(memory.used).toBe(0);
   });
 
-  it('leaves the chunks that it has given as they are', () => {
-    const lines = Array.from({ length: 200_000 }, (_, id) => `${id},n${id}`);
-    const { scan } = open(fileOf(Buffer.from(`id,name\n${lines.join('\n')}`), [65_536]));
-    for (const [column, prefix] of ['', 'n'].entries()) {
-      const chunks: Chunk[] = [];
-      complete(drain(scan([column]), (chunk: Chunk) => chunks.push(chunk)));
-      const cells = chunks.flatMap(({ columns, size }) =>
-        Array.from({ length: size }, (_, at) => valueAt(columns[0], at)),
-      );
-      expect(cells).toHaveLength(lines.length);
-      expect(cells.findIndex((cell, id) => String(cell) !== prefix + id)).toBe(-1);
+  it('keeps its values in operators that outlast its buffers', async () => {
+    const db = new Database();
+    const lines = Array.from({ length: 20_000 }, (_, id) => `${id},n${id},${'x'.repeat(100)}`);
+    db.registerFile('a.csv', Buffer.from(`id,name,filler\n${lines.join('\n')}`));
+    await db.query(`CREATE TABLE stored AS SELECT id, name FROM 'a.csv'`);
+    for (const keeper of [
+      'SELECT * FROM stored',
+      `SELECT id, name FROM 'a.csv' ORDER BY name LIMIT 20000`,
+      `SELECT id, max(name) AS name FROM 'a.csv' GROUP BY id`,
+      `SELECT id, lag(name, 0) OVER (ORDER BY id) AS name FROM 'a.csv'`,
+      `SELECT a.id, b.name FROM 'a.csv' a JOIN 'a.csv' b ON a.id = b.id AND a.name = b.name`,
+    ]) {
+      const result = await db.query(`SELECT count(DISTINCT id) FROM (${keeper}) WHERE name = 'n' || id`);
+      expect(result.textRows()).toEqual([['20000']]);
     }
   });
 

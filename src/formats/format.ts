@@ -14,6 +14,8 @@ export interface InputFile {
   blocks(memory: Allocator): Stream<Uint8Array>;
   /** `length` bytes from `offset`, or fewer at the end of the file, which the reader may keep. */
   readAt(offset: number, length: number, memory: Allocator): Work<Uint8Array>;
+  /** Present if `size` is exact and the bytes can go straight to the reader's buffer. It fills all of `target`. */
+  readInto?(target: Uint8Array, offset: number): Work;
 }
 
 /** The value of an option such as `delim = ';'`. A struct or a map of options is a `Map`. */

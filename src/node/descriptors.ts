@@ -46,9 +46,8 @@ export function* writeAll(descriptor: number, path: string, bytes: Uint8Array): 
   }
 }
 
-/** The bytes from `start` to `end` of a file that is known to have them. */
-export function readRange(descriptor: number, start: number, end: number): Uint8Array {
-  const bytes = new Uint8Array(end - start);
+/** Fills `bytes` from `start` of a file that is known to have enough. */
+export function readRange(descriptor: number, start: number, bytes: Uint8Array): Uint8Array {
   for (let filled = 0; filled < bytes.length; ) {
     const count = readSync(descriptor, bytes, filled, Math.min(bytes.length - filled, 2 ** 30), start + filled);
     if (count === 0) throw new Error('it became shorter while it was being read');

@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, type Stats, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { gzipSync } from 'node:zlib';
 import { SkepError } from '../common/errors.js';
+import type { Work } from '../common/work.js';
 import type { FileAccess, FileSystem } from '../formats/file-system.js';
 import { rangedFile } from '../formats/files/bytes.js';
 import { unreadable } from '../formats/files/errors.js';
@@ -27,19 +28,25 @@ function version(stats: Stats): string {
 
 /** Each read opens the file anew, so a scan that is abandoned half way holds nothing. */
 function regularFile(name: string, path: string, stats: Stats): InputFile {
-  return rangedFile(name, stats.size, function* (start, end) {
+  function* readInto(target: Uint8Array, offset: number): Work {
     yield;
-    return onFile('read', name, () => {
+    onFile('read', name, () => {
       const descriptor = openSync(path, 'r');
       try {
-        const bytes = readRange(descriptor, start, end);
-        if (version(fstatSync(descriptor)) === version(stats)) return bytes;
-        throw unreadable(name, 'it changed while it was being read');
+        readRange(descriptor, offset, target);
+        if (version(fstatSync(descriptor)) !== version(stats))
+          throw unreadable(name, 'it changed while it was being read');
       } finally {
         closeSync(descriptor);
       }
     });
+  }
+  const file = rangedFile(name, stats.size, function* (start, end) {
+    const bytes = onFile('read', name, () => new Uint8Array(end - start));
+    yield* readInto(bytes, start);
+    return bytes;
   });
+  return { ...file, readInto };
 }
 
 export function nodeFileSystem(access: FileAccess): FileSystem {

@@ -50,7 +50,7 @@ export class Spool implements InputFile {
 
   private read(offset: number, length: number): Uint8Array {
     const [start, end] = [Math.min(this.size, offset), Math.min(this.size, offset + length)];
-    return onFile('read', this.name, () => readRange(this.copy, start, end));
+    return onFile('read', this.name, () => readRange(this.copy, start, new Uint8Array(end - start)));
   }
 
   private *fill(size: number): Work {

@@ -1,8 +1,20 @@
+import type { SqlType } from '../../types/sql-type.js';
 import type { Value } from '../../types/value.js';
 import { Scratch } from '../../vector/allocator.js';
+import { mapLoop } from '../../vector/row-loops.js';
+import { allRows } from '../../vector/selection.js';
 import { compareBytes, encodeText } from '../../vector/utf8.js';
-import { type FlatVector, type Nulls, offsetTextVector, textVector } from '../../vector/vector.js';
+import {
+  type FlatVector,
+  laneFor,
+  type Nulls,
+  type NumericArray,
+  numericVector,
+  offsetTextVector,
+  textVector,
+} from '../../vector/vector.js';
 import { VectorWriter } from '../../vector/writer.js';
+import type { Arena } from '../arena.js';
 import { losesDigits } from './numbers.js';
 import { type Reading, TEXT } from './reading.js';
 import { copyCell, isQuoted } from './records.js';
@@ -34,14 +46,19 @@ export function parseCell(cells: Cells, row: number, reading: Reading, spellings
   return spellings.isNull(text) ? null : reading.parse(text);
 }
 
-export function convert(cells: Cells, reading: Reading, spellings: Spellings): Converted {
-  if (reading === TEXT) return { vector: toText(cells, spellings), misses: [] };
+/** The vector may use the cells' bytes and the arena. */
+export function convert(cells: Cells, reading: Reading, spellings: Spellings, arena: Arena): Converted {
+  if (reading === TEXT) return { vector: toText(cells, spellings, arena), misses: [] };
   const values = readPlain(cells, reading);
   // A null text such as -999 looks plain.
   if (spellings.hasOwnNulls) markNullTexts(cells, spellings, (row) => values.fill(Number.NaN, row, row + 1));
   const others: number[] = [];
+  const bound = surveyPlain(values, others);
+  if (reading.readPlain && others.every((row) => cells.starts[row] === cells.ends[row])) {
+    return { vector: plainVector(reading.type, values, bound, others, arena), misses: [] };
+  }
   const writer = new VectorWriter(reading.type);
-  writer.start(cells.size, surveyPlain(values, others));
+  writer.start(cells.size, bound);
   if (reading.readPlain) writer.slots.set(values);
 
   const misses: number[] = [];
@@ -53,6 +70,25 @@ export function convert(cells: Cells, reading: Reading, spellings: Spellings): C
     else if (rounded === undefined && isRounded(cells, row, value, reading)) rounded = row;
   }
   return { vector: writer.finish(), misses, rounded };
+}
+
+const narrowLoop = mapLoop((row, values: Float64Array) => values[row]);
+
+function inLane(type: SqlType, values: Float64Array, bound: number, arena: Arena): NumericArray {
+  const lane = laneFor(type, bound);
+  if (lane === 'float64') return arena.copyOf(values);
+  const narrow = arena.take<NumericArray>(lane === 'int32' ? Int32Array : Uint8Array, values.length);
+  narrowLoop(allRows(values.length), narrow, values, null, null);
+  return narrow;
+}
+
+function plainVector(type: SqlType, values: Float64Array, bound: number, nullRows: number[], arena: Arena): FlatVector {
+  let nulls: Nulls = null;
+  if (nullRows.length > 0) {
+    nulls = arena.take(Uint8Array, values.length).fill(0);
+    for (const row of nullRows) nulls[row] = 1;
+  }
+  return numericVector(type, inLane(type, values, bound, arena), nulls, bound);
 }
 
 function isRounded(cells: Cells, row: number, value: Value, reading: Reading): boolean {
@@ -87,7 +123,7 @@ function markNullTexts(cells: Cells, { nullTexts }: Spellings, mark: (row: numbe
   }
 }
 
-function toText(cells: Cells, spellings: Spellings): FlatVector {
+function toText(cells: Cells, spellings: Spellings, arena: Arena): FlatVector {
   const { bytes, starts, ends, size, dialect } = cells;
   let nulls: Nulls = null;
   const setNull = (row: number) => {
@@ -98,7 +134,7 @@ function toText(cells: Cells, spellings: Spellings): FlatVector {
     if (!isQuoted(bytes, starts[row], dialect)) setNull(row);
   });
   if (spellings.hasOwnNulls) for (let row = 0; row < size; row++) if (isMissing(cells, row)) setNull(row);
-  if (!cells.hasEscapes) return textVector(TEXT.type, bytes, starts.slice(), ends.slice(), nulls);
+  if (!cells.hasEscapes) return textVector(TEXT.type, bytes, arena.copyOf(starts), arena.copyOf(ends), nulls);
 
   let length = 0;
   for (let row = 0; row < size; row++) length += ends[row] - starts[row];

@@ -2,11 +2,12 @@ import { isPause, type Pause, type Stream } from '../../common/work.js';
 import { Allocator } from '../../vector/allocator.js';
 import type { Chunk } from '../../vector/batch.js';
 import type { ScanRequest } from '../../vector/source.js';
+import { Arena } from '../arena.js';
 import { type Errand, runErrands } from '../errands.js';
 import { convert } from './convert.js';
 import { isCleanText } from './encoding.js';
 import type { CsvOptions } from './options.js';
-import type { PieceReader, Place } from './pieces.js';
+import { PIECE_BYTES, type PieceReader, type Place } from './pieces.js';
 import { TEXT } from './reading.js';
 import { PADDING } from './records.js';
 import { RowBuffers } from './row-buffers.js';
@@ -26,7 +27,13 @@ interface Stretch extends Instructions {
   /** Whole lines, and then the padding. */
   readonly bytes: Uint8Array;
   readonly isKnownUtf8: boolean;
+  /** For the arrays of its chunks. */
+  readonly room: Uint8Array;
 }
+
+/** A stretch and its room lie in one shared buffer, so neither is copied between threads. */
+const STRETCH_BYTES = PIECE_BYTES + PADDING;
+const BUFFER_BYTES = STRETCH_BYTES + 3 * PIECE_BYTES;
 
 let lastBuffers: { columns: number; buffers: RowBuffers } | undefined;
 
@@ -49,11 +56,12 @@ export const errand: Errand<Stretch, { chunks: Chunk[]; lineCount: number }> = f
   const { buffers } = lastBuffers;
   const spellings = new Spellings(options);
   const splitter = new RowSplitter({ bytes, length, line: 0, isLast: false }, layout, positions, buffers);
+  const arena = new Arena(stretch.room);
   const chunks: Chunk[] = [];
   for (let size = buffers.capacity; size === buffers.capacity; ) {
     const rows = splitter.next();
     const converted = rows.columns.map((cells, index) =>
-      convert(cells, spellings.readings[stretch.readings[index]] ?? TEXT, spellings),
+      convert(cells, spellings.readings[stretch.readings[index]] ?? TEXT, spellings, arena),
     );
     const isOrdinary = converted.every(({ misses, rounded }) => misses.length === 0 && rounded === undefined);
     if (!isOrdinary || rows.badRows.length > 0 || rows.notices.length > 0) return undefined;
@@ -72,11 +80,18 @@ export function* readWithHelpers(
   onAdvance: () => void,
 ): Generator<Chunk | Pause, Place> {
   if (!pieces.rewindTo(place)) return place;
+  const memory = pieces.memory.child('a worker thread');
   const unread: Uint8Array[] = [];
+  // They serve this call alone, as a helper may still be writing to one when it ends.
+  const idleBuffers: ArrayBufferLike[] = [];
   function* stretches(): Stream<Stretch> {
-    for (let bytes = yield* pieces.wholeLines(); bytes; bytes = yield* pieces.wholeLines()) {
+    for (;;) {
+      if (idleBuffers.length === 0) memory.reserve(BUFFER_BYTES);
+      const buffer = idleBuffers.pop() ?? new SharedArrayBuffer(BUFFER_BYTES);
+      const bytes = yield* pieces.wholeLines(new Uint8Array(buffer, 0, STRETCH_BYTES));
+      if (!bytes) return;
       unread.push(bytes.subarray(0, -PADDING));
-      yield { ...instructions, bytes, isKnownUtf8: pieces.isKnownUtf8 };
+      yield { ...instructions, bytes, isKnownUtf8: pieces.isKnownUtf8, room: new Uint8Array(buffer, STRETCH_BYTES) };
     }
   }
   let { nextLine } = place;
@@ -86,13 +101,13 @@ export function* readWithHelpers(
       continue;
     }
     if (!step.output) break;
-    pieces.memory.release(step.input.bytes.length);
     unread.shift();
     nextLine += step.output.lineCount;
     onAdvance();
     yield* step.output.chunks;
+    idleBuffers.push(step.input.bytes.buffer);
   }
-  for (const bytes of unread) pieces.memory.release(bytes.length + PADDING);
-  pieces.putBack(unread);
+  memory.close();
+  pieces.feed.putBack(unread);
   return { offset: 0, nextLine };
 }

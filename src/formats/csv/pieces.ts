@@ -1,15 +1,16 @@
 import { LIMITS } from '../../common/limits.js';
-import { isPause, type Stream, type Work } from '../../common/work.js';
+import type { Work } from '../../common/work.js';
 import type { Allocator } from '../../vector/allocator.js';
 import { encodeText } from '../../vector/utf8.js';
 import type { InputFile } from '../format.js';
 import { Transcoder } from './encoding.js';
+import { Feed } from './feed.js';
 import { endsLine, LF, NO_BYTE, PADDING, type Piece, RecordCursor } from './records.js';
 import { lineError, type Report } from './report.js';
 
 /** The first piece is the sample, so it is small. The others are as large as stays in a processor's cache. */
 const FIRST_PIECE_BYTES = 256 * 1024;
-const PIECE_BYTES = 512 * 1024;
+export const PIECE_BYTES = 512 * 1024;
 
 /** Where a cursor stopped in a piece. */
 export interface Place {
@@ -19,20 +20,17 @@ export interface Place {
 
 const WHOLE_LINES = { delimiter: encodeText('\n'), quote: NO_BYTE, escape: NO_BYTE, spaced: false };
 
-/** Cuts a file into pieces of UTF-8. Where they are cut does not depend on how the file's blocks fall. */
+/**
+ * Cuts a file into pieces of UTF-8, each good until the next is asked for. Where they are cut does not depend on how the
+ * file's blocks fall.
+ */
 export class PieceReader {
-  /** How much of the file has been taken. */
-  bytesRead = 0;
   /** Closed with the reader. */
   readonly memory: Allocator;
-  /** Set while no vector refers to the pieces' bytes, so that their buffers can be filled again. */
-  reusesBuffers = false;
+  readonly feed: Feed;
   /** The buffer of the piece before the current one. */
   private spare: Uint8Array | undefined;
   private piece: Piece = { bytes: new Uint8Array(0), length: 0, line: 1, isLast: false };
-  private readonly blocks: Stream<Uint8Array>;
-  private readonly queue: Uint8Array[] = [];
-  private queuedBytes = 0;
   private readonly transcoder: Transcoder;
 
   constructor(
@@ -42,7 +40,7 @@ export class PieceReader {
     private readonly report: Report,
   ) {
     this.memory = memory.child(`the reader of ${file.name}`);
-    this.blocks = file.blocks(this.memory);
+    this.feed = new Feed(file, this.memory);
     this.transcoder = new Transcoder(encoding, report);
   }
 
@@ -70,14 +68,14 @@ export class PieceReader {
     }
     // Doubling keeps the cost of a long row linear, though each piece reads it again from its start.
     const doubled = Math.min(rest.length, LIMITS.valueBytes + 1 - rest.length);
-    const wanted = Math.max(this.bytesRead === 0 ? FIRST_PIECE_BYTES : PIECE_BYTES, doubled);
-    yield* this.fill(wanted + 1);
-    const isLast = this.queuedBytes <= wanted;
+    const wanted = Math.max(this.feed.bytesTaken === 0 ? FIRST_PIECE_BYTES : PIECE_BYTES, doubled);
+    const ahead = yield* this.feed.ahead(wanted + 1);
+    const isLast = ahead <= wanted;
 
-    let length = rest.length + Math.min(wanted, this.queuedBytes);
+    let length = rest.length + Math.min(wanted, ahead);
     let bytes = this.allocate(rest, length, line);
     const raw = bytes.subarray(rest.length, length);
-    this.take(raw);
+    yield* this.feed.take(raw);
     const text = this.transcoder.toUtf8(raw, isLast, (at) => line + countLines(bytes, rest.length + at));
     length = rest.length + text.length;
     if (text.buffer !== raw.buffer || text.byteOffset !== raw.byteOffset) {
@@ -86,7 +84,7 @@ export class PieceReader {
       bytes.set(text, rest.length);
     }
     bytes.fill(LF, length);
-    this.retire(new Uint8Array(this.piece.bytes.buffer));
+    this.spare = new Uint8Array(this.piece.bytes.buffer);
     this.piece = { bytes, length, line, isLast };
     return this.piece;
   }
@@ -98,39 +96,24 @@ export class PieceReader {
   /** Makes the current piece's rest unread again, and the piece empty, if its bytes are the file's own. */
   rewindTo({ offset }: Place): boolean {
     if (!this.transcoder.isTransparent) return false;
-    this.putBack([this.piece.bytes.slice(offset, this.piece.length)]);
+    this.feed.putBack([this.piece.bytes.slice(offset, this.piece.length)]);
     this.piece = { ...this.piece, length: 0 };
     return true;
   }
 
-  putBack(stretches: readonly Uint8Array[]): void {
-    const length = stretches.reduce((sum, bytes) => sum + bytes.length, 0);
-    this.queue.unshift(...stretches.filter((bytes) => bytes.length > 0));
-    this.queuedBytes += length;
-    this.bytesRead -= length;
-  }
-
-  /** The next lines as the file has them, with padding, for the caller to release. The file's end is left to `next`. */
-  *wholeLines(): Work<Uint8Array | undefined> {
-    yield* this.fill(2 * PIECE_BYTES);
-    if (this.queuedBytes < 2 * PIECE_BYTES) return undefined;
-    const bytes = new Uint8Array(PIECE_BYTES + PADDING);
-    this.take(bytes.subarray(0, PIECE_BYTES));
-    const length = bytes.lastIndexOf(LF, PIECE_BYTES - 1) + 1;
-    this.putBack([bytes.slice(length, PIECE_BYTES)]);
-    if (length === 0) return undefined;
-    this.memory.reserve(length + PADDING);
-    return bytes.subarray(0, length + PADDING).fill(LF, length);
+  /** Fills `room` with the next lines as the file has them, and then padding. The file's end is left to `next`. */
+  *wholeLines(room: Uint8Array): Work<Uint8Array | undefined> {
+    const raw = room.subarray(0, -PADDING);
+    if ((yield* this.feed.ahead(2 * raw.length)) < 2 * raw.length) return undefined;
+    yield* this.feed.take(raw);
+    const length = raw.lastIndexOf(LF) + 1;
+    this.feed.putBack([raw.slice(length)]);
+    return length === 0 ? undefined : room.subarray(0, length + PADDING).fill(LF, length);
   }
 
   close(): void {
-    this.blocks.return();
+    this.feed.close();
     this.memory.close();
-  }
-
-  private retire(buffer: Uint8Array): void {
-    if (this.reusesBuffers) this.spare = buffer;
-    else this.memory.free(buffer);
   }
 
   private allocate(rest: Uint8Array, length: number, line: number): Uint8Array {
@@ -149,35 +132,6 @@ export class PieceReader {
       const message = `the row is too long to hold. Is a quote left open? ${(error as Error).message}`;
       throw lineError(this.report.file, line, message, 'MEMORY');
     }
-  }
-
-  /** Queues blocks until they hold `length` bytes or the file ends. */
-  private *fill(length: number): Work {
-    while (this.queuedBytes < length) {
-      const step = this.blocks.next();
-      if (step.done) return;
-      if (isPause(step.value)) {
-        yield step.value;
-      } else {
-        this.queue.push(step.value);
-        this.queuedBytes += step.value.length;
-      }
-    }
-  }
-
-  private take(target: Uint8Array): void {
-    let emptied = 0;
-    for (let filled = 0; filled < target.length; ) {
-      const block = this.queue[emptied];
-      const length = Math.min(block.length, target.length - filled);
-      target.set(block.subarray(0, length), filled);
-      filled += length;
-      if (length === block.length) emptied++;
-      else this.queue[emptied] = block.subarray(length);
-    }
-    this.queue.splice(0, emptied);
-    this.queuedBytes -= target.length;
-    this.bytesRead += target.length;
   }
 }
 

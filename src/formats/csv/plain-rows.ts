@@ -1,23 +1,26 @@
-import { type ByteSearch, byteSearch, NO_PLACE, WINDOW_BYTES } from './byte-search.js';
+import type { Kernel } from '../wasm.js';
 import { CR, LF, NO_BYTE, type RecordCursor } from './records.js';
 import type { RowBuffers } from './row-buffers.js';
+import { FIRST_PLACE, rowSearch, STEP, WINDOW_BYTES } from './row-search.js';
 
 /** Below this, a piece is split sooner than the search is compiled. */
 const MIN_PIECE_BYTES = 16 * 1024;
+/** A search that finds fewer rows costs more than the cursor, which is then left ever more rows, up to a limit. */
+const WORTHWHILE_ROWS = 3;
+const MAX_ROWS_LEFT = 64;
 
 /**
- * A short cut for the commonest rows: those with no quote and the right number of delimiters. It lists the delimiters of
- * a window at once, and then looks only at the wanted cells. Every other row is left to the cursor.
+ * A short cut for the commonest rows, as `searchRows` defines them. It lists the separators of many rows at once, and
+ * then looks only at the wanted cells. Every other row is left to the cursor.
  */
 export class PlainRows {
+  private windowStart = 0;
   private windowEnd = 0;
-  private delimiterCount = 0;
-  /** The first delimiter, and the first quote or line break, that have not been passed. */
-  private nextDelimiter = 0;
-  private nextStop = 0;
+  private rowsToLeave = 0;
+  private rowsLeft = 0;
 
   private constructor(
-    private readonly search: ByteSearch,
+    private readonly search: Kernel,
     private readonly cursor: RecordCursor,
     private readonly width: number,
     private readonly limit: number,
@@ -27,55 +30,62 @@ export class PlainRows {
   static over(cursor: RecordCursor, width: number, limit: number): PlainRows | undefined {
     const { delimiter, spaced } = cursor.dialect;
     if (width < 2 || delimiter.length > 1 || delimiter[0] === LF || spaced) return undefined;
-    const search = cursor.piece.length < MIN_PIECE_BYTES ? null : byteSearch();
+    const search = cursor.piece.length < MIN_PIECE_BYTES ? null : rowSearch();
     return search ? new PlainRows(search, cursor, width, limit) : undefined;
   }
 
   /** Adds rows to the `size` in the buffers for as long as they are plain, and gives the new size. */
   take(wanted: Int32Array, buffers: RowBuffers, size: number): number {
-    const { cursor } = this;
-    if (cursor.offset >= this.limit) return size;
+    const { cursor, width } = this;
+    if (cursor.offset >= this.limit || this.rowsLeft++ < this.rowsToLeave) return size;
     if (cursor.offset >= this.windowEnd) this.moveWindow();
-    const { bytes } = cursor.piece;
-    const { starts, ends, lines, capacity } = buffers;
-    const delimiters = this.search.lists[0];
-    const stops = this.search.lists[1];
-    const last = this.width - 1;
-    let { offset, nextLine } = cursor;
-    let { nextDelimiter, nextStop } = this;
-    while (delimiters[nextDelimiter] < offset) nextDelimiter++;
-    while (stops[nextStop] < offset) nextStop++;
+    const count = Math.min(this.findRows(), buffers.capacity - size);
+    this.rowsLeft = 0;
+    this.rowsToLeave = count < WORTHWHILE_ROWS ? Math.min(2 * this.rowsToLeave + 1, MAX_ROWS_LEFT) : 0;
+    if (count === 0) return size;
 
-    let row = size;
-    for (; row < capacity && nextDelimiter + last <= this.delimiterCount; row++) {
-      const end = stops[nextStop];
-      if (end === NO_PLACE || (bytes[end] !== LF && bytes[end] !== CR)) break;
-      if (delimiters[nextDelimiter + last - 1] > end || delimiters[nextDelimiter + last] < end) break;
-      for (let k = 0, slot = row; k < wanted.length; k++, slot += capacity) {
-        const column = wanted[k];
-        starts[slot] = column === 0 ? offset : delimiters[nextDelimiter + column - 1] + 1;
-        ends[slot] = column === last ? end : delimiters[nextDelimiter + column];
-      }
-      lines[row] = nextLine++;
-      offset = bytes[end] === CR && bytes[end + 1] === LF ? end + 2 : end + 1;
-      nextDelimiter += last;
-      while (stops[nextStop] < offset) nextStop++;
-    }
-    cursor.offset = offset;
-    cursor.nextLine = nextLine;
-    this.nextDelimiter = nextDelimiter;
-    this.nextStop = nextStop;
-    return row;
+    for (let k = 0; k < wanted.length; k++) this.placeCells(wanted[k], count, buffers, k * buffers.capacity + size);
+    const { lines } = buffers;
+    const { nextLine } = cursor;
+    for (let row = 0; row < count; row++) lines[size + row] = nextLine + row;
+    cursor.nextLine += count;
+    cursor.offset = this.windowStart + this.search.words[FIRST_PLACE + count * width - 1] + 1;
+    return size + count;
   }
 
   private moveWindow(): void {
-    const { search, cursor } = this;
-    const { delimiter, quote } = cursor.dialect;
-    this.windowEnd = Math.min(this.limit, cursor.offset + WINDOW_BYTES);
-    search.load(cursor.piece.bytes, cursor.offset, this.windowEnd);
-    this.delimiterCount = search.find(search.lists[0], delimiter[0]);
-    search.find(search.lists[1], LF, CR, quote === NO_BYTE ? LF : quote);
-    this.nextDelimiter = 0;
-    this.nextStop = 0;
+    const { bytes } = this.cursor.piece;
+    // Shared memory is copied a byte at a time unless both sides are aligned.
+    this.windowStart = this.cursor.offset & ~7;
+    this.windowEnd = Math.min(this.limit, this.windowStart + WINDOW_BYTES);
+    const length = this.windowEnd - this.windowStart;
+    this.search.bytes.set(bytes.subarray(this.windowStart, this.windowEnd));
+    this.search.bytes.fill(0, length, length + STEP);
+  }
+
+  private findRows(): number {
+    const { search, windowStart } = this;
+    const { delimiter, quote, escape: escapeByte } = this.cursor.dialect;
+    const from = this.cursor.offset - windowStart;
+    // As if a separator stood before the first cell.
+    search.words[FIRST_PLACE - 1] = from - 1;
+    const takesQuotes = escapeByte === quote || escapeByte === NO_BYTE;
+    return search.run(from, this.windowEnd - windowStart, this.width, delimiter[0], quote, Number(takesQuotes));
+  }
+
+  private placeCells(column: number, count: number, { starts, ends }: RowBuffers, firstSlot: number): void {
+    const { width, windowStart } = this;
+    const { bytes, words } = this.search;
+    const { quote } = this.cursor.dialect;
+    const isLast = column === width - 1;
+    const endSlot = firstSlot + count;
+    for (let slot = firstSlot, place = FIRST_PLACE + column; slot < endSlot; slot++, place += width) {
+      const start = words[place - 1] + 1;
+      let end = words[place];
+      if (isLast && bytes[end - 1] === CR) end--;
+      const quotes = bytes[start] === quote ? 1 : 0;
+      starts[slot] = windowStart + start + quotes;
+      ends[slot] = windowStart + end - quotes;
+    }
   }
 }

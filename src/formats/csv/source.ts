@@ -7,6 +7,7 @@ import { batchOf, type Chunk } from '../../vector/batch.js';
 import { compact } from '../../vector/builder.js';
 import { allRows } from '../../vector/selection.js';
 import { type ScanRequest, SchemaChanged, type SourceColumn, type TableSource } from '../../vector/source.js';
+import { Arena } from '../arena.js';
 import type { InputFile } from '../format.js';
 import { convert } from './convert.js';
 import { readWithHelpers } from './errand.js';
@@ -130,6 +131,7 @@ export class CsvSource implements TableSource {
     return changed;
   }
 
+  /** Like a batch, each chunk is only lent: its buffers are filled again once the next is asked for. */
   *scan(request: ScanRequest): Stream<Chunk> {
     const { ignoreErrors } = this.options;
     const report = new Report(this.name, ignoreErrors, (message) => request.warn(message));
@@ -140,8 +142,8 @@ export class CsvSource implements TableSource {
     for (const { name, verdict } of planned)
       if (verdict.doubt) report.notice({ topic: `doubt ${name}`, ...verdict.doubt });
 
-    const keepsBytes = planned.some(({ verdict }) => verdict.reading === TEXT);
-    for (const run of this.runs(wanted, request.memory, report, keepsBytes, this.detour(wanted, planned, request))) {
+    const arena = new Arena();
+    for (const run of this.runs(wanted, request.memory, report, this.detour(wanted, planned, request))) {
       if (isPause(run)) {
         yield run;
         continue;
@@ -151,7 +153,8 @@ export class CsvSource implements TableSource {
         continue;
       }
       request.progress(Math.min(1, run.bytesRead / Math.max(1, this.file.size)));
-      const chunk = run.size > 0 ? yield* this.toChunk(run, wanted, planned, report) : undefined;
+      arena.clear();
+      const chunk = run.size > 0 ? yield* this.toChunk(run, wanted, planned, report, arena) : undefined;
       yield chunk?.size ? { columns: chunk.columns.slice(0, request.columns.length), size: chunk.size } : undefined;
     }
     report.finish();
@@ -176,7 +179,7 @@ export class CsvSource implements TableSource {
       // Each return means a piece that was out of the ordinary, and a file that has many is best read by one thread.
       satOut = 0;
       piecesToSitOut *= 2;
-      const progress = () => request.progress(Math.min(1, pieces.bytesRead / file.size));
+      const progress = () => request.progress(Math.min(1, pieces.feed.bytesTaken / file.size));
       return yield* readWithHelpers(
         pieces,
         place,
@@ -187,13 +190,19 @@ export class CsvSource implements TableSource {
     };
   }
 
-  private *toChunk(rows: Rows, wanted: readonly number[], planned: readonly Column[], report: Report): Work<Chunk> {
+  private *toChunk(
+    rows: Rows,
+    wanted: readonly number[],
+    planned: readonly Column[],
+    report: Report,
+    arena: Arena,
+  ): Work<Chunk> {
     const badRows = new Map<number, BadRow>();
     const columns = [];
     for (const [index, column] of planned.entries()) {
       const { name, declared, evidence, verdict } = column;
       const cells = rows.columns[index];
-      const { vector, misses, rounded } = convert(cells, verdict.reading, this.spellings);
+      const { vector, misses, rounded } = convert(cells, verdict.reading, this.spellings, arena);
       const isWatched = !declared && !this.isSettled && evidence.needsWatching(verdict);
       if (isWatched) evidence.observe(cells);
       if ((!declared && misses.length > 0) || (isWatched && !sameVerdict(this.judge(column), verdict))) {
@@ -254,11 +263,9 @@ export class CsvSource implements TableSource {
     wanted: readonly number[],
     memory: Allocator,
     report: Report,
-    keepsBytes = false,
     detour?: Detour<Extra>,
   ): Stream<Run | Extra> {
     const pieces = new PieceReader(this.file, this.options.encoding, memory, report);
-    pieces.reusesBuffers = !keepsBytes;
     try {
       let piece = yield* pieces.first(this.layout.skippedLines);
       const buffers = new RowBuffers(
@@ -274,7 +281,7 @@ export class CsvSource implements TableSource {
           for (const badRow of rows.badRows) report.badRow(badRow);
           for (const notice of rows.notices) report.notice(notice);
           endsPiece = rows.size < buffers.capacity;
-          yield { ...rows, bytesRead: pieces.bytesRead, endsPiece, endsFile: endsPiece && piece.isLast };
+          yield { ...rows, bytesRead: pieces.feed.bytesTaken, endsPiece, endsFile: endsPiece && piece.isLast };
         }
         if (piece.isLast) return;
         piece = yield* pieces.next(detour ? yield* detour(pieces, splitter.cursor) : splitter.cursor);
