@@ -327,8 +327,10 @@ SHIFT_RIGHT: '>>';
 ARROW: '->';
 LONG_ARROW: '->>';
 
-SPACE: ([ \t\r\n\f\u000B]+ | '--' ~[\r\n]*) -> skip;
-BLOCK_COMMENT: '/*' .*? '*/' -> skip;
+// src/parser/lexer.ts skips these two.
+SPACE: [ \t\r\n\f\u000B]+ | '--' ~[\r\n]*;
+BLOCK_COMMENT: '/*' .*? '*/';
+
 UNCLOSED_COMMENT: '/*';
 STRAY: .;
 

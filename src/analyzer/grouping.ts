@@ -1,3 +1,4 @@
+import { flatMap } from '../common/collections.js';
 import { errorAt, SkepError } from '../common/errors.js';
 import type { Expression, Grouping, Select } from '../parser/ast.js';
 import { builtIn } from '../plan/build.js';
@@ -18,7 +19,7 @@ function product(lists: readonly (readonly KeySet[])[]): KeySet[] {
   for (const list of lists) {
     if (sets.length * list.length > MAX_GROUPING_SETS)
       throw new SkepError('LIMIT', `A query has at most ${MAX_GROUPING_SETS} grouping sets.`);
-    sets = sets.flatMap((start) => list.map((set) => [...start, ...set]));
+    sets = flatMap(sets, (start) => list.map((set) => [...start, ...set]));
   }
   return sets;
 }
@@ -87,7 +88,7 @@ export function placeGroupBy(scope: Scope, input: Plan): { plan: Plan; regroup(e
   const regroup = (expr: ExprNodeDesc): ExprNodeDesc => {
     const restated = restate(expr);
     const stray = scope.readBy(restated).find((id) => scope.owns(id));
-    const info = scope.resolver.infos.find(({ column }) => column.id === stray);
+    const info = stray !== undefined && scope.resolver.infos.find(({ column }) => column.id === stray);
     if (!info) return restated;
     const message = `The column "${info.name}" must be in GROUP BY, or inside an aggregate such as any_value(${info.name}).`;
     throw errorAt(scope.mentions.get(info.column.id) ?? { start: 0, end: 0 }, 'SEMANTIC', message);

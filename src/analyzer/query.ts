@@ -53,7 +53,7 @@ function underCommonTables<Result extends Query | undefined>(
     return { cte: info.cte, name: info.name, definition: definition.plan };
   });
   const query = analyzeRest(analysis);
-  if (!query) return query;
+  if (!query || definitions.length === 0) return query;
   const plan = definitions.reduceRight<Plan>((body, definition) => ({ kind: 'with', ...definition, body }), query.plan);
   return { ...query, plan };
 }
@@ -102,7 +102,7 @@ function orderByOutput(
   orderBy: readonly OrderItem[],
   outer: Scope | undefined,
 ): OrderedQuery {
-  if (orderBy.length === 0) return { ...query, sortKeys: [] };
+  if (orderBy.length === 0) return { plan: query.plan, columns: query.columns, names: query.names, sortKeys: [] };
   const scope = createScope(analysis, RowResolver.of(undefined, query.names, query.columns), outer);
   const { start, end } = orderBy[0].expression;
   const star = { kind: 'star', children: [], exclude: [], replace: [], start, end } as const;

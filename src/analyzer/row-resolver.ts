@@ -41,10 +41,11 @@ export class RowResolver {
 
   find(name: string, table?: string): ColumnInfo | undefined {
     this.byName ??= this.index();
-    const [found, ...others] = (this.byName.get(name.toLowerCase()) ?? []).filter((info) =>
+    const matches = (this.byName.get(name.toLowerCase()) ?? []).filter((info) =>
       table === undefined ? !info.qualifiedOnly : sameName(info.table, table),
     );
-    const rival = others.find((info) => info.column !== found.column);
+    const found = matches[0];
+    const rival = matches.find((info) => info.column !== found.column);
     if (!rival) return found;
     const areApart = found.table !== undefined && rival.table !== undefined && found.table !== rival.table;
     const advice = areApart ? `Write ${found.table}.${name} or ${rival.table}.${name}.` : 'Give one of them an alias.';
@@ -59,7 +60,9 @@ export class RowResolver {
     const byName = new Map<string, ColumnInfo[]>();
     for (const info of this.infos) {
       const key = info.name.toLowerCase();
-      byName.set(key, [...(byName.get(key) ?? []), info]);
+      const namesakes = byName.get(key);
+      if (namesakes) namesakes.push(info);
+      else byName.set(key, [info]);
     }
     return byName;
   }

@@ -1,3 +1,4 @@
+import { flatMap } from '../common/collections.js';
 import { errorAt, type Span } from '../common/errors.js';
 import type { Expression, WindowSpec } from '../parser/ast.js';
 import type { Column, ExprNodeDesc } from '../plan/expr.js';
@@ -88,7 +89,7 @@ export class Scope {
 
   /** The columns that an expression reads, also through its subqueries. */
   readBy(expr: { readonly columns: Iterable<number> }): number[] {
-    return [...expr.columns].flatMap((id) => {
+    return flatMap([...expr.columns], (id) => {
       const deferred = this.deferred.get(id);
       return deferred ? this.readBy({ columns: outerReferences(deferred) }) : [id];
     });
@@ -109,7 +110,7 @@ export class Scope {
   /** The plan with the deferred operators that the expressions need and that it does not have yet. */
   attach(input: Plan, exprs: readonly { readonly columns: Iterable<number> }[]): Plan {
     let plan = input;
-    for (const id of this.deferred.size > 0 ? exprs.flatMap((expr) => [...expr.columns]) : []) {
+    for (const id of this.deferred.size > 0 ? flatMap(exprs, (expr) => [...expr.columns]) : []) {
       const deferred = this.deferred.get(id);
       if (!deferred || outputIds(plan).has(id)) continue;
       plan = this.attach(plan, [{ columns: outerReferences(deferred) }]);

@@ -1,3 +1,4 @@
+import { flatMap } from '../common/collections.js';
 import { errorAt, type Span } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { didYouMean } from '../common/suggest.js';
@@ -27,7 +28,7 @@ export class SelectList {
     private readonly scope: Scope,
     nodes: readonly SelectItem[],
   ) {
-    this.items = nodes.flatMap((node) => this.expand(node));
+    this.items = flatMap(nodes, (node) => this.expand(node));
     if (this.items.length === 0) throw errorAt(nodes[0].expression, 'SEMANTIC', 'The select list has no columns left.');
     if (this.items.length > LIMITS.columns)
       throw errorAt(nodes[0].expression, 'LIMIT', `A query has at most ${LIMITS.columns} columns.`);

@@ -1,3 +1,4 @@
+import { flatMap } from '../common/collections.js';
 import { errorAt } from '../common/errors.js';
 import type { Expression, OrderItem, Select } from '../parser/ast.js';
 import { type Column, type ExprNodeDesc, readsAny, replaceParts, TRUE } from '../plan/expr.js';
@@ -43,7 +44,7 @@ function filtered(scope: Scope, plan: Plan, predicate: ExprNodeDesc): Plan {
 }
 
 function orderKeys(scope: Scope, list: SelectList, orderBy: readonly OrderItem[]): SortKey[] {
-  return orderBy.flatMap((item) => {
+  return flatMap(orderBy, (item) => {
     const isAll = item.expression.kind === 'star';
     const exprs = isAll
       ? list.items.map((output) => list.exprOf(output))

@@ -66,8 +66,11 @@ export class GraphWalker<Result, Context> {
         results.push([]);
         continue;
       }
-      const result = at(node, () => this.dispatcher.dispatch(stack, children, context));
-      at(node, () => this.check(result));
+      const result = at(node, () => {
+        const made = this.dispatcher.dispatch(stack, children, context);
+        this.check(made);
+        return made;
+      });
       stack.pop();
       results.pop();
       if (stack.length === 0) return result;

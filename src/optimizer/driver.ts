@@ -9,19 +9,38 @@ export type RewriteListener = (rule: Rule, result: Plan) => void;
 /** Far more rewrites of one operator than any query needs. Stopping there leaves a plan that is still right. */
 const MAX_REWRITES_IN_PLACE = 200;
 
+/** The operators that match the rule's pattern, given that the first one does. */
 function matchPattern({ pattern }: Rule, plan: Plan): Plan[] | undefined {
-  const nodes: Plan[] = [];
-  let node: Plan | undefined = plan;
-  for (const kind of pattern) {
-    if (!node || (kind !== node.kind && kind !== 'any' && kind !== 'root')) return undefined;
+  const nodes = [plan];
+  for (let depth = 1; depth < pattern.length; depth++) {
+    const node: Plan | undefined = inputsOf(nodes[depth - 1])[0];
+    if (!node || (pattern[depth] !== node.kind && pattern[depth] !== 'any')) return undefined;
     nodes.push(node);
-    if (nodes.length < pattern.length) [node] = inputsOf(node);
   }
   return nodes;
 }
 
+/** Rules that run together, found by the kind of operator that their pattern starts with. */
+export class RuleSet {
+  readonly forRoot: readonly Rule[];
+  private readonly byKind = new Map<Plan['kind'], readonly Rule[]>();
+
+  constructor(readonly all: readonly Rule[]) {
+    this.forRoot = all.filter(({ pattern }) => pattern[0] === 'root');
+  }
+
+  forKind(kind: Plan['kind']): readonly Rule[] {
+    let rules = this.byKind.get(kind);
+    if (!rules) {
+      rules = this.all.filter(({ pattern }) => pattern[0] === kind || pattern[0] === 'any');
+      this.byKind.set(kind, rules);
+    }
+    return rules;
+  }
+}
+
 /** Applies a set of rules, from the top down, until none of them changes anything. */
-export function runPhase(root: Plan, rules: readonly Rule[], context: RuleContext, listener?: RewriteListener): Plan {
+export function runPhase(root: Plan, rules: RuleSet, context: RuleContext, listener?: RewriteListener): Plan {
   const settled = new Set<Plan>();
 
   const fire = (rule: Rule, plan: Plan): Plan => {
@@ -32,9 +51,9 @@ export function runPhase(root: Plan, rules: readonly Rule[], context: RuleContex
   };
 
   const fireFirst = (plan: Plan): Plan => {
-    for (const rule of rules) {
-      const [top] = rule.pattern;
-      const result = top === plan.kind || top === 'any' ? fire(rule, plan) : plan;
+    const candidates = rules.forKind(plan.kind);
+    for (let index = 0; index < candidates.length; index++) {
+      const result = fire(candidates[index], plan);
       if (result !== plan) return result;
     }
     return plan;
@@ -54,7 +73,6 @@ export function runPhase(root: Plan, rules: readonly Rule[], context: RuleContex
     return plan;
   };
 
-  const wholePlanRules = rules.filter((rule) => rule.pattern[0] === 'root');
-  const plan = wholePlanRules.reduce((current, rule) => fire(rule, current), root);
-  return wholePlanRules.length === rules.length ? plan : rewrite(plan);
+  const plan = rules.forRoot.reduce((current, rule) => fire(rule, current), root);
+  return rules.forRoot.length === rules.all.length ? plan : rewrite(plan);
 }

@@ -1,6 +1,6 @@
 import { type ExprNodeDesc, type ExprNodeGenericFuncDesc, mapOperands } from '../plan/expr.js';
 import { mapExpressions } from '../plan/traverse.js';
-import type { Rule, RuleContext } from './rule.js';
+import { defineRule, type Rule, type RuleContext } from './rule.js';
 
 /** A rule that rewrites calls, innermost first, in every expression of every operator. */
 export function expressionRule(
@@ -8,20 +8,18 @@ export function expressionRule(
   description: string,
   rewrite: (call: ExprNodeGenericFuncDesc, context: RuleContext) => ExprNodeDesc,
 ): Rule {
-  // Rules are tried again and again, so each remembers the expressions that it has nothing more to do for.
-  const finished = new WeakSet<ExprNodeDesc>();
-  const visit = (given: ExprNodeDesc, context: RuleContext): ExprNodeDesc => {
-    if (given.kind === 'column' || given.kind === 'constant' || finished.has(given)) return given;
-    const expr = mapOperands(given, (operand) => visit(operand, context));
-    const result = expr.kind === 'call' ? rewrite(expr, context) : expr;
-    if (result !== expr) return visit(result, context);
-    finished.add(result);
-    return result;
+  const onMatch: Rule['onMatch'] = (nodes, context) => {
+    // Rules are tried again and again, so each remembers the expressions that it has nothing more to do for.
+    const finished = context.registry.finishedBy(name);
+    const visit = (given: ExprNodeDesc): ExprNodeDesc => {
+      if (given.kind === 'column' || given.kind === 'constant' || finished.has(given)) return given;
+      const expr = mapOperands(given, visit);
+      const result = expr.kind === 'call' ? rewrite(expr, context) : expr;
+      if (result !== expr) return visit(result);
+      finished.add(result);
+      return result;
+    };
+    return mapExpressions(nodes[0], visit);
   };
-  return {
-    name,
-    description,
-    pattern: ['any'],
-    onMatch: ([plan], context) => mapExpressions(plan, (expr) => visit(expr, context)),
-  };
+  return defineRule({ name, description, pattern: ['any'], onMatch });
 }

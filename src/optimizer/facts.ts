@@ -1,4 +1,5 @@
 import { Table } from '../catalog/table.js';
+import { flatMap } from '../common/collections.js';
 import { builtIn, conjunctsOf, withoutLenience } from '../plan/build.js';
 import { type Column, constant, type ExprNodeDesc, isCall, readsOnly, substitute } from '../plan/expr.js';
 import { constantTest } from '../plan/intervals.js';
@@ -35,7 +36,7 @@ export function rejectsNulls(given: ExprNodeDesc, nulls: Ids): boolean {
 /** The columns that cannot be NULL where the predicate is TRUE. */
 export function forcedNotNull(predicate: ExprNodeDesc): number[] {
   const certain = conjunctsOf(predicate).filter((term) => term === withoutLenience(term));
-  return certain.flatMap((term) => term.columns.filter((id) => rejectsNulls(term, { has: (other) => other === id })));
+  return flatMap(certain, (term) => term.columns.filter((id) => rejectsNulls(term, { has: (other) => other === id })));
 }
 
 /** The inputs of a join whose columns are never replaced by NULLs. */
@@ -66,7 +67,7 @@ function findNotNull(plan: Plan): Iterable<number> {
       return notNullAmong(plan.assignments, plan.input);
     case 'join': {
       const forced = plan.type === 'inner' || plan.type === 'semi' ? forcedNotNull(plan.condition) : [];
-      return [...intactInputs(plan).flatMap((input) => [...notNullColumns(input)]), ...forced];
+      return [...flatMap(intactInputs(plan), (input) => [...notNullColumns(input)]), ...forced];
     }
     case 'groupBy': {
       const counts = plan.calls.filter((call) => call.name === 'count').map((call) => call.column.id);
@@ -90,7 +91,7 @@ function testedColumn(term: ExprNodeDesc): Column | undefined {
 
 function testsAfter(assignments: readonly Assignment[], input: Plan): ExprNodeDesc[] {
   const known = columnTests(input);
-  return assignments.flatMap(({ column, expr }) => {
+  return flatMap(assignments, ({ column, expr }) => {
     if (expr.kind === 'column') {
       return known
         .filter((test) => test.columns[0] === expr.id)
@@ -113,7 +114,7 @@ export const columnTests: (plan: Plan) => readonly ExprNodeDesc[] = derived((pla
     case 'select':
       return testsAfter(plan.assignments, plan.input);
     case 'join':
-      return intactInputs(plan).flatMap((input) => columnTests(input));
+      return flatMap(intactInputs(plan), columnTests);
     case 'groupBy':
       return plan.grouping ? [] : testsAfter(plan.keys, plan.input);
     case 'sortLimit':

@@ -1,5 +1,5 @@
 import type { ExprNodeDesc } from '../plan/expr.js';
-import { filter, type JoinDesc, type Plan } from '../plan/plan.js';
+import { filter, type JoinDesc, type Plan, rejoin } from '../plan/plan.js';
 import { defineRule, type Rule } from './rule.js';
 
 export type Side = 'left' | 'right';
@@ -32,8 +32,7 @@ export function impliedFilterRule(
           : [];
         return filter(join[side], registry.fresh(join.condition.key, terms));
       };
-      const [left, right] = [filtered('left'), filtered('right')];
-      return left === join.left && right === join.right ? undefined : { ...join, left, right };
+      return rejoin(join, filtered('left'), filtered('right'));
     },
   });
 }

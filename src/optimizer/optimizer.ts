@@ -3,7 +3,7 @@ import type { Settings } from '../common/settings.js';
 import type { ColumnFactory } from '../plan/expr.js';
 import type { Plan, Query } from '../plan/plan.js';
 import { forEachNode } from '../plan/traverse.js';
-import { type RewriteListener, runPhase } from './driver.js';
+import { type RewriteListener, RuleSet, runPhase } from './driver.js';
 import { Registry, type Rule } from './rule.js';
 import { columnPruning } from './rules/column-pruning.js';
 import { ConstantFolding } from './rules/constant-folding.js';
@@ -94,6 +94,8 @@ export const RULES: readonly Rule[] = [
   ...new Map(PHASES.flatMap((phase) => phase.rules).map((rule) => [rule.name, rule])).values(),
 ];
 
+const RULE_SETS = PHASES.map(({ needs, rules }) => ({ needs, rules: new RuleSet(rules) }));
+
 export function isEnabled(rule: Rule, { disabledRules }: Settings): boolean {
   return rule.required === true || !(disabledRules.includes('all') || disabledRules.includes(rule.name.toLowerCase()));
 }
@@ -116,14 +118,11 @@ export function optimize(query: Query, columns: ColumnFactory, settings: Setting
   const kinds = new Set<Plan['kind']>();
   forEachNode(query.plan, (node) => kinds.add(node.kind));
   let { plan } = query;
-  for (const { needs, rules } of PHASES) {
+  for (const { needs, rules } of RULE_SETS) {
     if (needs && !kinds.has(needs)) continue;
-    plan = runPhase(
-      plan,
-      settings.disabledRules.length > 0 ? rules.filter((rule) => isEnabled(rule, settings)) : rules,
-      context,
-      listener,
-    );
+    const enabled =
+      settings.disabledRules.length > 0 ? new RuleSet(rules.all.filter((rule) => isEnabled(rule, settings))) : rules;
+    plan = runPhase(plan, enabled, context, listener);
   }
-  return { ...query, plan };
+  return { plan, columns: query.columns, names: query.names };
 }

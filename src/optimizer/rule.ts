@@ -1,3 +1,4 @@
+import { cached } from '../common/collections.js';
 import type { Settings } from '../common/settings.js';
 import type { Column, ColumnFactory, ExprNodeDesc } from '../plan/expr.js';
 import type { Plan } from '../plan/plan.js';
@@ -5,11 +6,19 @@ import type { Estimator } from './stats/estimator.js';
 
 /** Remembers what each rule has already added, and where. Without it a rule would add a term again once it had moved on. */
 export class Registry {
-  private readonly added = new Set<string>();
+  private readonly added = new Map<string, Set<string>>();
+  private readonly finished = new Map<string, Set<ExprNodeDesc>>();
 
   /** The terms that have not been added at this place before. They now have. */
-  fresh(place: string, terms: readonly ExprNodeDesc[]): ExprNodeDesc[] {
-    return terms.filter((term) => this.added.size < this.added.add(`${place} ${term.key}`).size);
+  fresh(place: string, terms: readonly ExprNodeDesc[]): readonly ExprNodeDesc[] {
+    if (terms.length === 0) return terms;
+    const keys = cached(this.added, place, () => new Set<string>());
+    return terms.filter((term) => keys.size < keys.add(term.key).size);
+  }
+
+  /** The expressions that a rule has nothing more to do for. */
+  finishedBy(rule: string): Set<ExprNodeDesc> {
+    return cached(this.finished, rule, () => new Set<ExprNodeDesc>());
   }
 }
 
@@ -42,5 +51,7 @@ export interface Rule<Kinds extends Pattern = Pattern> {
 }
 
 export function defineRule<const Kinds extends Pattern>(rule: Rule<Kinds>): Rule {
-  return rule as unknown as Rule;
+  // With the same fields in the same order, all rules have one hidden class, which the driver reads faster.
+  const { name, description, required, pattern, matches, onMatch } = rule as unknown as Rule;
+  return { name, description, required, pattern, matches, onMatch };
 }

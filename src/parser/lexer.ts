@@ -1,4 +1,4 @@
-import { type CharStream, type Interval, Token } from 'antlr4ng';
+import { ATNSimulator, type CharStream, type DFAState, type Interval, Token } from 'antlr4ng';
 import { SqlLexer } from './generated/SqlLexer.js';
 import { quotingOf, readQuoted } from './quoted.js';
 import { type Dialect, SqlToken, syntaxError } from './tokens.js';
@@ -6,10 +6,14 @@ import { type Dialect, SqlToken, syntaxError } from './tokens.js';
 const SPACE = 0x20;
 const BEYOND_ASCII = 0x80;
 
-/**
- * Reads a string in place, by UTF-16 offset. ANTLR's own stream copies the text and counts code points, and its lexer
- * caches transitions only for small character codes, so all the others are shown to it as one.
- */
+/** ANTLR's lexer caches transitions only for small character codes, so all the others are shown to it as one. */
+function codeAt(text: string, at: number): number {
+  const code = text.charCodeAt(at);
+  if (code < BEYOND_ASCII) return code;
+  return /\s/.test(text[at]) ? SPACE : BEYOND_ASCII;
+}
+
+/** Reads a string in place, by UTF-16 offset. ANTLR's own stream copies the text and counts code points. */
 class StringStream implements CharStream {
   name = '';
   index = 0;
@@ -21,10 +25,7 @@ class StringStream implements CharStream {
   }
   LA(offset: number): number {
     const at = this.index + offset - 1;
-    if (at >= this.text.length) return Token.EOF;
-    const code = this.text.charCodeAt(at);
-    if (code < BEYOND_ASCII) return code;
-    return /\s/.test(this.text[at]) ? SPACE : BEYOND_ASCII;
+    return at < this.text.length ? codeAt(this.text, at) : Token.EOF;
   }
   consume(): void {
     this.index++;
@@ -50,23 +51,17 @@ class StringStream implements CharStream {
   }
 }
 
+const generated = new SqlLexer(new StringStream(''));
+
 /** The generated lexer, plus the reading of quoted text. */
-export class ScriptLexer extends SqlLexer {
-  constructor(readonly sql: string) {
-    super(new StringStream(sql));
-  }
+export class ScriptLexer {
+  private position = 0;
 
-  override emit(): Token {
-    return this.emitUpToHere(this.type, this.tokenStartCharIndex);
-  }
-
-  override emitEOF(): Token {
-    return this.emitUpToHere(Token.EOF, this.sql.length);
-  }
+  constructor(readonly sql: string) {}
 
   /** The next token. Throws only for a quote or a comment that never ends. */
   read(dialect: Dialect): SqlToken {
-    const token = this.nextToken() as SqlToken;
+    const token = this.nextToken();
     switch (token.type) {
       case SqlLexer.DOUBLE_QUOTED:
         if (dialect === 'hive') token.type = SqlLexer.STRING;
@@ -90,14 +85,43 @@ export class ScriptLexer extends SqlLexer {
     }
     token.text = quoted.value;
     token.end = quoted.end;
-    this.inputStream.seek(quoted.end);
+    this.position = quoted.end;
     return token;
   }
 
-  private emitUpToHere(type: number, start: number): Token {
-    const end = this.inputStream.index;
-    const token = new SqlToken(type, start, end, this.sql.slice(start, end));
-    this.emitToken(token);
-    return token;
+  private nextToken(): SqlToken {
+    const { sql } = this;
+    while (this.position < sql.length) {
+      const start = this.position;
+      const type = this.matchKnown() ?? this.matchAndLearn();
+      if (type === SqlLexer.SPACE || type === SqlLexer.BLOCK_COMMENT) continue;
+      return new SqlToken(type, start, this.position, sql.slice(start, this.position));
+    }
+    return new SqlToken(Token.EOF, sql.length, sql.length, '');
+  }
+
+  /** Takes the longest token by the automaton that ANTLR has built so far, unless that lacks a transition. */
+  private matchKnown(): number | undefined {
+    const { sql } = this;
+    let state: DFAState | undefined = generated.interpreter.decisionToDFA[0].s0;
+    let type: number | undefined;
+    let end = this.position;
+    for (let at = end; state && state !== ATNSimulator.ERROR && at < sql.length; at++) {
+      state = state.edges[codeAt(sql, at)];
+      if (!state?.isAcceptState) continue;
+      type = state.prediction;
+      end = at + 1;
+    }
+    if (!state) return undefined;
+    this.position = end;
+    return type;
+  }
+
+  private matchAndLearn(): number {
+    const stream = new StringStream(this.sql);
+    stream.seek(this.position);
+    const type = generated.interpreter.match(stream, SqlLexer.DEFAULT_MODE);
+    this.position = stream.index;
+    return type;
   }
 }

@@ -33,16 +33,16 @@ export function* parseScript(sql: string, dialect: () => Dialect): Generator<Sta
 function parseNext(scanner: Scanner, dialect: Dialect): Statement | undefined {
   const tokens = scanner.nextStatement(dialect);
   if (tokens[0].type === SqlParser.EOF) return undefined;
-  const tree = recognize(scanner.lexer, tokens, (parser) => parser.singleStatement());
+  const tree = recognize(scanner.sql, tokens, (parser) => parser.singleStatement());
   const builder: Builder = {
-    sql: scanner.lexer.sql,
+    sql: scanner.sql,
     dialect,
     expression: (context) => buildExpression(builder, context),
     query: (context) => buildQuery(builder, context),
     continuedQuery: (first, tail) => continueQuery(builder, first, tail),
   };
   const statement = buildStatement(builder, tree.statement());
-  checkDepth(statement);
+  checkDepth(statement, tokens.length);
   return statement;
 }
 
@@ -51,7 +51,7 @@ export function parseType(text: string): TypeName {
   const scanner = new Scanner(text);
   const tokens = scanner.nextStatement('standard');
   if (!scanner.done) throw syntaxError(tokens[tokens.length - 1], ';', 'expected the end of the type');
-  return buildType(recognize(scanner.lexer, tokens, (parser) => parser.singleType()).typeName());
+  return buildType(recognize(text, tokens, (parser) => parser.singleType()).typeName());
 }
 
 /** Whether the last thing in the text, comments aside, is a semicolon outside any quotes. */

@@ -1,33 +1,10 @@
-import {
-  BailErrorStrategy,
-  BufferedTokenStream,
-  type IntervalSet,
-  type Parser,
-  type ParserRuleContext,
-  PredictionMode,
-  type RecognitionException,
-  type Token,
-  type TokenSource,
-} from 'antlr4ng';
+import { BailErrorStrategy, type IntervalSet, type Parser, type RecognitionException } from 'antlr4ng';
 import { errorAt, type SkepError } from '../common/errors.js';
-import { LIMITS } from '../common/limits.js';
 import { didYouMean } from '../common/suggest.js';
-import { checkpoint } from '../common/watch.js';
 import { SqlParser } from './generated/SqlParser.js';
-import type { ScriptLexer } from './lexer.js';
-import { isKeyword, nestingError, type SqlToken, syntaxError } from './tokens.js';
+import { StatementParser } from './statement-parser.js';
+import { isKeyword, type SqlToken, syntaxError } from './tokens.js';
 import { findUnsupported } from './unsupported.js';
-
-/** The tokens of one statement, the last of them an EOF. */
-class StatementTokens extends BufferedTokenStream {
-  constructor(source: TokenSource, tokens: SqlToken[]) {
-    super(source);
-    for (let index = 0; index < tokens.length; index++) tokens[index].tokenIndex = index;
-    this.tokens = tokens;
-    this.p = 0;
-    this.fetchedEOF = true;
-  }
-}
 
 /** Where the parser stopped. `expected` is known only if it stopped without having looked further ahead. */
 class Mismatch {
@@ -43,45 +20,27 @@ class StopAtFirstError extends BailErrorStrategy {
     throw new Mismatch(token, token === parser.getCurrentToken() ? parser.getExpectedTokens() : undefined);
   }
 
+  override reportMatch(): void {}
+
   override recoverInline(parser: Parser): never {
     throw new Mismatch(parser.getCurrentToken() as SqlToken, parser.getExpectedTokens());
   }
 }
 
-/** The scanner counts brackets, but cannot pair CASE with END, nor `<` with `>`: both closers have other uses. */
-const NESTING_RULES: readonly number[] = [SqlParser.RULE_caseExpression, SqlParser.RULE_typeName];
-
-class NestingParser extends SqlParser {
-  private depth = 0;
-
-  override enterRule(context: ParserRuleContext, state: number, rule: number): void {
-    if (NESTING_RULES.includes(rule) && ++this.depth > LIMITS.nesting) {
-      throw nestingError(this.getCurrentToken() as SqlToken);
-    }
-    super.enterRule(context, state, rule);
-  }
-
-  override consume(): Token {
-    checkpoint();
-    return super.consume();
-  }
-
-  override exitRule(): void {
-    if (this.context && NESTING_RULES.includes(this.context.ruleIndex)) this.depth--;
-    super.exitRule();
-  }
-}
+/** One serves every statement: a parse never pauses, and making a parser costs as much as a short parse. */
+const parser = new StatementParser();
+parser.errorHandler = new StopAtFirstError();
 
 /** Matches tokens against one rule of the grammar, and reports the first fault in the user's terms. */
-export function recognize<Tree>(lexer: ScriptLexer, tokens: SqlToken[], rule: (parser: SqlParser) => Tree): Tree {
-  const parser = new NestingParser(new StatementTokens(lexer, tokens));
-  parser.errorHandler = new StopAtFirstError();
-  parser.interpreter.predictionMode = PredictionMode.SLL;
+export function recognize<Tree>(sql: string, tokens: SqlToken[], rule: (parser: SqlParser) => Tree): Tree {
+  parser.load(tokens);
   try {
     return rule(parser);
   } catch (error) {
     if (!(error instanceof Mismatch)) throw error;
-    throw findUnsupported(tokens, error.token) ?? describeMismatch(lexer.sql, tokens, error);
+    throw findUnsupported(tokens, error.token) ?? describeMismatch(sql, tokens, error);
+  } finally {
+    parser.load([]);
   }
 }
 

@@ -17,14 +17,14 @@ const GENERIC_TYPES: ReadonlySet<number> = new Set([SqlParser.ARRAY, SqlParser.M
 
 /** Splits a script into statements, and settles the tokens whose meaning depends on their neighbours or the dialect. */
 export class Scanner {
-  readonly lexer: ScriptLexer;
+  private readonly lexer: ScriptLexer;
   private atEnd = false;
   private positionalParameters = 0;
   private tokens: SqlToken[] = [];
   /** How many of `ARRAY<`, `MAP<` and `STRUCT<` still lack their `>`. */
   private openTypes = 0;
 
-  constructor(private readonly sql: string) {
+  constructor(readonly sql: string) {
     this.lexer = new ScriptLexer(sql);
   }
 
@@ -63,7 +63,7 @@ export class Scanner {
   }
 
   private typeBefore(distance: number): number {
-    return this.tokens.at(-distance)?.type ?? SqlParser.EOF;
+    return distance > this.tokens.length ? SqlParser.EOF : this.tokens[this.tokens.length - distance].type;
   }
 
   private addToken(token: SqlToken): void {

@@ -32,9 +32,11 @@ export function contains(root: Expression, test: (node: ASTNode) => boolean): bo
 }
 
 const PLAN_LEVELS: ReadonlySet<string> = new Set(['query', 'setOperation', 'join', 'lateralView']);
+const MOST_LEVELS_PER_TOKEN = 2;
 
 /** Chains such as `1 + 1 + …` are flat in the text but deep in the tree, and later stages recurse on the tree. */
-export function checkDepth(statement: Statement): void {
+export function checkDepth(statement: Statement, tokenCount: number): void {
+  if (tokenCount * MOST_LEVELS_PER_TOKEN <= LIMITS.planDepth) return;
   const pending = [{ node: statement as ASTNode, expressions: 0, plans: 0 }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node } = next;

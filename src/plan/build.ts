@@ -1,3 +1,4 @@
+import { flatMap } from '../common/collections.js';
 import { Failure, SkepError } from '../common/errors.js';
 import { checkpoint } from '../common/watch.js';
 import type { Argument, ScalarOverload } from '../functions/definition.js';
@@ -89,7 +90,7 @@ export function builtIn(name: string, args: readonly ExprNodeDesc[]): ExprNodeGe
 /** The terms of an AND or an OR. Anything else is its own only term, and the neutral value has none. */
 export function termsOf(name: 'and' | 'or', expr: ExprNodeDesc): readonly ExprNodeDesc[] {
   if (isCall(expr, name))
-    return expr.args.some((arg) => isCall(arg, name)) ? expr.args.flatMap((arg) => termsOf(name, arg)) : expr.args;
+    return expr.args.some((arg) => isCall(arg, name)) ? flatMap(expr.args, (arg) => termsOf(name, arg)) : expr.args;
   return isConstant(expr, name === 'and') ? [] : [expr];
 }
 
@@ -97,15 +98,28 @@ export function conjunctsOf(expr: ExprNodeDesc): readonly ExprNodeDesc[] {
   return termsOf('and', expr);
 }
 
+/** By the number of terms. Moving a term makes a new AND at every operator that it passes, so overloads are kept. */
+const CONNECTIVES: Record<'and' | 'or', ScalarOverload[]> = { and: [], or: [] };
+const MAX_KEPT_TERMS = 64;
+
+function withoutRepeats(terms: readonly ExprNodeDesc[]): ExprNodeDesc[] {
+  const seen = new Set<string>();
+  return terms.filter((term) => !term.deterministic || seen.size < seen.add(term.key).size);
+}
+
 /** A flat AND or OR of the terms, in their order, without repeats. */
 export function connect(name: 'and' | 'or', given: readonly ExprNodeDesc[]): ExprNodeDesc {
-  const seen = new Set<string>();
-  const terms = given
-    .flatMap((term) => termsOf(name, term))
-    .filter((term) => !term.deterministic || (!seen.has(term.key) && seen.add(term.key)));
+  const all = flatMap(given, (term) => termsOf(name, term));
+  const terms = all.length > 1 ? withoutRepeats(all) : all;
   if (terms.length === 0) return name === 'and' ? TRUE : FALSE;
   if (terms.length === 1) return castTo(terms[0], BOOLEAN);
-  return builtIn(name, terms);
+  if (terms.length > MAX_KEPT_TERMS || terms.some((term) => term.type.id !== 'BOOLEAN')) return builtIn(name, terms);
+  const overloads = CONNECTIVES[name];
+  overloads[terms.length] ??= builtIn(
+    name,
+    terms.map(() => TRUE),
+  ).overload;
+  return call(name, overloads[terms.length], terms);
 }
 
 export function and(terms: readonly ExprNodeDesc[]): ExprNodeDesc {

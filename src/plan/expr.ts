@@ -200,8 +200,14 @@ export function operandsOf(expr: ExprNodeDesc): readonly ExprNodeDesc[] {
 
 /** Like `map`, but gives the same array when nothing changed. */
 export function mapSame<Item>(items: readonly Item[], change: (item: Item) => Item): readonly Item[] {
-  const changed = items.map((item) => change(item));
-  return changed.every((item, index) => item === items[index]) ? items : changed;
+  let changed: Item[] | undefined;
+  for (let index = 0; index < items.length; index++) {
+    const item = change(items[index]);
+    if (item === items[index]) continue;
+    changed ??= items.slice();
+    changed[index] = item;
+  }
+  return changed ?? items;
 }
 
 /** The same expression over changed operands, which must keep their types; the same object if none changed. */

@@ -217,7 +217,27 @@ export function select(input: Plan, assignments: readonly Assignment[]): SelectD
 }
 
 export function join(type: JoinType, left: Plan, right: Plan, condition: ExprNodeDesc = TRUE): JoinDesc {
-  return { kind: 'join', type, left, right, condition };
+  // Every field is there from the start: for a spread that adds one, V8 makes a new hidden class each time.
+  return {
+    kind: 'join',
+    type,
+    left,
+    right,
+    condition,
+    mark: undefined,
+    dependent: false,
+    buildLeft: false,
+    sendsFilters: false,
+    span: undefined,
+    kept: undefined,
+  };
+}
+
+/** The join with other inputs or another condition; the same object if they are its own. */
+export function rejoin(plan: JoinDesc, left: Plan, right: Plan, condition = plan.condition): JoinDesc {
+  if (left === plan.left && right === plan.right && condition === plan.condition) return plan;
+  const { kind, type, mark, dependent, buildLeft, sendsFilters, span, kept } = plan;
+  return { kind, type, left, right, condition, mark, dependent, buildLeft, sendsFilters, span, kept };
 }
 
 export function passOn(column: Column): Assignment {
@@ -230,5 +250,7 @@ export function isPassedOn({ column, expr }: Assignment): boolean {
 
 /** For `substitute`: each column's expression. */
 export function definitionsOf(assignments: readonly Assignment[]): Map<number, ExprNodeDesc> {
-  return new Map(assignments.map(({ column, expr }) => [column.id, expr]));
+  const definitions = new Map<number, ExprNodeDesc>();
+  for (const { column, expr } of assignments) definitions.set(column.id, expr);
+  return definitions;
 }

@@ -2,22 +2,28 @@ import { type Column, type ExprNodeDesc, mapSame } from './expr.js';
 import {
   type Assignment,
   type Branch,
+  type GroupByDesc,
   type JoinDesc,
   type Plan,
   passOn,
+  rejoin,
   type SelectDesc,
   type SortKey,
   select,
+  type UnnestDesc,
+  type WindowDesc,
 } from './plan.js';
 
-/** A property of a plan that is worked out once. Plans never change, so it stays true. */
-export function derived<Property>(compute: (plan: Plan) => Property): (plan: Plan) => Property {
-  const known = new WeakMap<Plan, Property>();
-  return (plan) => {
-    let property = known.get(plan);
+/** A property of a plan, or of a part of one, that is worked out once. Plans never change, so it stays true. */
+export function derived<Property, Owner extends object = Plan>(
+  compute: (owner: Owner) => Property,
+): (owner: Owner) => Property {
+  const known = new WeakMap<Owner, Property>();
+  return (owner) => {
+    let property = known.get(owner);
     if (property === undefined) {
-      property = compute(plan);
-      known.set(plan, property);
+      property = compute(owner);
+      known.set(owner, property);
     }
     return property;
   };
@@ -48,59 +54,76 @@ function updated<Node extends object>(node: Node, changes: Partial<Node>): Node 
   return node;
 }
 
+function mapBranch(branch: Branch, change: (input: Plan) => Plan): Branch {
+  const plan = change(branch.plan);
+  return plan === branch.plan ? branch : { plan, columns: branch.columns };
+}
+
 /** The same operator over changed inputs; the same object if none changed, so `===` detects a fixed point. */
 export function mapInputs(plan: Plan, change: (input: Plan) => Plan): Plan {
-  const changeBranch = (branch: Branch): Branch => updated(branch, { plan: change(branch.plan) });
   switch (plan.kind) {
     case 'scan':
     case 'values':
     case 'cteScan':
       return plan;
     case 'join':
-      return updated(plan, { left: change(plan.left), right: change(plan.right) });
+      return rejoin(plan, change(plan.left), change(plan.right));
     case 'setOperation':
-      return updated(plan, { branches: mapSame(plan.branches, changeBranch) });
+      return updated(plan, { branches: mapSame(plan.branches, (branch) => mapBranch(branch, change)) });
     case 'with':
       return updated(plan, { definition: change(plan.definition), body: change(plan.body) });
     case 'recursion':
-      return updated(plan, { anchor: changeBranch(plan.anchor), step: changeBranch(plan.step) });
+      return updated(plan, { anchor: mapBranch(plan.anchor, change), step: mapBranch(plan.step, change) });
     default: {
       const input = change(plan.input);
-      return input === plan.input ? plan : { ...plan, input };
+      if (input === plan.input) return plan;
+      if (plan.kind === 'filter') return { kind: 'filter', input, predicate: plan.predicate };
+      return plan.kind === 'select' ? select(input, plan.assignments) : { ...plan, input };
     }
   }
 }
 
+type ExprChange = (expr: ExprNodeDesc) => ExprNodeDesc;
+
+function mapHeld<Holder extends Assignment | SortKey>(
+  holders: readonly Holder[],
+  change: ExprChange,
+): readonly Holder[] {
+  return mapSame(holders, (holder) => {
+    const expr = change(holder.expr);
+    return expr === holder.expr ? holder : { ...holder, expr };
+  });
+}
+
 /** The same operator with its own expressions changed; the same object if none changed. */
-export function mapExpressions(plan: Plan, change: (expr: ExprNodeDesc) => ExprNodeDesc): Plan {
-  const changeAll = <Holder extends Assignment | SortKey>(holders: readonly Holder[]): readonly Holder[] =>
-    mapSame(holders, (holder) => {
-      const expr = change(holder.expr);
-      return expr === holder.expr ? holder : { ...holder, expr };
-    });
+export function mapExpressions(plan: Plan, change: ExprChange): Plan {
   switch (plan.kind) {
     case 'values':
       return updated(plan, { rows: mapSame(plan.rows, (row) => mapSame(row, change)) });
-    case 'filter':
-      return updated(plan, { predicate: change(plan.predicate) });
-    case 'select':
-      return updated(plan, { assignments: changeAll(plan.assignments) });
+    case 'filter': {
+      const predicate = change(plan.predicate);
+      return predicate === plan.predicate ? plan : { kind: 'filter', input: plan.input, predicate };
+    }
+    case 'select': {
+      const assignments = mapHeld(plan.assignments, change);
+      return assignments === plan.assignments ? plan : select(plan.input, assignments);
+    }
     case 'join': {
-      const mark = plan.mark && updated(plan.mark, { test: change(plan.mark.test) });
-      return updated(plan, { condition: change(plan.condition), mark });
+      const marked = plan.mark ? updated(plan, { mark: updated(plan.mark, { test: change(plan.mark.test) }) }) : plan;
+      return rejoin(marked, plan.left, plan.right, change(plan.condition));
     }
     case 'groupBy': {
       const calls = mapSame(plan.calls, (call) =>
         updated(call, {
           args: mapSame(call.args, change),
           filter: change(call.filter),
-          orderBy: changeAll(call.orderBy),
+          orderBy: mapHeld(call.orderBy, change),
         }),
       );
-      return updated(plan, { keys: changeAll(plan.keys), calls });
+      return updated(plan, { keys: mapHeld(plan.keys, change), calls });
     }
     case 'sortLimit':
-      return updated(plan, { keys: changeAll(plan.keys) });
+      return updated(plan, { keys: mapHeld(plan.keys, change) });
     case 'window': {
       const calls = mapSame(plan.calls, (call) =>
         updated(call, {
@@ -111,10 +134,14 @@ export function mapExpressions(plan: Plan, change: (expr: ExprNodeDesc) => ExprN
           rangeKey: call.rangeKey && change(call.rangeKey),
         }),
       );
-      return updated(plan, { partitionBy: mapSame(plan.partitionBy, change), orderBy: changeAll(plan.orderBy), calls });
+      return updated(plan, {
+        partitionBy: mapSame(plan.partitionBy, change),
+        orderBy: mapHeld(plan.orderBy, change),
+        calls,
+      });
     }
     case 'unnest':
-      return updated(plan, { arrays: changeAll(plan.arrays) });
+      return updated(plan, { arrays: mapHeld(plan.arrays, change) });
     default:
       return plan;
   }
@@ -144,8 +171,20 @@ export function showsRight({ type }: Pick<JoinDesc, 'type'>): boolean {
   return type !== 'semi' && type !== 'anti' && type !== 'mark';
 }
 
+type Columns = readonly Column[];
+
+// Rewrites make many versions of an operator with the same output. They share one list, and so one set of ids.
+const assigned = derived((assignments: readonly Assignment[]): Columns => columnsOf(assignments));
+const followedBy = derived((left: Columns) => derived((right: Columns): Columns => [...left, ...right]));
+
+export const idsOf: (columns: Columns) => ReadonlySet<number> = derived((columns: Columns) => {
+  const ids = new Set<number>();
+  for (let index = 0; index < columns.length; index++) ids.add(columns[index].id);
+  return ids;
+});
+
 /** The columns that a plan gives. Their order means nothing: readers go by id. */
-export const outputOf: (plan: Plan) => readonly Column[] = derived((plan) => {
+export function outputOf(plan: Plan): Columns {
   switch (plan.kind) {
     case 'scan':
     case 'values':
@@ -155,36 +194,45 @@ export const outputOf: (plan: Plan) => readonly Column[] = derived((plan) => {
     case 'filter':
     case 'sortLimit':
       return outputOf(plan.input);
+    case 'with':
+      return outputOf(plan.body);
     case 'select':
     case 'cteScan':
-      return columnsOf(plan.assignments);
+      return assigned(plan.assignments);
+    default:
+      return combinedOutput(plan);
+  }
+}
+
+const combinedOutput = derived((plan: JoinDesc | GroupByDesc | WindowDesc | UnnestDesc): Columns => {
+  switch (plan.kind) {
     case 'join':
       if (plan.kept) return plan.kept;
       if (plan.mark) return [...outputOf(plan.left), plan.mark.column];
-      return showsRight(plan) ? [...outputOf(plan.left), ...outputOf(plan.right)] : outputOf(plan.left);
+      return showsRight(plan) ? followedBy(outputOf(plan.left))(outputOf(plan.right)) : outputOf(plan.left);
     case 'groupBy':
       return columnsOf([...plan.keys, ...plan.calls, ...(plan.grouping ? [plan.grouping] : [])]);
     case 'window':
       return [...outputOf(plan.input), ...columnsOf(plan.calls)];
     case 'unnest':
       return [...outputOf(plan.input), ...columnsOf(plan.arrays), plan.ordinal];
-    case 'with':
-      return outputOf(plan.body);
   }
 });
 
-export const outputIds: (plan: Plan) => ReadonlySet<number> = derived(
-  (plan) => new Set(outputOf(plan).map((column) => column.id)),
-);
+export function outputIds(plan: Plan): ReadonlySet<number> {
+  return idsOf(outputOf(plan));
+}
 
 /** The columns that a plan reads but does not make, which a correlated subquery takes from the query around it. */
 export const outerReferences: (plan: Plan) => ReadonlySet<number> = derived((plan) => {
   const inputs = inputsOf(plan);
-  const read = [
-    ...expressionsOf(plan).flatMap((expr) => expr.columns),
-    ...inputs.flatMap((input) => [...outerReferences(input)]),
-  ];
-  return new Set(read.filter((id) => !inputs.some((input) => outputIds(input).has(id))));
+  const references = new Set<number>();
+  const note = (id: number): void => {
+    if (!inputs.some((input) => outputIds(input).has(id))) references.add(id);
+  };
+  for (const expr of expressionsOf(plan)) expr.columns.forEach(note);
+  for (const input of inputs) outerReferences(input).forEach(note);
+  return references;
 });
 
 /** The plan's columns, and more. */

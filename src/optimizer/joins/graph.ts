@@ -1,10 +1,11 @@
+import { flatMap } from '../../common/collections.js';
 import { checkpoint } from '../../common/watch.js';
 import { and, builtIn, conjunctsOf, lenient } from '../../plan/build.js';
 import type { Column, ExprNodeDesc } from '../../plan/expr.js';
 import { isCall } from '../../plan/expr.js';
 import { joinKey } from '../../plan/join-keys.js';
 import { filter, isPassedOn, join, type Plan } from '../../plan/plan.js';
-import { outputIds } from '../../plan/traverse.js';
+import { outputIds, outputOf } from '../../plan/traverse.js';
 import type { Estimator } from '../stats/estimator.js';
 import { compositeDivisor, equalityDivisor } from '../stats/join-estimate.js';
 import { guessSelectivity, type ValueEstimate } from '../stats/selectivity.js';
@@ -12,7 +13,8 @@ import { guessSelectivity, type ValueEstimate } from '../stats/selectivity.js';
 /** An order of joins: an input's number, or two trees joined. */
 export type JoinTree = number | readonly [JoinTree, JoinTree];
 
-type Membership = (input: number) => boolean;
+/** For each input, 1 if it is among those meant, else 0. */
+type Membership = Uint8Array;
 
 interface Member {
   readonly input: number;
@@ -53,6 +55,7 @@ export class JoinGraph {
   /** For each input, those that a condition links it to, and whether by an equality. */
   readonly links: readonly Map<number, boolean>[];
   private readonly rows: readonly number[];
+  private readonly logRows: readonly number[];
   /** Columns that are all equal. Any two of them can be joined, whether or not the query says so. */
   private readonly classes: Member[][];
   private readonly predicates: Predicate[] = [];
@@ -66,7 +69,10 @@ export class JoinGraph {
     terms: readonly ExprNodeDesc[],
     estimator: Estimator,
   ) {
-    const owners = new Map(inputs.flatMap((input, index) => [...outputIds(input)].map((id) => [id, index] as const)));
+    const owners = new Map<number, number>();
+    inputs.forEach((input, index) => {
+      for (const { id } of outputOf(input)) owners.set(id, index);
+    });
     const estimateOf = estimator.lookup(...inputs);
     const classOf = new Map<number, Member[]>();
     const classFor = (column: Column): Member[] =>
@@ -74,10 +80,11 @@ export class JoinGraph {
     this.links = inputs.map(() => new Map());
     this.composites = inputs.map(() => []);
     this.rows = inputs.map((input) => estimator.rows(input));
+    this.logRows = this.rows.map(Math.log);
     this.fallible = terms.filter((term) => term.canFail);
 
     for (const term of conjunctsOf(and(terms.map(lenient)))) {
-      const involved = [...new Set(term.columns.flatMap((id) => owners.get(id) ?? []))];
+      const involved = [...new Set(term.columns.map((id) => owners.get(id)).filter((owner) => owner !== undefined))];
       const [left, right] = isCall(term, '=') ? term.args : [];
       if (involved.length === 2 && left?.kind === 'column' && right.kind === 'column') {
         const merged = [...new Set([...classFor(left), ...classFor(right)])];
@@ -98,17 +105,20 @@ export class JoinGraph {
   /** The estimated rows of the join of some inputs. It does not depend on the order in which they are joined. */
   size(has: Membership): number {
     checkpoint();
+    const isPresent = (input: number): boolean => has[input] === 1;
     let logRows = 0;
-    for (let input = 0; input < this.rows.length; input++) {
-      if (!has(input)) continue;
-      const correction = this.composites[input].find(({ first }) => has(first))?.factor ?? 1;
-      logRows += Math.log(this.rows[input] * correction);
+    for (let input = 0; input < has.length; input++) {
+      if (!isPresent(input)) continue;
+      const correction = this.composites[input].find(({ first }) => isPresent(first))?.factor;
+      logRows += correction === undefined ? this.logRows[input] : Math.log(this.rows[input] * correction);
     }
+    const present: ValueEstimate[] = [];
     for (const members of this.classes) {
-      const present = members.filter((member) => has(member.input));
-      if (present.length > 1) logRows -= Math.log(equalityDivisor(present.map((member) => member.estimate)));
+      for (const { input, estimate } of members) if (isPresent(input)) present.push(estimate);
+      if (present.length > 1) logRows -= Math.log(equalityDivisor(present));
+      while (present.length > 0) present.pop();
     }
-    for (const { inputs, share } of this.predicates) if (inputs.every(has)) logRows += Math.log(share);
+    for (const { inputs, share } of this.predicates) if (inputs.every(isPresent)) logRows += Math.log(share);
     return Math.max(1, Math.min(1e100, Math.exp(logRows)));
   }
 
@@ -138,14 +148,14 @@ export class JoinGraph {
   }
 
   private equalitiesWithin(input: number): ExprNodeDesc[] {
-    return this.classes.flatMap((members) => {
+    return flatMap(this.classes, (members) => {
       const [first, ...others] = members.filter((member) => member.input === input);
       return others.map((other) => builtIn('=', [first.column, other.column]));
     });
   }
 
   private equalitiesAcross(left: ReadonlySet<number>, right: ReadonlySet<number>): ExprNodeDesc[] {
-    return this.classes.flatMap((members) => {
+    return flatMap(this.classes, (members) => {
       const [first, second] = [left, right].map((side) => members.find((member) => side.has(member.input)));
       return first && second ? [builtIn('=', [first.column, second.column])] : [];
     });

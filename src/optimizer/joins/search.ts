@@ -1,3 +1,4 @@
+import { flatMap } from '../../common/collections.js';
 import { joinCost } from '../stats/cost.js';
 import type { JoinGraph, JoinTree } from './graph.js';
 
@@ -6,7 +7,7 @@ const MAX_EXHAUSTIVE = 12;
 
 interface Candidate {
   readonly tree: JoinTree;
-  readonly inputs: ReadonlySet<number>;
+  readonly inputs: readonly number[];
   readonly rows: number;
 }
 
@@ -22,7 +23,11 @@ function searchExhaustively(graph: JoinGraph, inputs: readonly number[]): JoinTr
   const [linked, keyed, bestSplit] = [0, 1, 2].map(() => new Int32Array(subsets));
   const rows = new Float64Array(subsets);
   const cost = new Float64Array(subsets).fill(Number.POSITIVE_INFINITY);
-  const sizeOf = (set: number): number => graph.size((input) => ((bitOf.get(input) ?? 0) & set) !== 0);
+  const members = new Uint8Array(graph.inputs.length);
+  const sizeOf = (set: number): number => {
+    for (let index = 0; index < inputs.length; index++) members[inputs[index]] = (set >> index) & 1;
+    return graph.size(members);
+  };
 
   for (const [input, bit] of bitOf) {
     for (const [other, isKey] of graph.links[input]) {
@@ -61,18 +66,24 @@ function searchExhaustively(graph: JoinGraph, inputs: readonly number[]): JoinTr
 
 function linkBetween(
   { links }: JoinGraph,
-  first: ReadonlySet<number>,
-  second: ReadonlySet<number>,
+  first: readonly number[],
+  second: readonly number[],
 ): 'key' | 'condition' | undefined {
   let isLinked = false;
   for (const input of first) {
     for (const other of second) {
-      const isKey = links[input].get(other);
+      const isKey = links[other].get(input);
       if (isKey) return 'key';
       isLinked ||= isKey === false;
     }
   }
   return isLinked ? 'condition' : undefined;
+}
+
+function sizeOfAll(graph: JoinGraph, ...parts: (readonly number[])[]): number {
+  const members = new Uint8Array(graph.inputs.length);
+  for (const inputs of parts) for (const input of inputs) members[input] = 1;
+  return graph.size(members);
 }
 
 /** Again and again joins the two trees whose join costs least. Trees that nothing links are joined last. */
@@ -82,7 +93,7 @@ function searchGreedily(graph: JoinGraph, start: readonly Candidate[]): JoinTree
   const offer = (first: Candidate, second: Candidate, evenUnlinked: boolean): void => {
     const link = linkBetween(graph, first.inputs, second.inputs);
     if (!link && !evenUnlinked) return;
-    const rows = graph.size((input) => first.inputs.has(input) || second.inputs.has(input));
+    const rows = sizeOfAll(graph, first.inputs, second.inputs);
     offers.push({ first, second, rows, cost: joinCost(first.rows, second.rows, rows, link === 'key') });
   };
   for (const [index, first] of trees.entries())
@@ -94,7 +105,7 @@ function searchGreedily(graph: JoinGraph, start: readonly Candidate[]): JoinTree
       for (const other of others) offer(smallest, other, true);
     }
     const { first, second, rows } = offers.reduce((best, candidate) => (candidate.cost < best.cost ? candidate : best));
-    const joined = { tree: pairOf(first, second), inputs: new Set([...first.inputs, ...second.inputs]), rows };
+    const joined = { tree: pairOf(first, second), inputs: [...first.inputs, ...second.inputs], rows };
     const isLeft = (tree: Candidate): boolean => tree !== first && tree !== second;
     trees = trees.filter(isLeft);
     offers = offers.filter((candidate) => isLeft(candidate.first) && isLeft(candidate.second));
@@ -116,15 +127,16 @@ function componentsOf({ links }: JoinGraph): Set<number>[] {
 }
 
 export function bestJoinOrder(graph: JoinGraph): JoinTree {
-  const candidate = (tree: JoinTree, inputs: ReadonlySet<number>): Candidate => ({
+  const candidate = (tree: JoinTree, inputs: readonly number[]): Candidate => ({
     tree,
     inputs,
-    rows: graph.size((input) => inputs.has(input)),
+    rows: sizeOfAll(graph, inputs),
   });
-  const parts = componentsOf(graph).flatMap((component) =>
-    component.size <= MAX_EXHAUSTIVE
-      ? [candidate(searchExhaustively(graph, [...component]), component)]
-      : [...component].map((input) => candidate(input, new Set([input]))),
-  );
+  const parts = flatMap(componentsOf(graph), (component) => {
+    const inputs = [...component];
+    return inputs.length <= MAX_EXHAUSTIVE
+      ? [candidate(searchExhaustively(graph, inputs), inputs)]
+      : inputs.map((input) => candidate(input, [input]));
+  });
   return searchGreedily(graph, parts);
 }

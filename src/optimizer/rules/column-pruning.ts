@@ -1,13 +1,9 @@
 import type { Column } from '../../plan/expr.js';
 import { type Plan, passOn, select } from '../../plan/plan.js';
-import { expressionsOf, mapInputs, outputOf } from '../../plan/traverse.js';
+import { expressionsOf, idsOf, mapInputs, outputOf } from '../../plan/traverse.js';
 import { defineRule, type Rule } from '../rule.js';
 
 type Needed = ReadonlySet<number>;
-
-function idsOf(columns: readonly Column[]): Needed {
-  return new Set(columns.map(({ id }) => id));
-}
 
 /** The node with only the items that `keep` accepts in one of its lists; the same node if that is all of them. */
 function keeping<Node extends Record<Key, readonly unknown[]>, Key extends string>(
@@ -67,8 +63,11 @@ class Pruner {
     const columns = plan.kind === 'scan' || plan.kind === 'values' || plan.kind === 'setOperation' ? plan.columns : [];
     const isNeededAt = (_item: unknown, index: number): boolean => needed.has(columns[index].id);
     switch (plan.kind) {
-      case 'scan':
-        return keeping(keeping(plan, 'positions', isNeededAt), 'columns', isNeededAt);
+      case 'scan': {
+        const positions = plan.positions.filter(isNeededAt);
+        if (positions.length === columns.length) return plan;
+        return { kind: 'scan', source: plan.source, columns: columns.filter(isNeededAt), positions };
+      }
       case 'select':
         return keeping(plan, 'assignments', isNeeded);
       case 'cteScan':
@@ -87,8 +86,9 @@ class Pruner {
           branches: plan.branches.map((branch) => keeping(branch, 'columns', isNeededAt)),
         };
       case 'join': {
+        if (!this.isFinal) return plan;
         const kept = outputOf(plan).filter(({ id }) => needed.has(id) || id === plan.mark?.column.id);
-        return this.isFinal && kept.length < outputOf(plan).length ? { ...plan, kept } : plan;
+        return kept.length < outputOf(plan).length ? { ...plan, kept } : plan;
       }
       default:
         return plan;

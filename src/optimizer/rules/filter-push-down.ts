@@ -1,8 +1,9 @@
+import { flatMap } from '../../common/collections.js';
 import { and, conjunctsOf, lenient } from '../../plan/build.js';
 import { type Column, type ExprNodeDesc, readsAny, staysSmall, substitute } from '../../plan/expr.js';
 import { constantTest } from '../../plan/intervals.js';
-import { type Assignment, definitionsOf, filter, type JoinDesc, type Plan } from '../../plan/plan.js';
-import { outputIds, outputOf } from '../../plan/traverse.js';
+import { type Assignment, definitionsOf, filter, type JoinDesc, type Plan, rejoin } from '../../plan/plan.js';
+import { mapInputs, outputIds, outputOf } from '../../plan/traverse.js';
 import { equalMeansSame } from '../facts.js';
 import { defineRule } from '../rule.js';
 
@@ -27,8 +28,7 @@ function restated(terms: readonly ExprNodeDesc[], assignments: readonly Assignme
   return terms.map((term) => substitute(term, definitions));
 }
 
-function canRestate(term: ExprNodeDesc, assignments: readonly Assignment[]): boolean {
-  const definitions = definitionsOf(assignments);
+function canRestate(term: ExprNodeDesc, definitions: ReadonlyMap<number, ExprNodeDesc>): boolean {
   return term.columns.every((id) => definitions.get(id)?.deterministic ?? true) && staysSmall(term, definitions);
 }
 
@@ -39,7 +39,7 @@ function throughJoin(plan: JoinDesc): Passage | undefined {
     return {
       admits: () => true,
       seesSameValues: true,
-      push: (terms) => ({ ...plan, condition: and([condition, ...terms]) }),
+      push: (terms) => rejoin(plan, left, right, and([condition, ...terms])),
     };
   }
   const side = type === 'right' ? 'right' : 'left';
@@ -57,11 +57,14 @@ function passageThrough(plan: Plan): Passage | undefined {
     node: Extract<Plan, { input: Plan }>,
     admits: Passage['admits'],
     assignments: readonly Assignment[] = [],
-  ): Passage => ({
-    admits: (term) => admits(term) && canRestate(term, assignments),
-    seesSameValues: node.kind !== 'unnest',
-    push: (terms) => ({ ...node, input: filter(node.input, restated(terms, assignments)) }),
-  });
+  ): Passage => {
+    const definitions = definitionsOf(assignments);
+    return {
+      admits: (term) => admits(term) && canRestate(term, definitions),
+      seesSameValues: node.kind !== 'unnest',
+      push: (terms) => mapInputs(node, (input) => filter(input, restated(terms, assignments))),
+    };
+  };
   switch (plan.kind) {
     case 'select':
       return beneath(plan, () => true, plan.assignments);
@@ -129,7 +132,7 @@ export const FilterPushDown = defineRule({
     const terms = conjunctsOf(predicate);
     const admitted = terms.filter((term) => term.deterministic && passage.admits(term));
     if (admitted.length === terms.length && passage.seesSameValues) return passage.push(terms);
-    const moved = admitted.flatMap((term) => (term.canFail ? registry.fresh('copy', [lenient(term)]) : [term]));
+    const moved = flatMap(admitted, (term) => (term.canFail ? registry.fresh('copy', [lenient(term)]) : [term]));
     if (moved.length === 0) return undefined;
     const movedKeys = new Set(moved.map((term) => term.key));
     return filter(

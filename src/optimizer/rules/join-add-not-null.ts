@@ -1,3 +1,4 @@
+import { flatMap } from '../../common/collections.js';
 import { builtIn, conjunctsOf } from '../../plan/build.js';
 import { comparisonAcross } from '../../plan/join-keys.js';
 import { outputIds } from '../../plan/traverse.js';
@@ -15,7 +16,7 @@ export const JoinAddNotNull = impliedFilterRule(
   'JoinAddNotNull',
   'Drops the rows whose join key is NULL before the join.',
   (join, side) =>
-    conjunctsOf(join.condition).flatMap((term) => {
+    flatMap(conjunctsOf(join.condition), (term) => {
       const comparison = comparisonAcross(term, outputIds(join.left), outputIds(join.right));
       if (!comparison || !REJECTING_NULL.includes(comparison.operator)) return [];
       const key = comparison[side];

@@ -1,6 +1,6 @@
 import { and, conjunctsOf, lenient } from '../../plan/build.js';
 import { type ExprNodeDesc, readsAny } from '../../plan/expr.js';
-import { filter } from '../../plan/plan.js';
+import { filter, rejoin } from '../../plan/plan.js';
 import { outputIds } from '../../plan/traverse.js';
 import { dropsUnmatched, type Side } from '../implied-filters.js';
 import { defineRule } from '../rule.js';
@@ -15,9 +15,11 @@ export const JoinConditionPushDown = defineRule({
   pattern: ['join'],
   onMatch([join], { registry }) {
     const moved: Record<Side, ExprNodeDesc[]> = { left: [], right: [] };
+    const leftIds = outputIds(join.left);
+    const rightIds = outputIds(join.right);
     const kept = conjunctsOf(join.condition).filter((term) => {
-      const goesLeft = dropsUnmatched(join, 'left') && !readsAny(term, outputIds(join.right));
-      const goesRight = !goesLeft && dropsUnmatched(join, 'right') && !readsAny(term, outputIds(join.left));
+      const goesLeft = dropsUnmatched(join, 'left') && !readsAny(term, rightIds);
+      const goesRight = !goesLeft && dropsUnmatched(join, 'right') && !readsAny(term, leftIds);
       if (!term.deterministic || (!goesLeft && !goesRight)) return true;
       moved[goesLeft ? 'left' : 'right'].push(
         ...(term.canFail ? registry.fresh('join copy', [lenient(term)]) : [term]),
@@ -25,11 +27,6 @@ export const JoinConditionPushDown = defineRule({
       return term.canFail;
     });
     if (moved.left.length + moved.right.length === 0) return undefined;
-    return {
-      ...join,
-      left: filter(join.left, moved.left),
-      right: filter(join.right, moved.right),
-      condition: and(kept),
-    };
+    return rejoin(join, filter(join.left, moved.left), filter(join.right, moved.right), and(kept));
   },
 });

@@ -13,7 +13,8 @@ export const MarkJoinToSemi = defineRule({
   name: 'MarkJoinToSemi',
   description: 'Turns IN and EXISTS in a filter into a semi join, and their negations into an anti join.',
   pattern: ['filter', 'join'],
-  onMatch([{ predicate }, { mark, ...join }]) {
+  onMatch([{ predicate }, join]) {
+    const { mark } = join;
     if (!mark) return undefined;
     const isMark = (term: ExprNodeDesc): boolean => term.key === mark.column.key;
     const notNull = { has: (id: number) => notNullColumns(join.left).has(id) || notNullColumns(join.right).has(id) };
@@ -24,7 +25,7 @@ export const MarkJoinToSemi = defineRule({
     if (!used) return undefined;
     const type = isMark(used) ? 'semi' : 'anti';
     const known = { column: mark.column, expr: type === 'semi' ? TRUE : FALSE };
-    const joined = extend({ ...join, type, condition: and([join.condition, mark.test]) }, [known]);
+    const joined = extend({ ...join, type, mark: undefined, condition: and([join.condition, mark.test]) }, [known]);
     return filter(
       joined,
       terms.filter((term) => term !== used),

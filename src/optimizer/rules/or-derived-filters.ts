@@ -1,3 +1,4 @@
+import { flatMap } from '../../common/collections.js';
 import { and, conjunctsOf, or } from '../../plan/build.js';
 import { type ExprNodeDesc, isCall, readsOnly } from '../../plan/expr.js';
 import { outputIds } from '../../plan/traverse.js';
@@ -11,7 +12,7 @@ export const OrDerivedFilters = impliedFilterRule(
   'OrDerivedFilters',
   'Derives a filter on one input from an OR across both.',
   (join, side) =>
-    conjunctsOf(join.condition).flatMap((term) => {
+    flatMap(conjunctsOf(join.condition), (term) => {
       if (!isCall(term, 'or') || readsOnly(term, outputIds(join[side]))) return [];
       const isOwn = (part: ExprNodeDesc): boolean => !part.canFail && readsOnly(part, outputIds(join[side]));
       const parts = term.args.map((branch) => conjunctsOf(branch).filter(isOwn));

@@ -1,3 +1,4 @@
+import { flatMap } from '../../common/collections.js';
 import { conjunctsOf } from '../../plan/build.js';
 import { type ExprNodeDesc, isCall, substitute } from '../../plan/expr.js';
 import { confinementOf } from '../../plan/intervals.js';
@@ -27,13 +28,14 @@ export const TransitivePredicates = impliedFilterRule(
   'TransitivePredicates',
   "Applies what is known of one input's join key to the other's.",
   (join, side) =>
-    conjunctsOf(join.condition).flatMap((term) => {
+    flatMap(conjunctsOf(join.condition), (term) => {
       const comparison = comparisonAcross(term, outputIds(join.left), outputIds(join.right));
       const other = side === 'left' ? 'right' : 'left';
       if (comparison?.operator !== '=') return [];
       const [from, to] = [comparison[other], comparison[side]];
       if (from.kind !== 'column' || to.kind !== 'column') return [];
       const tests = columnTests(join[other]).filter((test) => test.columns[0] === from.id && !isCall(test, 'is null'));
+      if (tests.length === 0) return [];
       const carried = tests.map((test) => substitute(test, new Map([[from.id, to]])));
       const known = columnTests(join[side]).filter((test) => test.columns[0] === to.id);
       return tightest(carried).filter((test) => !known.some((other) => implies(other, test)));

@@ -1,5 +1,6 @@
 import { typicalWidth } from '../../catalog/statistics.js';
 import { Table } from '../../catalog/table.js';
+import { cached } from '../../common/collections.js';
 import { conjunctsOf } from '../../plan/build.js';
 import { type Column, type ExprNodeDesc, readsOnly, substitute } from '../../plan/expr.js';
 import { joinKey } from '../../plan/join-keys.js';
@@ -13,11 +14,6 @@ const ELEMENTS_PER_ARRAY = 5;
 const ROUNDS_OF_RECURSION = 10;
 /** Keeps products of many row counts finite. */
 const MAX_ROWS = 1e100;
-
-function cached<Key, Result>(cache: Map<Key, Result>, key: Key, compute: () => Result): Result {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Result;
-}
 
 /** The operator beneath any filters, selects and joins whose rows give the expression its values. */
 function originOf(plan: Plan, expr: ExprNodeDesc): Plan {

@@ -2,12 +2,13 @@ import { errorAt } from '../../common/errors.js';
 import type { Expression, StarNode, WindowSpec } from '../ast.js';
 import { type ArgumentContext, type CallContext, SqlParser, type StarContext } from '../generated/SqlParser.js';
 import { unsupported } from '../unsupported.js';
-import { bareName, oneNode, rowNode, starNode, stringNode } from './nodes.js';
+import { bareName, oneNode, rowNode, stringNode } from './nodes.js';
 import {
   type Builder,
   firstToken,
   identifier,
   identifiers,
+  lastToken,
   misplaced,
   NONE,
   optional,
@@ -109,7 +110,10 @@ export function buildStar(builder: Builder, context: StarContext): StarNode {
   const qualifier = context.qualifier().map((part) => identifier(part).name);
   const excluded = context.name();
   return {
-    ...starNode(spanOf(context)),
+    kind: 'star',
+    start: firstToken(context).start,
+    end: lastToken(context).end,
+    children: NONE,
     qualifier: qualifier.length > 0 ? qualifier.join('.') : undefined,
     exclude: excluded ? [identifier(excluded)] : identifiers(context.nameList()),
     replace: context.replacement().map((replacement) => ({

@@ -55,7 +55,7 @@ export function starNode({ start, end }: Span): StarNode {
 }
 
 export function tableNode({ start, end }: Span, name: string, isPath = false): TableRef {
-  return { kind: 'table', start, end, name, isPath, columnAliases: NONE };
+  return { kind: 'table', start, end, name, isPath, alias: undefined, columnAliases: NONE };
 }
 
 /** The body as a query, with no clauses of its own added. */

@@ -75,5 +75,5 @@ export function identifiers(context: NameListContext | null | undefined): readon
 
 export function dottedName(context: QualifiedNameContext): Identifier {
   const parts = context.name().map((part) => identifier(part).name);
-  return { name: parts.join('.'), ...spanOf(context) };
+  return { start: firstToken(context).start, end: lastToken(context).end, name: parts.join('.') };
 }

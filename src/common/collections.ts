@@ -1,0 +1,22 @@
+/** `items.flatMap(expand)`. V8's own takes ten times as long, which shows in the time to plan a query. */
+export function flatMap<Item, Part>(items: readonly Item[], expand: (item: Item) => readonly Part[]): Part[] {
+  const all: Part[] = [];
+  for (let index = 0; index < items.length; index++) {
+    const parts = expand(items[index]);
+    for (let part = 0; part < parts.length; part++) all.push(parts[part]);
+  }
+  return all;
+}
+
+/** What the cache has for the key, which is computed and put there if it has nothing. */
+export function cached<Key, Result>(
+  cache: { get(key: Key): Result | undefined; set(key: Key, result: Result): unknown },
+  key: Key,
+  compute: () => Result,
+): Result {
+  const known = cache.get(key);
+  if (known !== undefined) return known;
+  const result = compute();
+  cache.set(key, result);
+  return result;
+}
