@@ -50,6 +50,53 @@ describe('threads give the rows of one thread', () => {
   });
 });
 
+describe('a shuffle gives the rows of one sink', () => {
+  const alone = eager({ threads: 1 });
+  beforeAll(() => alone.query(SETUP));
+  const oddDouble = `CASE id % 50 WHEN 0 THEN 'NaN'::DOUBLE WHEN 1 THEN '-Infinity' WHEN 2 THEN 'Infinity' WHEN 3 THEN '-0.0'
+    WHEN 4 THEN NULL ELSE (k - 500) * 0.5 END`;
+  const oddText =
+    "CASE id WHEN 5 THEN '' WHEN 6 THEN 'ro' WHEN 7 THEN 's' WHEN 8 THEN NULL WHEN 9 THEN 'rox' ELSE label END";
+  // The lane changes from batch to batch, and some keys are in two.
+  const wideKey = 'if(id % 9000 = 8999, 9007199254740992 + id % 2, id % 37001 * if(id % 4999 = 0, 1000000, 1))';
+
+  test.each([
+    'SELECT id, label FROM facts ORDER BY k',
+    'SELECT id FROM facts ORDER BY amount DESC NULLS FIRST, tag',
+    'SELECT id FROM facts ORDER BY tag DESC LIMIT 60000 OFFSET 20000',
+    `SELECT id FROM facts ORDER BY ${oddDouble}`,
+    `SELECT id FROM facts ORDER BY ${oddDouble} DESC`,
+    `SELECT id FROM facts ORDER BY ${oddText}`,
+    `SELECT id FROM facts ORDER BY ${oddText} DESC`,
+    `SELECT id FROM facts ORDER BY ${wideKey} DESC`,
+    'SELECT id, kind FROM facts LEFT JOIN kinds USING (k) WHERE id % 3 > 0 ORDER BY k + 1',
+    'SELECT id, lag(label) OVER w, sum(k) OVER w FROM facts WINDOW w AS (PARTITION BY amount, tag ORDER BY k) ORDER BY id',
+    `SELECT id, row_number() OVER (PARTITION BY ${oddDouble}) FROM facts ORDER BY id`,
+    `SELECT ${wideKey} AS key, count(*), min(label) FROM facts GROUP BY key ORDER BY key`,
+    `SELECT ${oddText} AS key, sum(amount) FROM facts GROUP BY key ORDER BY key`,
+    'SELECT k, list(id), median(amount), count(DISTINCT tag) FROM facts GROUP BY k ORDER BY k',
+  ])('%s', async (sql) => {
+    const posted = vi.spyOn(Worker.prototype, 'postMessage');
+    const expected = (await single.query(sql)).textRows().join('\n');
+    expect((await threaded.query(sql)).textRows().join('\n')).toBe(expected);
+    expect(alone.querySync(sql).textRows().join('\n')).toBe(expected);
+    expect(posted.mock.calls.some(([{ job }]) => job.reducer)).toBe(true);
+  });
+
+  test('while another is being read, and after one is left early', async () => {
+    const sql = 'SELECT label FROM facts ORDER BY k, id';
+    const expected = (await single.query(sql)).arrays();
+    const before = engineOf(threaded).memory.used;
+    const rows = [];
+    for await (const part of threaded.stream(sql)) {
+      rows.push(...part.arrays());
+      for await (const _other of threaded.stream('SELECT tag, id FROM facts ORDER BY id DESC')) break;
+    }
+    expect(rows.join()).toBe(expected.join());
+    expect(engineOf(threaded).memory.used).toBe(before);
+  });
+});
+
 test("a helper's failure is the query's, unless a LIMIT ends the query first", async () => {
   const failing = "SELECT CAST(if(id < 20000, '1', label) AS INTEGER) FROM facts";
   await expect(threaded.query(failing)).rejects.toMatchObject({

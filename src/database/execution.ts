@@ -169,8 +169,8 @@ export class Execution {
     };
     const { settings, platform, sharing } = this.engine;
     const affordable = sharing.isEager ? settings.threads : Math.floor(this.memory.available / BYTES_PER_THREAD);
-    const count = this.call.canWait ? Math.min(settings.threads, affordable) : 1;
-    const threads = count > 1 && platform.threads ? { ...platform.threads, sharing, count } : undefined;
+    const count = this.call.canWait ? Math.max(1, Math.min(settings.threads, affordable)) : 1;
+    const threads = platform.threads && { ...platform.threads, sharing, count };
     return run(compile(query, { settings, memory: this.memory, loan: this.loan, warn, trackScan, threads, profile }));
   }
 

@@ -19,24 +19,8 @@ import { SortOperator } from './operators/sort.js';
 import { FilterOperator, LimitOperator, SelectOperator } from './operators/streaming.js';
 import { UnnestOperator } from './operators/unnest.js';
 import { WindowOperator } from './operators/window.js';
+import { OWNERS } from './owners.js';
 import { breakAt, type Pipeline, pipe, run } from './pipeline.js';
-
-/** How an out-of-memory error names each operator. */
-const OWNERS: Record<Plan['kind'], string> = {
-  scan: 'a scan',
-  values: 'VALUES',
-  filter: 'a filter',
-  select: 'a select list',
-  join: 'a join',
-  groupBy: 'an aggregation',
-  sortLimit: 'a sort',
-  setOperation: 'a set operation',
-  window: 'a window',
-  unnest: 'UNNEST',
-  with: 'a CTE',
-  cteScan: 'a CTE',
-  recursion: 'a recursive CTE',
-};
 
 function startAt(layout: readonly Column[], source: () => Stream<Batch>): Pipeline {
   return { layout, source, operators: [] };

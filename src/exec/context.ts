@@ -18,7 +18,7 @@ export interface ExecutionContext {
   warn(message: string): void;
   /** Registers a scan of about so many rows, and gives the function through which it reports the share it has read. */
   trackScan(rowCount: number): (fraction: number) => void;
-  /** Present if the statement may use more than the calling thread. */
+  /** `count` is how many the statement may use, with the calling one. */
   readonly threads?: Threads & { readonly sharing: Sharing; readonly count: number };
   /** Present under EXPLAIN ANALYZE. */
   readonly profile?: Profile;

@@ -17,7 +17,7 @@ interface Divisible<Replica> {
 export interface Operator extends Divisible<OperatorReplica> {
   /** Does what must come before the first batch, such as reading a join's build side. */
   open?(): Work;
-  /** The part of that which each thread does for itself, such as building a hash table. */
+  /** The part of that which each thread does for itself, such as building a hash table. A second call does nothing. */
   prepare?(): Work;
   process(batch: Batch): Batch | Stream<Batch>;
   /** Gives any rows that had to wait for the end of the input. */
@@ -36,6 +36,8 @@ export interface Sink extends Divisible<SinkReplica> {
 export interface SharedScan {
   readonly batches: Stream<Batch>;
   readonly operatorCount: number;
+  /** The batches are the results of the sink, whose work has been done by copies. */
+  readonly includesSink?: boolean;
 }
 
 /** A source and the operators that its batches pass through. It runs once. */
@@ -55,7 +57,9 @@ export function pipe(pipeline: Pipeline, operator: Operator, layout = pipeline.l
 /** Ends a pipeline in a sink, and starts the next one from the sink's results. */
 export function breakAt(pipeline: Pipeline, sink: Sink, layout: readonly Column[]): Pipeline {
   function* source(): Stream<Batch> {
-    yield* drain(run(pipeline, sink), (batch) => sink.consume(batch));
+    const shared = yield* open(pipeline, sink);
+    if (shared?.includesSink) return yield* shared.batches;
+    yield* drain(flow(pipeline, shared), (batch) => sink.consume(batch));
     yield* sink.results();
   }
   return { layout, source, operators: [] };
@@ -85,13 +89,15 @@ export function* push(stream: Stream<Batch>, operators: readonly Operator[], fro
   }
 }
 
-/** The pipeline's batches, none of them empty, with a pause at least once for each batch of input. */
-export function* run({ source, operators, share }: Pipeline, sink?: Sink): Stream<Batch> {
+function* open({ operators, share }: Pipeline, sink?: Sink): Work<SharedScan | undefined> {
   // The last operator opens first, so that what a join learns from its build side can filter the builds beneath it.
   for (let index = operators.length - 1; index >= 0 && !isDone(operators, index + 1); index--) {
     yield* operators[index].open?.() ?? [];
   }
-  const shared = share && (yield* share(operators, sink));
+  return share && (yield* share(operators, sink));
+}
+
+function* flow({ source, operators }: Pipeline, shared: SharedScan | undefined): Stream<Batch> {
   const from = shared?.operatorCount ?? 0;
   // An outer join still has rows to give when an operator before it is done.
   for (let index = from; index < operators.length; index++) {
@@ -101,4 +107,9 @@ export function* run({ source, operators, share }: Pipeline, sink?: Sink): Strea
   for (const [index, operator] of operators.entries()) {
     if (operator.finish) yield* push(operator.finish(), operators, index + 1);
   }
+}
+
+/** The pipeline's batches, none of them empty, with a pause at least once for each batch of input. */
+export function* run(pipeline: Pipeline): Stream<Batch> {
+  yield* flow(pipeline, yield* open(pipeline));
 }

@@ -1,5 +1,5 @@
 import type { Column, ExprNodeDesc } from '../plan/expr.js';
-import type { GroupByDesc } from '../plan/plan.js';
+import type { GroupByDesc, SortLimitDesc, WindowDesc } from '../plan/plan.js';
 import type { BuildRows } from './operators/join-build.js';
 import type { JoinSpec } from './operators/join-spec.js';
 import type { PendingFilter } from './operators/runtime-filter.js';
@@ -13,5 +13,7 @@ export type OperatorReplica = { readonly layout: readonly Column[] } & (
 
 export interface SinkReplica {
   readonly layout: readonly Column[];
-  readonly desc: GroupByDesc;
+  readonly desc: GroupByDesc | SortLimitDesc | WindowDesc;
+  /** Whether copies that have each seen any of the rows can be put together. Others can only take whole partitions. */
+  readonly merges?: boolean;
 }

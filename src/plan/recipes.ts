@@ -13,7 +13,7 @@ const recipes = new WeakMap<Signature, Recipe>();
 
 function builtInNamed(name: string): Definition<Signature> | undefined {
   if (name === LENIENT_COPY.name) return LENIENT_COPY;
-  return BUILT_INS.find('scalar', name) ?? BUILT_INS.find('aggregate', name);
+  return BUILT_INS.find('scalar', name) ?? BUILT_INS.find('aggregate', name) ?? BUILT_INS.find('window', name);
 }
 
 export function castOverload(

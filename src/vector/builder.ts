@@ -4,9 +4,10 @@ import { isIntegral, type SqlType } from '../types/sql-type.js';
 import { type Value, valueBytes } from '../types/value.js';
 import { Allocator } from './allocator.js';
 import type { Batch, Chunk } from './batch.js';
+import { copyTexts, locateTexts } from './copy-texts.js';
 import { appendLoop } from './row-loops.js';
 import { allRows, isDense, type Selection } from './selection.js';
-import { copyBytes, copyWords, maxEncodedLength, viewOf, writeText } from './utf8.js';
+import { copyBytes, maxEncodedLength, writeText } from './utf8.js';
 import {
   boxedVector,
   type ConstantVector,
@@ -26,8 +27,6 @@ import {
 
 const appendValues = appendLoop((index, source: NumericArray) => source[index]);
 
-/** From this many bytes on, one call into the platform copies faster than a loop. */
-const LONG_RUN = 128;
 const NO_BYTES = new Uint8Array(0);
 const NO_INTS = new Int32Array(0);
 const EMPTY_LANES = { byte: NO_BYTES, int32: NO_INTS, float64: new Float64Array(0), text: NO_INTS, boxed: NO_INTS };
@@ -147,18 +146,21 @@ export class ColumnBuilder {
     this.lane = lane;
   }
 
-  /** Makes room for more text, first spelling out any codes, and gives the offsets. */
+  private spellOutCodes(): void {
+    const { entries, slots, length } = this;
+    if (!entries) return;
+    const { nulls } = this.finish();
+    this.entries = undefined;
+    this.slots = NO_INTS;
+    this.length = 0;
+    this.appendText(entries, allRows(length), slots as Int32Array, nulls);
+    this.length = length;
+    this.memory.free(slots);
+  }
+
+  /** Makes room for more text, and gives the offsets. */
   private prepareText(rows: number, bytes: number): Int32Array {
-    if (this.entries) {
-      const coded = this.finish();
-      const { entries, slots, length } = this;
-      this.entries = undefined;
-      this.slots = NO_INTS;
-      this.length = 0;
-      this.appendText(entries, allRows(length), slots as Int32Array, coded.nulls);
-      this.length = length;
-      this.memory.free(slots);
-    }
+    this.spellOutCodes();
     this.slots = this.memory.grow(this.slots, this.length + rows + 1);
     const needed = this.slots[this.length] + bytes;
     if (needed > MAX_INT32) throw new SkepError('LIMIT', 'One column of an operator cannot hold over 2 GB of text.');
@@ -167,34 +169,15 @@ export class ColumnBuilder {
   }
 
   private appendText(source: TextVector, indices: Int32Array, codes: Int32Array | null, nulls: Nulls): void {
-    const { bytes, starts, ends } = source;
-    let total = 0;
-    for (let k = 0; k < indices.length; k++) {
-      if (nulls !== null && nulls[indices[k]] !== 0) continue;
-      const index = codes === null ? indices[k] : codes[indices[k]];
-      total += ends[index] - starts[index];
+    this.spellOutCodes();
+    const { starts, lengths, total, isOneRun } = locateTexts(source, indices, codes, nulls);
+    const offsets = this.prepareText(indices.length, total).subarray(this.length, this.length + indices.length + 1);
+    for (let k = 0, end = offsets[0]; k < indices.length; k++) {
+      end += lengths[k];
+      offsets[k + 1] = end;
     }
-    const offsets = this.prepareText(indices.length, total);
-    const [from, to] = [viewOf(bytes), viewOf(this.bytes)];
-    // Values that lie side by side in the source are copied as one run.
-    let written = offsets[this.length];
-    let runStart = 0;
-    let runEnd = 0;
-    for (let k = 0; k < indices.length; k++) {
-      if (nulls === null || nulls[indices[k]] === 0) {
-        const index = codes === null ? indices[k] : codes[indices[k]];
-        if (starts[index] !== runEnd) {
-          written =
-            runEnd - runStart > LONG_RUN
-              ? copyBytes(bytes, runStart, runEnd, this.bytes, written)
-              : copyWords(from, runStart, runEnd, to, written);
-          runStart = starts[index];
-        }
-        runEnd = ends[index];
-      }
-      offsets[this.length + k + 1] = written + runEnd - runStart;
-    }
-    copyBytes(bytes, runStart, runEnd, this.bytes, written);
+    if (isOneRun) copyBytes(source.bytes, starts[0], starts[0] + total, this.bytes, offsets[0]);
+    else copyTexts(source.bytes, starts, this.bytes, offsets);
   }
 }
 

@@ -93,6 +93,21 @@ export function appendLoop<Source, First = null, Second = null>(
   return rowLoop(read, { source: 'out[count] = value#; count = (count + 1) | 0;', anyOrder: true, write });
 }
 
+/** Adds one to `out` at the place that `read` gives for each row. */
+export function tallyLoop<Source>(read: Read<Source, null, null>): RowLoop<Source, null, null> {
+  const write: Writer['write'] = (_row, value, out) => out[value]++;
+  return rowLoop(read, { source: 'out[value#]++;', write });
+}
+
+/** Writes each row to `out` at the place that `read` gives for it. */
+export function scatterLoop<Source, First>(read: Read<Source, First, null>): RowLoop<Source, First, null> {
+  const write: Writer['write'] = (row, value, out) => {
+    out[value] = row;
+    return 0;
+  };
+  return rowLoop(read, { source: 'out[value#] = row#;', write });
+}
+
 /** With no more groups than this, neighbouring rows are often of one group. */
 const FEW_GROUPS = 32;
 const stripes = new Float64Array(FEW_GROUPS * UNROLL);

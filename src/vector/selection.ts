@@ -6,7 +6,7 @@ export type Selection = Int32Array;
 
 export const NO_ROWS: Selection = new Int32Array(0);
 
-const SHARED_ROWS = 65_536;
+const SHARED_ROWS = 1 << 18;
 let identity = NO_ROWS;
 let lastPrefix = NO_ROWS;
 
@@ -35,7 +35,7 @@ export function narrowed(rows: Selection, out: Int32Array, count: number): Selec
 }
 
 const selectByMask = selectLoop((row, mask: Uint8Array, flip: number) => mask[row] ^ flip);
-const selectWithId = selectLoop((row, ids: Int32Array) => ~ids[row] >>> 31);
+const selectWithId = selectLoop((row, ids: Int32Array, lowest: number) => ~(ids[row] - (lowest | 0)) >>> 31);
 const selectWithoutId = selectLoop((row, ids: Int32Array) => ids[row] >>> 31);
 const fillLoop = mapLoop((_row, value: number) => value);
 
@@ -48,9 +48,9 @@ export function nonNullRows(nulls: Nulls, rows: Selection, out: Int32Array): Sel
   return nulls === null ? rows : rowsWhere(nulls, 0, rows, out);
 }
 
-/** The rows whose id is not negative. `out` may be the buffer of `rows`. */
-export function rowsWithId(ids: Int32Array, rows: Selection, out: Int32Array): Selection {
-  return narrowed(rows, out, selectWithId(rows, out, ids, null, null));
+/** The rows whose id is at least `lowest`. `out` may be the buffer of `rows`. */
+export function rowsWithId(ids: Int32Array, rows: Selection, out: Int32Array, lowest = 0): Selection {
+  return narrowed(rows, out, selectWithId(rows, out, ids, lowest, null));
 }
 
 export function rowsWithoutId(ids: Int32Array, rows: Selection, out: Int32Array): Selection {

@@ -41,6 +41,13 @@ export function copyBytes(source: Uint8Array, start: number, end: number, target
 }
 
 export const WORD = 4;
+/** Four words, which may overlap, cover any text from one word up to this long, with no loop whose end is hard to predict. */
+export const FOUR_WORDS = 4 * WORD;
+
+/** Where the second of the four starts. The third is as far before the last. */
+export function secondWord(length: number): number {
+  return (length >> 3) << 2;
+}
 
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -49,11 +56,21 @@ export function viewOf(bytes: Uint8Array): DataView {
 /** `copyBytes` for a loop over many short texts, which makes its views once. The two ranges must not overlap. */
 export function copyWords(source: DataView, start: number, end: number, target: DataView, offset: number): number {
   const length = end - start;
-  if (length < WORD) {
+  const last = length - WORD;
+  if (last < 0) {
     for (let i = 0; i < length; i++) target.setUint8(offset + i, source.getUint8(start + i));
+  } else if (length <= FOUR_WORDS) {
+    const inner = secondWord(length);
+    const first = source.getInt32(start, true);
+    const second = source.getInt32(start + inner, true);
+    const third = source.getInt32(start + last - inner, true);
+    target.setInt32(offset + last, source.getInt32(start + last, true), true);
+    target.setInt32(offset, first, true);
+    target.setInt32(offset + inner, second, true);
+    target.setInt32(offset + last - inner, third, true);
   } else {
-    for (let i = 0; i < length - WORD; i += WORD) target.setInt32(offset + i, source.getInt32(start + i, true), true);
-    target.setInt32(offset + length - WORD, source.getInt32(end - WORD, true), true);
+    for (let i = 0; i < last; i += WORD) target.setInt32(offset + i, source.getInt32(start + i, true), true);
+    target.setInt32(offset + last, source.getInt32(start + last, true), true);
   }
   return offset + length;
 }

@@ -193,9 +193,9 @@ export class GroupByOperator implements Sink {
     }
   }
 
-  replica(): SinkReplica | undefined {
-    const isDivisible = this.canMerge && this.groupings[0].states.every((state) => state.accumulator.share);
-    return isDivisible ? { desc: { ...this.desc, input: ONE_ROW }, layout: this.layout } : undefined;
+  replica(): SinkReplica {
+    const merges = this.canMerge && this.groupings[0].states.every((state) => state.accumulator.share);
+    return { desc: { ...this.desc, input: ONE_ROW }, layout: this.layout, merges };
   }
 
   partial(): unknown {

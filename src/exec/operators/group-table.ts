@@ -1,7 +1,7 @@
 import type { SqlType } from '../../types/sql-type.js';
 import { type Allocator, Scratch } from '../../vector/allocator.js';
 import { firstRowsOf, KeyIndex } from '../../vector/keys/key-index.js';
-import { NO_ROWS, type Selection } from '../../vector/selection.js';
+import { NO_ROWS, rowsWithId, type Selection } from '../../vector/selection.js';
 import type { Vector } from '../../vector/vector.js';
 
 /** Numbers the groups of a stream of batches, and says which rows opened new ones. */
@@ -10,6 +10,7 @@ export class GroupTable {
   ids: Int32Array = NO_ROWS;
   private readonly index: KeyIndex;
   private readonly idBuffer = new Scratch(Int32Array);
+  private readonly newRows = new Scratch(Int32Array);
   private readonly firstRows = new Scratch(Int32Array);
 
   constructor(types: readonly SqlType[], memory: Allocator) {
@@ -26,7 +27,9 @@ export class GroupTable {
     this.ids = this.idBuffer.take(size);
     this.index.add(keys, rows, this.ids);
     if (this.index.size === known) return NO_ROWS;
-    return firstRowsOf(this.ids, rows, known, this.index.size, this.firstRows.take(rows.length + 1));
+    const hasFewNew = (this.index.size - known) * 4 < rows.length;
+    const candidates = hasFewNew ? rowsWithId(this.ids, rows, this.newRows.take(rows.length), known) : rows;
+    return firstRowsOf(this.ids, candidates, known, this.index.size, this.firstRows.take(rows.length + 1));
   }
 
   /** The rows whose key was never seen before. */

@@ -31,6 +31,8 @@ interface Built {
   readonly matched: Uint8Array | undefined;
 }
 
+const NOT_BUILT: Built = { columns: [], size: 0, table: undefined, loose: NO_ROWS, matched: undefined };
+
 /** What is known of each row of the probe batch. */
 interface ProbeState {
   readonly batch: Batch;
@@ -45,7 +47,7 @@ interface ProbeState {
 export class JoinOperator implements Operator {
   readonly layout: readonly Column[];
   done = false;
-  private built: Built = { columns: [], size: 0, table: undefined, loose: NO_ROWS, matched: undefined };
+  private built = NOT_BUILT;
   private rows: BuildRows | undefined;
   private readonly probeKeys: KeyEvaluator;
   private readonly residual: PairTest;
@@ -86,6 +88,7 @@ export class JoinOperator implements Operator {
   }
 
   *prepare(): Work {
+    if (this.built !== NOT_BUILT) return;
     const { columns, keys, size, loose } = this.rows as BuildRows;
     const { memory } = this.context;
     const hashable = this.probeKeys.hashableRows(keys, { rows: allRows(size), size }, loose);

@@ -29,7 +29,8 @@ export function tableScan(
     columns: positions,
     memory,
     warn: context.warn,
-    hireHelpers: threads && (() => threads.pool.lease(threads.count - 1, threads.sharing.isEager)),
+    hireHelpers:
+      threads && threads.count > 1 ? () => threads.pool.lease(threads.count - 1, threads.sharing.isEager) : undefined,
     progress: context.trackScan(source.rowCount),
     mayMatch(summaryAt) {
       const summaryOf: SummaryLookup = (id) => summaryAt(positions[columns.findIndex((column) => column.id === id)]);

@@ -1,7 +1,7 @@
 import { complete, type Stream } from '../../common/work.js';
 import { builtIn, or } from '../../plan/build.js';
 import { type Column, constant, type ExprNodeDesc, FALSE, TRUE } from '../../plan/expr.js';
-import type { SortKey, SortLimitDesc } from '../../plan/plan.js';
+import { ONE_ROW, type SortKey, type SortLimitDesc } from '../../plan/plan.js';
 import type { Value } from '../../types/value.js';
 import type { Allocator } from '../../vector/allocator.js';
 import { type Batch, batchOf, type Chunk } from '../../vector/batch.js';
@@ -12,6 +12,7 @@ import { sortRows } from '../../vector/sort.js';
 import { type Vector, valueAt } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
 import type { Sink } from '../pipeline.js';
+import type { SinkReplica } from '../replicas.js';
 
 /** Up to this limit, rows that can no longer make the cut are shed as they come. */
 const MAX_TOP_N = 50_000;
@@ -58,6 +59,10 @@ export class SortOperator implements Sink {
     if (rows.length === 0) return;
     this.buffer.append(batchOf(this.compute(batch, rows), batch.size, rows));
     if (this.wanted <= MAX_TOP_N && this.buffer.size >= Math.max(2 * this.wanted, MIN_BUFFER)) this.shed();
+  }
+
+  replica(): SinkReplica | undefined {
+    return this.wanted > MAX_TOP_N ? { desc: { ...this.desc, input: ONE_ROW }, layout: this.layout } : undefined;
   }
 
   *results(): Stream<Batch> {

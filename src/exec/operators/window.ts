@@ -2,12 +2,13 @@ import type { Stream } from '../../common/work.js';
 import { computeWindows } from '../../functions/windows/index.js';
 import { builtIn } from '../../plan/build.js';
 import { type Column, constant, type ExprNodeDesc, isConstant } from '../../plan/expr.js';
-import type { FrameEdge, WindowDesc, WindowFunctionCall } from '../../plan/plan.js';
+import { type FrameEdge, ONE_ROW, type WindowDesc, type WindowFunctionCall } from '../../plan/plan.js';
 import { type Batch, batchesOf, batchOf } from '../../vector/batch.js';
 import { ChunkBuilder } from '../../vector/builder.js';
 import { constantVector, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
 import type { Sink } from '../pipeline.js';
+import type { SinkReplica } from '../replicas.js';
 
 /** The arguments, each computed only for the rows that the call's FILTER keeps. */
 function guardedArgs({ args, filter }: WindowFunctionCall): readonly ExprNodeDesc[] {
@@ -43,6 +44,10 @@ export class WindowOperator implements Sink {
 
   consume(batch: Batch): void {
     this.buffer.append(batchOf(this.compute(batch), batch.size, batch.rows));
+  }
+
+  replica(): SinkReplica {
+    return { desc: { ...this.desc, input: ONE_ROW }, layout: this.layout };
   }
 
   *results(): Stream<Batch> {

@@ -2,8 +2,8 @@ import { SkepError } from '../../common/errors.js';
 import { type Stream, type Work, waitFor } from '../../common/work.js';
 import type { Allocator } from '../../vector/allocator.js';
 import { type Batch, batchesOf, type Chunk } from '../../vector/batch.js';
-import type { Operator, Sink } from '../pipeline.js';
-import { claimMorsel, collect, runMorsel } from './morsels.js';
+import type { Operator } from '../pipeline.js';
+import { claimMorsel, collect, consumeMorsel, type MorselSink, runMorsel } from './morsels.js';
 import {
   DISMISSED,
   type Helper,
@@ -33,7 +33,7 @@ export class Crew {
     private readonly job: Omit<Job, 'helper' | 'counters'>,
     private readonly helpers: readonly Helper[],
     private readonly operators: readonly Operator[],
-    private readonly sink: Sink | undefined,
+    private readonly sink: MorselSink | undefined,
     private readonly memory: Allocator,
     private readonly progress: (fraction: number) => void,
   ) {
@@ -41,7 +41,7 @@ export class Crew {
     this.working = helpers;
   }
 
-  /** With a sink, this thread's own batches, and the helpers' parts are merged into the sink. Else all rows, in order. */
+  /** All rows go into the sink, the helpers' by way of their partials. Without a sink they come out, in order. */
   *run(isEager: boolean): Stream<Batch> {
     const { counters, helpers, job } = this;
     try {
@@ -49,7 +49,7 @@ export class Crew {
       for (const [helper, thread] of helpers.entries()) thread.start({ ...job, helper, counters });
       for (const operator of this.operators) yield* operator.prepare?.() ?? [];
       while (isEager && Atomics.load(counters, NEXT_MORSEL) === 0) yield* this.receive(true);
-      yield* this.sink ? this.ownShare() : this.inOrder();
+      yield* this.sink ? this.ownShare(this.sink) : this.inOrder();
 
       this.working = this.working.filter(
         (thread) =>
@@ -75,9 +75,13 @@ export class Crew {
     Atomics.notify(this.counters, MORSEL_LIMIT);
   }
 
-  private *ownShare(): Stream<Batch> {
+  private batchesOf(morsel: number): Stream<Batch> {
+    return runMorsel(this.job, morsel, this.operators, this.memory);
+  }
+
+  private *ownShare(sink: MorselSink): Work {
     for (let morsel = claimMorsel(this.counters); morsel !== undefined; morsel = claimMorsel(this.counters)) {
-      yield* runMorsel(this.job, morsel, this.operators);
+      yield* consumeMorsel(this.batchesOf(morsel), morsel, sink);
       yield* this.receive(false);
       this.progress((morsel + 1) / this.job.morsels.length);
     }
@@ -97,7 +101,7 @@ export class Crew {
       } else {
         if (done instanceof Error) throw done;
         waiting.delete(turn);
-        yield* done ? batchesOf(done, job.batchSize) : runMorsel(job, turn, this.operators);
+        yield* done ? batchesOf(done, job.batchSize) : this.batchesOf(turn);
         this.allowFrom(++turn);
         this.progress(turn / job.morsels.length);
       }
@@ -107,7 +111,7 @@ export class Crew {
   private *doAhead(morsel: number): Work<Chunk | Error> {
     const held = this.memory.child('a scan');
     try {
-      return yield* collect(runMorsel(this.job, morsel, this.operators), held);
+      return yield* collect(this.batchesOf(morsel), held);
     } catch (error) {
       return error as Error;
     } finally {

@@ -1,14 +1,12 @@
 import { SkepError } from '../../common/errors.js';
 import { watched } from '../../common/watch.js';
-import { drain, type Work } from '../../common/work.js';
+import type { Work } from '../../common/work.js';
 import { Allocator, Loan } from '../../vector/allocator.js';
 import type { OperatorContext } from '../evaluators/factory.js';
-import { GroupByOperator } from '../operators/group-by.js';
-import { JoinOperator } from '../operators/join.js';
-import { FilterOperator, SelectOperator } from '../operators/streaming.js';
-import type { Operator } from '../pipeline.js';
-import type { OperatorReplica } from '../replicas.js';
-import { claimMorsel, collect, runMorsel } from './morsels.js';
+import { enterExchange, leaveExchange } from '../shuffle/exchange.js';
+import { ReduceSinkOperator } from '../shuffle/reduce-sink.js';
+import { operatorFrom, sinkFrom } from './copies.js';
+import { claimMorsel, collect, consumeMorsel, type MorselSink, runMorsel } from './morsels.js';
 import {
   INVITED,
   JOINED,
@@ -22,15 +20,11 @@ import {
 } from './protocol.js';
 import { withOverloads, withoutDictionaries } from './wire.js';
 
-function copyOf(replica: OperatorReplica, context: OperatorContext): Operator {
-  switch (replica.kind) {
-    case 'filter':
-      return new FilterOperator(replica.predicate, replica.layout, context, replica.filters);
-    case 'select':
-      return new SelectOperator(replica.exprs, replica.layout, context);
-    case 'join':
-      return new JoinOperator(replica.spec, replica.layout, replica.stored, replica.rows, context);
-  }
+function sinkFor(replica: NonNullable<Job['sink']>, context: OperatorContext): MorselSink {
+  const { desc, layout } = withOverloads(replica);
+  return desc.kind === 'reduceSink'
+    ? new ReduceSinkOperator(desc, layout, context)
+    : sinkFrom({ desc, layout }, context);
 }
 
 /** One helper thread's share of a job. */
@@ -50,10 +44,11 @@ class Shift {
   }
 
   run(): void {
-    const { counters, helper, isTimed } = this.job;
+    const { counters, helper, isTimed, exchange } = this.job;
     const check = (): void => {
       if (Atomics.load(counters, STOPPED) !== 0) throw new SkepError('ABORTED', 'The query has ended.');
     };
+    if (exchange) enterExchange(exchange);
     try {
       for (const _pause of watched(this.work(), { isTimed, check })) {
         Atomics.store(counters, memorySlot(helper), this.memory.used / 1024);
@@ -65,6 +60,7 @@ class Shift {
       this.send({ kind: 'error', morsel: this.morsel, error: { code, message, span } });
     } finally {
       this.loan.end();
+      if (exchange) leaveExchange(exchange);
     }
   }
 
@@ -73,9 +69,10 @@ class Shift {
     const { counters, batchSize, predicateOrder } = job;
     const contextOf = (owner: string): OperatorContext => ({ memory: memory.child(owner), batchSize, predicateOrder });
     yield;
-    const operators = job.operators.map((replica) => copyOf(withOverloads(replica), contextOf(`a ${replica.kind}`)));
-    const sinkReplica = job.sink && withOverloads(job.sink);
-    const sink = sinkReplica && new GroupByOperator(sinkReplica.desc, sinkReplica.layout, contextOf('an aggregation'));
+    const operators = job.operators.map((replica) =>
+      operatorFrom(withOverloads(replica), contextOf(`a ${replica.kind}`)),
+    );
+    const sink = job.sink && sinkFor(job.sink, contextOf(job.exchange ? 'a shuffle' : 'an aggregation'));
     for (const operator of operators) yield* operator.prepare?.() ?? [];
     if (Atomics.compareExchange(counters, stateSlot(job.helper), INVITED, JOINED) !== INVITED) return;
 
@@ -88,9 +85,9 @@ class Shift {
         continue;
       }
       this.morsel = morsel;
-      const batches = runMorsel(job, morsel, operators);
+      const batches = runMorsel(job, morsel, operators, memory);
       if (sink) {
-        yield* drain(batches, (batch) => sink.consume(batch));
+        yield* consumeMorsel(batches, morsel, sink);
         continue;
       }
       const held = memory.child('a scan');

@@ -1,19 +1,22 @@
 import type { ErrorCode, Span } from '../../common/errors.js';
 import type { PredicateOrder } from '../../common/settings.js';
+import type { Column } from '../../plan/expr.js';
 import type { Chunk } from '../../vector/batch.js';
 import type { Courier } from '../../vector/source.js';
 import type { TextVector } from '../../vector/vector.js';
 import type { OperatorReplica, SinkReplica } from '../replicas.js';
+import type { ExchangeBuffer } from '../shuffle/exchange.js';
+import type { ReduceSinkDesc } from '../shuffle/reduce-sink.js';
 
 /**
  * How a scan is shared out. The calling thread and its helpers each run their own copy of the pipeline's operators, and
  * take morsels of the table from one counter until none are left. Helpers send back either each morsel's rows, which
- * the caller puts in order, or at the end their part of an aggregation.
+ * the caller puts in order, or at the end their part of an aggregation or a shuffle.
  *
  * Tests force threads on for small tables with `engineOf(db).sharing = EAGER_SHARING`.
  */
 export interface Sharing {
-  /** A smaller scan stays on the calling thread. */
+  /** A smaller scan stays on the calling thread, and fewer rows or groups are not shuffled. */
   readonly minRows: number;
   readonly morselRows: number;
   /** Whether to wait for the helpers and leave them the first morsel, where normally whoever is ready takes the work. */
@@ -42,19 +45,30 @@ export const INVITED = 0;
 export const JOINED = 1;
 export const DISMISSED = 2;
 
-export interface Morsel {
+export interface Slice {
   readonly chunk: number;
   readonly from: number;
   readonly to: number;
 }
 
-export interface Job {
-  readonly helper: number;
-  readonly counters: Int32Array;
+/** The rows that a thread takes at a time. */
+export type Morsel = readonly Slice[];
+
+export interface Task {
   readonly chunks: readonly Chunk[];
   readonly morsels: readonly Morsel[];
   readonly operators: readonly OperatorReplica[];
-  readonly sink: SinkReplica | undefined;
+  /** Each thread puts all its morsels into one copy of this, which it hands over at the end. */
+  readonly sink?: SinkReplica | { readonly desc: ReduceSinkDesc; readonly layout: readonly Column[] };
+  /** Each morsel goes into a copy of its own, whose results are sent in its place. */
+  readonly reducer?: SinkReplica;
+  /** The buffer that the task reads or writes. */
+  readonly exchange?: ExchangeBuffer;
+}
+
+export interface Job extends Task {
+  readonly helper: number;
+  readonly counters: Int32Array;
   /** The dictionaries in all of the above. Replies refer to them by position, so the caller gets its own objects back. */
   readonly dictionaries: readonly TextVector[];
   readonly batchSize: number;

@@ -65,15 +65,20 @@ const findPlaces = mapLoop((row, keys: NumericArray, mask: number, bits: DataVie
   return (hash ^ (hash >>> 16)) & mask;
 }, LONG_LOGIC);
 
+/** Slots of a key and what it holds. They are half the size while all keys have come in the narrow lane. */
+type Pairs = Int32Array | Float64Array;
+
 /** Most keys are in the first slot that is tried. With no branch on that, many reads from memory are under way at once. */
-const tryFirstSlot = idLoop(
-  (row, keys: NumericArray, pairs: Float64Array, places: Int32Array) =>
-    (pairs[places[row] + 1] & (0 - +(pairs[places[row]] === keys[row]))) - 1,
+const [tryFirstNarrow, tryFirstWide] = [Int32Array, Float64Array].map(() =>
+  idLoop(
+    (row, keys: NumericArray, pairs: Pairs, places: Int32Array) =>
+      (pairs[places[row] + 1] & (0 - +(pairs[places[row]] === keys[row]))) - 1,
+  ),
 );
 
 /** Open addressing over (key, id) pairs. A negative `firstId` only looks; otherwise new keys are numbered from it. */
 const probe = perShape(
-  (keys: NumericArray, rows: Selection, ids: Int32Array, pairs: Float64Array, places: Int32Array, firstId: number) => {
+  (keys: NumericArray, rows: Selection, ids: Int32Array, pairs: Pairs, places: Int32Array, firstId: number) => {
     const mask = pairs.length - 2;
     let size = firstId;
     for (let k = 0; k < rows.length; k++) {
@@ -99,35 +104,44 @@ const probe = perShape(
 const bits = new DataView(new ArrayBuffer(8));
 const leftOver = new Int32Array(BLOCK_ROWS);
 
+export function hashNumbers(keys: NumericArray, rows: Selection, hashes: Int32Array): void {
+  findPlaces(rows, hashes, keys, -1, bits);
+}
+
 function probeHashed(
   keys: NumericArray,
   rows: Selection,
   ids: Int32Array,
-  pairs: Float64Array,
+  pairs: Pairs,
   places: Int32Array,
   firstId: number,
 ): number {
+  const tryFirstSlot = pairs instanceof Int32Array ? tryFirstNarrow : tryFirstWide;
   let size = firstId;
   for (const block of blocksOf(rows)) {
     findPlaces(block, places, keys, pairs.length - 2, bits);
     if (tryFirstSlot(block, ids, keys, pairs, places) >= 0) continue;
-    size = probe(keys)(keys, rowsWithoutId(ids, block, leftOver), ids, pairs, places, size);
+    size = probe(keys, pairs)(keys, rowsWithoutId(ids, block, leftOver), ids, pairs, places, size);
   }
   return size;
 }
 
 /** Puts keys that are known to differ into a table, each with what its slot is to hold. */
-function insertAll(pairs: Float64Array, keys: Float64Array, held: Int32Array, count: number): void {
+const insert = perShape((pairs: Pairs, keys: Float64Array, held: Int32Array, places: Int32Array, count: number) => {
   const mask = pairs.length - 2;
-  const places = leftOver;
-  findPlaces(allRows(count), places, keys, mask, bits);
-  prefetch(pairs, places, count);
   for (let k = 0; k < count; k++) {
     let slot = places[k];
     while (pairs[slot + 1] !== 0) slot = (slot + 2) & mask;
     pairs[slot] = keys[k];
     pairs[slot + 1] = held[k];
   }
+});
+
+function insertAll(pairs: Pairs, keys: Float64Array, held: Int32Array, count: number): void {
+  const places = leftOver;
+  findPlaces(allRows(count), places, keys, pairs.length - 2, bits);
+  prefetch(pairs, places, count);
+  insert(pairs)(pairs, keys, held, places, count);
 }
 
 const movedKeys = new Float64Array(BLOCK_ROWS);
@@ -138,8 +152,9 @@ const NO_SLOTS = new Int32Array(0);
 export class NumberTable {
   private direct: Int32Array = NO_SLOTS;
   private base = 0;
-  private pairs: Float64Array | undefined;
+  private pairs: Pairs | undefined;
   private count = 0;
+  private isWide = false;
   private readonly places = new Scratch(Int32Array);
   /** No key is outside these. */
   private min = Number.POSITIVE_INFINITY;
@@ -164,6 +179,7 @@ export class NumberTable {
 
   add(keys: NumericArray, rows: Selection, ids: Int32Array): void {
     if (this.isSettled && !this.pairs && !this.find(keys, rows, ids)) return;
+    this.isWide ||= keys instanceof Float64Array;
     const { counter } = this;
     const firstId = counter.size;
     const done = this.pairs ? 0 : addDirect(keys)(keys, rows, ids, this.direct, this.base, counter);
@@ -184,7 +200,8 @@ export class NumberTable {
       this.min = Math.min(this.min, min);
       this.max = Math.max(this.max, max);
     }
-    if (this.pairs && most * 3 <= this.pairs.length) return;
+    const holdsLane = !this.isWide || this.pairs instanceof Float64Array;
+    if (this.pairs && holdsLane && most * 3 <= this.pairs.length) return;
     const range = this.max - this.min + 1;
     const isCompact = this.whole && range <= Math.min(MAX_RANGE, Math.max(SMALL_RANGE, most * SLOTS_PER_KEY));
     if (isCompact) this.rebuildDirect(range);
@@ -211,7 +228,10 @@ export class NumberTable {
 
   private rebuildHashed(most: number): void {
     const { direct, base, pairs } = this;
-    const grown = this.memory.allocate(Float64Array, 2 ** Math.ceil(Math.log2(most * 4)));
+    const grown = this.memory.allocate<Pairs>(
+      this.isWide ? Float64Array : Int32Array,
+      2 ** Math.ceil(Math.log2(most * 4)),
+    );
     const slots = pairs ? pairs.length / 2 : direct.length;
     let count = 0;
     for (let slot = 0; slot < slots; slot++) {

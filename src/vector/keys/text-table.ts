@@ -3,7 +3,7 @@ import { MAX_INT32 } from '../../types/exact.js';
 import type { Allocator } from '../allocator.js';
 import { idLoop } from '../row-loops.js';
 import type { Selection } from '../selection.js';
-import { copyWords, viewOf, WORD } from '../utf8.js';
+import { copyWords, FOUR_WORDS, secondWord, viewOf, WORD } from '../utf8.js';
 import type { DictionaryVector, TextVector } from '../vector.js';
 import type { IdCounter } from './number-table.js';
 import { BLOCK_ROWS, blocksOf, CACHED_BYTES, prefetch } from './prefetch.js';
@@ -14,16 +14,22 @@ const UNRESOLVED = -2;
 
 const idsByCode = idLoop((row, codes: Int32Array, entryIds: Int32Array) => entryIds[codes[row]]);
 
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
 /** Texts of one length under a word have the same hash only if they are the same. */
 export function hashBytes(view: DataView, start: number, end: number): number {
   let hash = end - start;
-  if (hash >= WORD) {
-    for (let i = start; i < end - WORD; i += WORD) {
-      hash = Math.imul(hash ^ view.getInt32(i, true), 0x9e3779b1);
-      hash ^= hash >>> 15;
-    }
+  if (hash > FOUR_WORDS) {
+    for (let i = start; i < end - WORD; i += WORD) hash = mix(hash, view.getInt32(i, true));
     // The last word may overlap the one before it, which spares a loop over the odd bytes.
     hash ^= view.getInt32(end - WORD, true);
+  } else if (hash >= WORD) {
+    const inner = secondWord(hash);
+    hash = mix(mix(hash, view.getInt32(start, true)), view.getInt32(start + inner, true));
+    hash = mix(hash, view.getInt32(end - WORD - inner, true)) ^ view.getInt32(end - WORD, true);
   } else if (hash > 0) {
     hash |= (view.getUint8(start) << 8) | (view.getUint8(start + (hash >> 1)) << 16) | (view.getUint8(end - 1) << 24);
   }
@@ -35,10 +41,19 @@ export function hashBytes(view: DataView, start: number, end: number): number {
 /** For two texts with the same hash and length. */
 function sameBytes(left: DataView, leftStart: number, right: DataView, rightStart: number, length: number): boolean {
   const last = length - WORD;
-  for (let i = 0; i < last; i += WORD) {
-    if (left.getInt32(leftStart + i, true) !== right.getInt32(rightStart + i, true)) return false;
+  if (last < 0) return true;
+  let difference = left.getInt32(leftStart + last, true) ^ right.getInt32(rightStart + last, true);
+  if (length > FOUR_WORDS) {
+    for (let i = 0; i < last; i += WORD) {
+      difference |= left.getInt32(leftStart + i, true) ^ right.getInt32(rightStart + i, true);
+    }
+  } else {
+    const inner = secondWord(length);
+    difference |= left.getInt32(leftStart, true) ^ right.getInt32(rightStart, true);
+    difference |= left.getInt32(leftStart + inner, true) ^ right.getInt32(rightStart + inner, true);
+    difference |= left.getInt32(leftStart + last - inner, true) ^ right.getInt32(rightStart + last - inner, true);
   }
-  return last < 0 || left.getInt32(leftStart + last, true) === right.getInt32(rightStart + last, true);
+  return difference === 0;
 }
 
 const hashes = new Int32Array(BLOCK_ROWS);

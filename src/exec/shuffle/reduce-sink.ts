@@ -1,0 +1,107 @@
+import type { Work } from '../../common/work.js';
+import type { Column, ExprNodeDesc } from '../../plan/expr.js';
+import { INTEGER } from '../../types/sql-type.js';
+import { Scratch } from '../../vector/allocator.js';
+import type { Batch, Chunk } from '../../vector/batch.js';
+import { ColumnBuilder } from '../../vector/builder.js';
+import { scatterLoop, tallyLoop } from '../../vector/row-loops.js';
+import { allRows } from '../../vector/selection.js';
+import { type NumericVector, numericVector, type Vector } from '../../vector/vector.js';
+import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
+import type { MorselSink } from '../parallel/morsels.js';
+import { type ExchangeBuffer, ExchangeMemory } from './exchange.js';
+import { Partitioner, type Partitioning } from './partitioner.js';
+
+export interface ReduceSinkDesc {
+  readonly kind: 'reduceSink';
+  readonly keys: readonly ExprNodeDesc[];
+  readonly partitioning: Partitioning;
+  /** What the reducers need of each row. */
+  readonly columns: readonly Column[];
+  readonly exchange: ExchangeBuffer;
+}
+
+/** One morsel's rows, by partition and otherwise in their order. */
+export interface Segment {
+  readonly morsel: number;
+  readonly chunk: Chunk;
+  /** Where each partition ends. */
+  readonly ends: Int32Array;
+}
+
+const countRows = tallyLoop((row, partitions: Int32Array) => partitions[row]);
+const placeRows = scatterLoop((row, partitions: Int32Array, next: Int32Array) => next[partitions[row]]++);
+
+/** A counting sort, which gives the end of each partition. */
+function orderByPartition(partitions: Int32Array, partitionCount: number, order: Int32Array): Int32Array {
+  const next = new Int32Array(partitionCount);
+  const rows = allRows(partitions.length);
+  countRows(rows, next, partitions, null, null);
+  for (let partition = 0, start = 0; partition < partitionCount; partition++) {
+    const count = next[partition];
+    next[partition] = start;
+    start += count;
+  }
+  placeRows(rows, order, partitions, next, null);
+  return next;
+}
+
+/** The end of a shuffle's map side. It puts each morsel's rows where every thread can read them, by partition. */
+export class ReduceSinkOperator implements MorselSink {
+  readonly segments: Segment[] = [];
+  private readonly computeKeys: (batch: Batch) => Vector[];
+  private readonly computeColumns: (batch: Batch) => Vector[];
+  private readonly partitioner = new Partitioner();
+  private readonly exchange: ExchangeMemory;
+  private readonly buffered: readonly ColumnBuilder[];
+  private readonly partitions: ColumnBuilder;
+  private readonly order = new Scratch(Int32Array);
+
+  constructor(
+    private readonly desc: ReduceSinkDesc,
+    layout: readonly Column[],
+    context: OperatorContext,
+  ) {
+    const factory = new ExprNodeEvaluatorFactory(layout, desc.keys, context);
+    this.computeKeys = factory.values(desc.keys);
+    this.computeColumns = factory.values(desc.columns);
+    this.exchange = new ExchangeMemory(desc.exchange, context.memory);
+    this.buffered = desc.columns.map(({ type }) => new ColumnBuilder(type, context.memory));
+    this.partitions = new ColumnBuilder(INTEGER, context.memory);
+  }
+
+  consume(batch: Batch): void {
+    const { partitioning } = this.desc;
+    const { rows, size } = batch;
+    const partitions = this.partitioner.partitionsOf(partitioning, this.computeKeys(batch), rows, size);
+    this.partitions.append(numericVector(INTEGER, partitions, null, 2 ** partitioning.bits), rows);
+    for (const [index, column] of this.computeColumns(batch).entries()) this.buffered[index].append(column, rows);
+  }
+
+  *endMorsel(morsel: number): Work {
+    const size = this.partitions.length;
+    if (size === 0) return;
+    const order = this.order.take(size).subarray(0, size);
+    const { values } = this.partitions.finish() as NumericVector;
+    const ends = orderByPartition(values as Int32Array, 2 ** this.desc.partitioning.bits, order);
+    const columns: Vector[] = [];
+    for (const buffer of this.buffered) {
+      yield;
+      const ordered = new ColumnBuilder(buffer.type, this.exchange);
+      ordered.appendAt(buffer.finish(), order);
+      columns.push(ordered.finish());
+      buffer.clear();
+    }
+    this.partitions.clear();
+    this.segments.push({ morsel, chunk: { columns, size }, ends });
+  }
+
+  partial(): Segment[] {
+    return this.segments;
+  }
+
+  *absorb(partial: unknown): Work {
+    for (const segment of partial as Segment[]) this.segments.push(segment);
+    yield;
+  }
+}
