@@ -34,19 +34,14 @@ export const i32 = {
   const: (value: number): Code => [0x41, ...number(value)],
   load: access(0x28),
   load8_u: access(0x2d),
-  load16_u: access(0x2f),
   store: access(0x36),
-  store8: access(0x3a),
-  eqz: instruction(0x45),
   eq: instruction(0x46),
   ne: instruction(0x47),
   lt_u: instruction(0x49),
-  gt_u: instruction(0x4b),
   ge_u: instruction(0x4f),
   add: instruction(0x6a),
   sub: instruction(0x6b),
   and: instruction(0x71),
-  or: instruction(0x72),
   shl: instruction(0x74),
   shr_u: instruction(0x76),
   wrap_i64: instruction(0xa7),
@@ -54,8 +49,6 @@ export const i32 = {
 
 export const i64 = {
   const: (value: number): Code => [0x42, ...number(value)],
-  load: access(0x29),
-  store: access(0x37),
   ne: instruction(0x52),
   ctz: instruction(0x7a),
   popcnt: instruction(0x7b),
@@ -66,7 +59,6 @@ export const i64 = {
   shl: instruction(0x86),
   shr_s: instruction(0x87),
   shr_u: instruction(0x88),
-  extend_i32_s: instruction(0xac),
   extend_i32_u: instruction(0xad),
 };
 
@@ -74,6 +66,8 @@ export const v128 = { load: access(SIMD, 0x00), store: access(SIMD, 0x0b) };
 
 export const i8x16 = { splat: instruction(SIMD, 0x0f), eq: instruction(SIMD, 0x23), bitmask: instruction(SIMD, 0x64) };
 
+/** The first operand if the third is not zero, else the second, with no branch. */
+export const select = instruction(0x1b);
 export const returnValue = instruction(0x0f);
 
 export function set([, local]: Code, value: Code): Code {

@@ -84,8 +84,12 @@ function locateValues(
 ): number {
   let next = firstValue;
   for (let row = 0; row < nulls.length; row++) {
-    if (definitions[row] === 0) nulls[row] = 1;
-    else positions[row] = codes === null ? next++ : codes[next++];
+    // A NULL points at the first value, which leaves no branch to mispredict.
+    const hasValue = definitions[row];
+    const index = next & -hasValue;
+    nulls[row] = 1 - hasValue;
+    positions[row] = codes === null ? index : codes[index];
+    next += hasValue;
   }
   return next;
 }

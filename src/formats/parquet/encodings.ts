@@ -49,7 +49,9 @@ export function readBooleans({ reader, encoding, count }: EncodedValues, memory:
   if (encoding === 'PLAIN') return expandBits(reader.rest(), 0, count, 0, memory);
   if (encoding !== 'RLE') throw unsupported(encoding);
   const booleans = memory.allocate(Uint8Array, count);
-  booleans.set(readHybrid(new ByteReader(reader.takeSized()), 1, memory.allocate(Int32Array, count)));
+  const bits = memory.allocate(Int32Array, count);
+  readHybrid(new ByteReader(reader.takeSized()), 1, 1, bits);
+  booleans.set(bits);
   return booleans;
 }
 

@@ -18,35 +18,80 @@ function bitsAt(view: DataView, at: number, shift: number, width: number): numbe
   return width === 32 ? value : value & ~(-1 << width);
 }
 
-/** Fills slots `from` to `to` with values of `width` bits, packed from byte `start`. */
-function unpack(view: DataView, start: number, width: number, values: Int32Array, from: number, to: number): void {
-  const lastWord = width <= ONE_READ_BITS ? view.byteLength - 4 : -1;
+/** The value that starts `bit` bits after byte `at`, if one read holds it. */
+function fieldAt(view: DataView, at: number, bit: number, mask: number): number {
+  return (view.getInt32(at + (bit >> 3), true) >> (bit & 7)) & mask;
+}
+
+/**
+ * Fills slots `from` to `to` with values of `width` bits, packed from the reader's place. The result is negative if one
+ * of them is above `maximum`.
+ */
+function unpack(
+  { view, offset }: ByteReader,
+  width: number,
+  maximum: number,
+  values: Int32Array,
+  from: number,
+  to: number,
+): number {
+  const lastGroup = width <= ONE_READ_BITS ? view.byteLength - width - 4 : -1;
   const mask = ~(-1 << width);
-  let at = start;
-  let shift = 0;
-  for (let i = from; i < to; i++) {
-    values[i] = at <= lastWord ? (view.getInt32(at, true) >> shift) & mask : bitsAt(view, at, shift, width);
+  let signs = 0;
+  let at = offset;
+  let i = from;
+  // Eight values take `width` whole bytes.
+  for (; i + 8 <= to && at <= lastGroup; at += width) {
+    for (let bit = 0; bit < 8 * width; bit += 4 * width, i += 4) {
+      const first = fieldAt(view, at, bit, mask);
+      const second = fieldAt(view, at, bit + width, mask);
+      const third = fieldAt(view, at, bit + 2 * width, mask);
+      const fourth = fieldAt(view, at, bit + 3 * width, mask);
+      values[i] = first;
+      values[i + 1] = second;
+      values[i + 2] = third;
+      values[i + 3] = fourth;
+      signs |= (maximum - first) | (maximum - second) | (maximum - third) | (maximum - fourth);
+    }
+  }
+  for (let shift = 0; i < to; i++) {
+    values[i] = bitsAt(view, at, shift, width);
+    signs |= values[i] | (maximum - values[i]);
     shift += width;
     at += shift >> 3;
     shift &= 7;
   }
+  return signs;
 }
 
-/** Fills `values` from Parquet's mixture of runs and bit-packed groups. */
-export function readHybrid(reader: ByteReader, width: number, values: Int32Array): Int32Array {
+/** From this many values on, one call into the platform fills faster than a loop. */
+const LONG_RUN = 64;
+
+/** Fills `values` from Parquet's mixture of runs and bit-packed groups, and says whether none is above `maximum`. */
+export function readHybrid(reader: ByteReader, width: number, maximum: number, values: Int32Array): boolean {
   expect(width <= 32, MALFORMED);
-  if (width === 0) return values.fill(0);
+  if (width === 0) {
+    values.fill(0);
+    return maximum >= 0;
+  }
+  let signs = 0;
   for (let filled = 0; filled < values.length; ) {
     const header = reader.varint();
     const isPacked = (header & 1) === 1;
     const length = header >>> 1;
     const end = Math.min(values.length, filled + (isPacked ? length * 8 : length));
-    if (isPacked) unpack(reader.view, reader.offset, width, values, filled, end);
-    else values.fill(bitsAt(reader.view, reader.offset, 0, width), filled, end);
+    if (isPacked) {
+      signs |= unpack(reader, width, maximum, values, filled, end);
+    } else {
+      const value = bitsAt(reader.view, reader.offset, 0, width);
+      if (length >= LONG_RUN) values.fill(value, filled, end);
+      else for (let i = filled; i < end; i++) values[i] = value;
+      if (length > 0) signs |= value | (maximum - value);
+    }
     reader.offset += isPacked ? length * width : (width + 7) >> 3;
     filled = end;
   }
-  return values;
+  return signs >= 0;
 }
 
 /** Whether such a mixture opens with a run of at least `count` copies of a value below 256. */

@@ -45,25 +45,16 @@ function countIn(struct: Struct, field: number): number {
 }
 
 function readLevels(bytes: Uint8Array, maximum: number, size: number, memory: Allocator): Int32Array {
-  return readHybrid(new ByteReader(bytes), 32 - Math.clz32(maximum), memory.allocate(Int32Array, size));
+  const levels = memory.allocate(Int32Array, size);
+  const isSound = readHybrid(new ByteReader(bytes), 32 - Math.clz32(maximum), maximum, levels);
+  expect(isSound, 'a page holds an impossible definition or repetition level');
+  return levels;
 }
 
 function countValues(definitions: Int32Array, maximum: number): number {
-  let count = 0;
-  let excess = 0;
-  for (let i = 0; i < definitions.length; i++) {
-    count += Number(definitions[i] === maximum);
-    excess |= maximum - definitions[i];
-  }
-  expect(excess >= 0, 'a page holds an impossible definition level');
-  return count;
-}
-
-function checkCodes(codes: Int32Array, dictionarySize: number): Int32Array {
-  let signs = 0;
-  for (let i = 0; i < codes.length; i++) signs |= codes[i] | (dictionarySize - 1 - codes[i]);
-  expect(signs >= 0, 'a value is not in its dictionary');
-  return codes;
+  let missing = 0;
+  for (let i = 0; i < definitions.length; i++) missing += (definitions[i] - maximum) >>> 31;
+  return definitions.length - missing;
 }
 
 /** Decodes the pages of one column chunk in turn. The memory of each page is returned when the next is read. */
@@ -160,7 +151,8 @@ export class PageReader {
       return { ...levels, values, codes: null };
     }
     expect(dictionary, 'a column lacks its dictionary');
-    const codes = readHybrid(reader, reader.byte(), memory.allocate(Int32Array, count));
-    return { ...levels, values: dictionary.values, codes: checkCodes(codes, dictionary.size) };
+    const codes = memory.allocate(Int32Array, count);
+    expect(readHybrid(reader, reader.byte(), dictionary.size - 1, codes), 'a value is not in its dictionary');
+    return { ...levels, values: dictionary.values, codes };
   }
 }

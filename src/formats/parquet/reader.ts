@@ -191,8 +191,9 @@ class ParquetSource implements TableSource {
       const memory = request.memory.child('a Parquet row group');
       for (const leaf of leaves) {
         const [offset, length] = rangeOfChunk(chunkOf(group, leaf));
-        // A copy, as a view would take all of its buffer to the other thread.
-        ranges.set(offset, (yield* readExactly(this.file, offset, length, memory)).slice());
+        const bytes = yield* readExactly(this.file, offset, length, memory);
+        // A view would take all of its buffer to the other thread.
+        ranges.set(offset, bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
       }
       memory.close();
       const metadata = { ...this.metadata, row_groups: [group], num_rows: group.num_rows };

@@ -1,23 +1,26 @@
 import { viewOf } from '../../vector/utf8.js';
 import { expect } from '../columnar/decoding.js';
 import { ByteReader, copyWords, OVERRUN } from './byte-reader.js';
+import { expandWithKernel, MIDDLE_COPY, NEAR_COPY, SHORT_LITERAL } from './snappy-kernel.js';
 
 const DAMAGED = 'its Snappy data is damaged';
 const LITERAL = 0;
-const NEAR_COPY = 1;
-const MIDDLE_COPY = 2;
-/** A literal up to this long has its length in its tag. A longer one has it in the next one to four bytes. */
-const SHORT_LITERAL = 60;
 
 /** Snappy is most of the time it takes to read a typical file, and hyparquet's decoder copies a byte at a time. */
 export function decodeSnappy(input: Uint8Array, output: Uint8Array): void {
   const header = new ByteReader(input);
   expect(header.varint() === output.length, DAMAGED);
-  const source = header.view;
+  const elements = header.rest();
+  expect(expandWithKernel(elements, output) ?? expand(elements, output), DAMAGED);
+}
+
+/** Says whether the elements filled the output. */
+function expand(input: Uint8Array, output: Uint8Array): boolean {
+  const source = viewOf(input);
   const target = viewOf(output);
   const inputEnd = input.length;
   const outputEnd = output.length;
-  let read = header.offset;
+  let read = 0;
   let written = 0;
   while (read < inputEnd) {
     const tag = input[read++];
@@ -56,5 +59,5 @@ export function decodeSnappy(input: Uint8Array, output: Uint8Array): void {
     }
     written += length;
   }
-  expect(written === outputEnd, DAMAGED);
+  return written === outputEnd;
 }
