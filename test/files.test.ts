@@ -87,6 +87,50 @@ describe('paths', () => {
     expect(await rows("SELECT s, n FROM '@/data'")).toEqual([['x', '1']]);
   });
 
+  test.each([
+    ['lines', '{"n":1,"s":"x"}\n{"n":2,"s":"y"}\n'],
+    ['an indented array', `\ufeff${JSON.stringify([{ n: 1, s: 'x' }], null, 2)}`],
+    ['an array on one long line', JSON.stringify(Array(900).fill({ n: 1, s: 'x', more: [true, null, 'a"]'] }))],
+  ])('JSON in %s is read as that under the name of a CSV file', async (_, content) => {
+    const result = await over({ 'a.csv': content }).query("SELECT s, n FROM '@/a.csv' LIMIT 1");
+    expect(result.textRows()).toEqual([['x', '1']]);
+    expect(result.warnings).toEqual([expect.stringMatching(/a\.csv' holds JSON/)]);
+  });
+
+  test.each([
+    ['[2023],[2024]\n1,2\n', ['1', '2']],
+    ['[2023]\n1\n', ['1']],
+    ['[1st,2nd\n1,2\n', ['1', '2']],
+    ['{}\tn\n{}\t2\n', ['{}', '2']],
+  ])('the table %j is not taken for JSON', async (content, row) => {
+    expect(await over({ 'a.csv': content }).rows("FROM '@/a.csv'")).toEqual([row]);
+  });
+
+  test.each([
+    ['0.123456789012345678', true],
+    ['-1234567890.123456789012345678', true],
+    ['1.00000000000000000001e-5', true],
+    ['0.30000000000000004', false],
+    ['0.00012345678901234567', false],
+    ['-1.2345678901234567e-105', false],
+    ['0.100000000000000000000', false],
+    ['1234.100000000000000', false],
+    ['0.100000000000000006', false],
+    ['0.1000000000000000055511', false],
+    ['1.000001907348632812e+00', false],
+  ])('the fraction %s is said to lose digits: %s', async (text, loses) => {
+    const { query } = over({
+      'a.csv': `a,b\n${`${text},${text}\n`.repeat(3)}`,
+      'a.json': `{"a":${text},"b":${text}}\n`.repeat(3),
+    });
+    for (const name of ['a.csv', 'a.json']) {
+      const result = await query(`FROM '@/${name}'`);
+      const warnings = ['a', 'b'].map((column) => expect.stringContaining(`the column "${column}" loses digits`));
+      expect(result.arrays()[0]).toEqual([Number(text), Number(text)]);
+      expect(result.warnings).toEqual(loses ? warnings : []);
+    }
+  });
+
   test.runIf(process.platform === 'linux')('a pipe can be read many times, and no descriptor stays open', async () => {
     const { folder, db, rows } = over({ 'a.csv': PEOPLE });
     const openHere = () => readdirSync('/proc/self/fd').length;

@@ -85,7 +85,7 @@ describe('types', () => {
   });
 
   test.each([
-    ['{"v": 0.5}\n{"v": 9007199254740993}', /line 2: 9007199254740993 loses digits/],
+    ['{"v": 0.5}\n{"v": 9007199254740993}', /line 2: 9007199254740993 in the column "v" loses digits/],
     ['{"v": "01/02/2024"}', /"01\/02\/2024" is not an ISO date/],
     ['{"v": "Feb 13, 2024"}', /not an ISO date/],
     ['{"v": 9.5}\n{"v": "n/a"}', /line 2: "n\/a" stands among numbers/],

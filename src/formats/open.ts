@@ -92,7 +92,7 @@ function* withoutEmptyText(files: readonly InputFile[], request: FileRequest, co
 }
 
 function* openPart(file: InputFile, request: FileRequest, context: ReadContext): Work<Part> {
-  const name = request.format?.toLowerCase() ?? (yield* detectFormat(file, context.memory));
+  const name = request.format?.toLowerCase() ?? (yield* detectFormat(file, context));
   const format = FORMATS.get(name);
   if (!format) {
     const known = INPUT_FORMATS.join(', ');

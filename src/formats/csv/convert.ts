@@ -15,7 +15,8 @@ import {
 } from '../../vector/vector.js';
 import { VectorWriter } from '../../vector/writer.js';
 import type { Arena } from '../arena.js';
-import { losesDigits } from './numbers.js';
+import { losesDigits, ROUND_TRIP_DIGITS } from '../digits.js';
+import { leadingDigits } from './plain-cells.js';
 import { type Reading, TEXT } from './reading.js';
 import { copyCell, isQuoted } from './records.js';
 import { type Cells, isMissing, textAt } from './rows.js';
@@ -25,7 +26,7 @@ export interface Converted {
   readonly vector: FlatVector;
   /** The rows whose cells the reading does not take. They are NULL in the vector. */
   readonly misses: readonly number[];
-  /** The first row with a whole number that lost digits. */
+  /** The first row with a number that lost digits. */
   readonly rounded?: number;
 }
 
@@ -92,8 +93,10 @@ function plainVector(type: SqlType, values: Float64Array, bound: number, nullRow
 }
 
 function isRounded(cells: Cells, row: number, value: Value, reading: Reading): boolean {
-  if (reading.type.id !== 'DOUBLE' || !(Math.abs(value as number) > Number.MAX_SAFE_INTEGER)) return false;
-  return losesDigits(textAt(cells, row).trim(), value as number, reading);
+  if (reading.type.id !== 'DOUBLE' || typeof value !== 'number') return false;
+  if (leadingDigits(cells, row) <= ROUND_TRIP_DIGITS && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+  const text = textAt(cells, row).trim();
+  return losesDigits(reading.normalize?.(text) ?? text, value);
 }
 
 /** Gives the largest magnitude among the values, and moves the rows that have none to `others`. */

@@ -21,6 +21,8 @@ export interface Instructions {
   readonly positions: Int32Array;
   /** For each column, its place among the spellings' readings, or -1 for text. */
   readonly readings: readonly number[];
+  /** For each column, whether the user has been told that it loses digits. */
+  readonly mayRound: readonly boolean[];
 }
 
 interface Stretch extends Instructions {
@@ -63,7 +65,9 @@ export const errand: Errand<Stretch, { chunks: Chunk[]; lineCount: number }> = f
     const converted = rows.columns.map((cells, index) =>
       convert(cells, spellings.readings[stretch.readings[index]] ?? TEXT, spellings, arena),
     );
-    const isOrdinary = converted.every(({ misses, rounded }) => misses.length === 0 && rounded === undefined);
+    const isOrdinary = converted.every(
+      ({ misses, rounded }, index) => misses.length === 0 && (rounded === undefined || stretch.mayRound[index]),
+    );
     if (!isOrdinary || rows.badRows.length > 0 || rows.notices.length > 0) return undefined;
     size = rows.size;
     if (size > 0) chunks.push({ columns: converted.map(({ vector }) => vector), size });

@@ -50,13 +50,6 @@ function toDouble(text: string | undefined): number | undefined {
   return Number.isFinite(value) && (!WHOLE.test(text) || toBigint(text) !== undefined) ? value : undefined;
 }
 
-/** Whether a cell is a whole number that its DOUBLE does not hold exactly. */
-export function losesDigits(text: string, value: number, { normalize }: Reading): boolean {
-  if (!Number.isFinite(value)) return false;
-  const plain = normalize?.(text) ?? text;
-  return WHOLE.test(plain) && BigInt(plain) !== BigInt(value);
-}
-
 function plainLoop(type: SqlType, decimalMark: string): PlainLoop | undefined {
   const mark = decimalMark.charCodeAt(0);
   if (type.id === 'DOUBLE') return (cells, values) => readFractions(cells, values, mark, FLOATING, MAX_SAFE);

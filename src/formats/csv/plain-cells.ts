@@ -17,6 +17,8 @@ const POINT = 0x2e;
 const COLON = 0x3a;
 const LETTER_T = 0x54;
 const LETTER_Z = 0x5a;
+const LETTER_E = 0x65;
+const LOWER_CASE = 0x20;
 const NOT_PLAIN = Number.NaN;
 
 /** Every power of ten that a double holds exactly. */
@@ -53,7 +55,9 @@ function productError(left: number, right: number, product: number): number {
 }
 
 /** The nearest double to a fraction of 16 to 19 digits, as programs print them. It works to twice the precision. */
-function longFraction(bytes: Uint8Array, first: number, end: number, markAt: number): number {
+function longFraction(bytes: Uint8Array, first: number, paddedEnd: number, markAt: number): number {
+  let end = paddedEnd;
+  while (end > markAt + 2 && bytes[end - 1] === ZERO) end--;
   let head = 0;
   let tail = 0;
   let tailScale = 1;
@@ -75,7 +79,10 @@ function longFraction(bytes: Uint8Array, first: number, end: number, markAt: num
   const correction = (high - product - productError(quotient, divisor, product) + low) / divisor;
   // The correction is itself rounded, which matters only when the sum is all but halfway between two doubles.
   const nearest = quotient + correction * (1 + 1e-12);
-  return nearest === quotient + correction * (1 - 1e-12) ? nearest : NOT_PLAIN;
+  if (nearest !== quotient + correction * (1 - 1e-12)) return NOT_PLAIN;
+  // An 18th or 19th digit that is not the double's own may call for a warning.
+  const errorInLastPlace = Math.abs(quotient - nearest + correction) * divisor;
+  return tailScale > 100 && errorInLastPlace >= 0.5 ? NOT_PLAIN : nearest;
 }
 
 /** In place of a scale: the cells are read as doubles. */
@@ -117,6 +124,16 @@ export function readFractions(cells: Cells, values: Float64Array, mark: number, 
     }
     values[row] = value;
   }
+}
+
+/** How many digits a number has from its first that is not zero to its exponent. */
+export function leadingDigits({ bytes, starts, ends }: Cells, row: number): number {
+  let count = 0;
+  for (let at = starts[row]; at < ends[row] && (bytes[at] | LOWER_CASE) !== LETTER_E; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >>> 0 <= 9 && (digit > 0 || count > 0)) count++;
+  }
+  return count;
 }
 
 /** Two digits as a number, or a large negative one. */
@@ -188,8 +205,6 @@ export function readTimestamps({ bytes, starts, ends, size }: Cells, values: Flo
     values[row] = Math.abs(micros) <= MAX_SAFE ? micros : NOT_PLAIN;
   }
 }
-
-const LOWER_CASE = 0x20;
 
 function spells(bytes: Uint8Array, start: number, end: number, word: string): boolean {
   if (end - start !== word.length) return false;

@@ -45,6 +45,10 @@ export class Report {
     private readonly warn: (message: string) => void = () => {},
   ) {}
 
+  hasNoticed(topic: string): boolean {
+    return this.topics.has(topic);
+  }
+
   notice({ topic, line, message }: Notice): void {
     if (this.topics.has(topic)) return;
     this.topics.add(topic);

@@ -143,7 +143,7 @@ export class CsvSource implements TableSource {
       if (verdict.doubt) report.notice({ topic: `doubt ${name}`, ...verdict.doubt });
 
     const arena = new Arena();
-    for (const run of this.runs(wanted, request.memory, report, this.detour(wanted, planned, request))) {
+    for (const run of this.runs(wanted, request.memory, report, this.detour(wanted, planned, request, report))) {
       if (isPause(run)) {
         yield run;
         continue;
@@ -165,6 +165,7 @@ export class CsvSource implements TableSource {
     wanted: readonly number[],
     planned: readonly Column[],
     request: ScanRequest,
+    report: Report,
   ): Detour<Chunk> | undefined {
     const { options, layout, file } = this;
     const readings = planned.map(({ verdict }) => this.spellings.readings.indexOf(verdict.reading));
@@ -180,10 +181,11 @@ export class CsvSource implements TableSource {
       satOut = 0;
       piecesToSitOut *= 2;
       const progress = () => request.progress(Math.min(1, pieces.feed.bytesTaken / file.size));
+      const mayRound = planned.map(({ name }) => report.hasNoticed(`digits ${name}`));
       return yield* readWithHelpers(
         pieces,
         place,
-        { options, layout, positions: Int32Array.from(wanted), readings },
+        { options, layout, positions: Int32Array.from(wanted), readings, mayRound },
         request,
         progress,
       );

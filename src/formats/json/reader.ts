@@ -173,7 +173,7 @@ class JsonSource implements TableSource {
           const tokens = findColumns(page, records, guess, request.columns, values);
           const chunkMemory = memory.child(`the reading of '${file.name}'`);
           const columns = request.columns.map((column, slot) =>
-            values.column(tokens[slot], guess.readings[column], chunkMemory),
+            values.column(guess.columns[column].name, tokens[slot], guess.readings[column], chunkMemory),
           );
           yield { columns, size: records.length };
           chunkMemory.close();

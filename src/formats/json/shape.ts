@@ -2,6 +2,7 @@ import { fitsType } from '../../types/exact.js';
 import { parseValue } from '../../types/parse.js';
 import { BIGINT, DATE, MAX_PRECISION, type SqlType, TIME, TIMESTAMP } from '../../types/sql-type.js';
 import { encodeText } from '../../vector/utf8.js';
+import { SAFE_DIGITS } from '../digits.js';
 import * as Token from './tape.js';
 import { MINUS, type Tape, TOKEN_SLOTS } from './tape.js';
 
@@ -26,8 +27,6 @@ export const Look = {
 
 export const NUMBER_LOOKS = Look.integer | Look.wideInteger | Look.fraction;
 
-/** Integers of up to this many digits are exact as doubles. */
-export const SAFE_DIGITS = 15;
 /** Written without an exponent, a number needs more digits than this to leave the range of a double. */
 const FINITE_DIGITS = 300;
 /** An ISO timestamp with nine decimals and an offset. */

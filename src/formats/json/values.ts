@@ -5,9 +5,10 @@ import type { Allocator } from '../../vector/allocator.js';
 import type { Vector } from '../../vector/vector.js';
 import { VectorWriter } from '../../vector/writer.js';
 import { excerpt, lineError, type Report } from '../csv/report.js';
+import { losesDigits, SAFE_DIGITS } from '../digits.js';
 import { ANY_LOOK, type Reading } from './reading.js';
 import type { Page } from './records.js';
-import { lookOf, SAFE_DIGITS } from './shape.js';
+import { lookOf } from './shape.js';
 import * as Token from './tape.js';
 import { MINUS, POINT, type Tape, TOKEN_SLOTS, ZERO } from './tape.js';
 
@@ -35,6 +36,7 @@ function shortNumber(bytes: Uint8Array, start: number, end: number): number {
 /** Turns the tokens of one page into values. */
 export class ValueReader {
   private readonly tape: Tape;
+  private columnName = '';
 
   constructor(
     private readonly page: Page,
@@ -61,8 +63,9 @@ export class ValueReader {
     this.notice('repeated key', value, `an object has the key ${key} twice, and the last value is used.`);
   }
 
-  column(tokens: Int32Array, reading: Reading, memory: Allocator): Vector {
+  column(name: string, tokens: Int32Array, reading: Reading, memory: Allocator): Vector {
     const { tape } = this;
+    this.columnName = name;
     const writer = new VectorWriter(reading.type, memory);
     const takesStrings = reading.type.id === 'VARCHAR' && (reading.accepts ?? ANY_LOOK) === ANY_LOOK;
     writer.start(tokens.length);
@@ -107,12 +110,10 @@ export class ValueReader {
       const message = `cannot convert ${excerpt(text)} to ${typeName(type)}.`;
       throw lineError(this.report.file, this.page.lineAt(this.tape.start(token)), message, 'CONVERSION');
     }
-    if (
-      kind === Token.INTEGER &&
-      type.id === 'DOUBLE' &&
-      (!Number.isFinite(value) || BigInt(value as number) !== BigInt(text))
-    ) {
-      this.notice('digits', token, `${text} loses digits as a DOUBLE. The option types can ask for a DECIMAL.`);
+    if (type.id === 'DOUBLE' && losesDigits(text, value as number)) {
+      const cell = `${text} in the column ${excerpt(this.columnName)}`;
+      const message = `${cell} loses digits as a DOUBLE. The option types can ask for a DECIMAL.`;
+      this.notice(`digits ${this.columnName}`, token, message);
     }
     return value;
   }
@@ -146,6 +147,7 @@ export class ValueReader {
   }
 
   private notice(topic: string, token: number, message: string): void {
+    if (this.report.hasNoticed(topic)) return;
     this.report.notice({ topic, line: this.page.lineAt(this.tape.start(token)), message });
   }
 }
