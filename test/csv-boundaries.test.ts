@@ -180,6 +180,10 @@ describe('numbers', () => {
       const padded = String(whole / 10n ** BigInt(dropped)).padStart(places + 1, '0');
       return `${padded.slice(0, -places)}.${padded.slice(-places)}`;
     });
+    for (const [index, [whole, dropped, places]] of parts.slice(0, 10_000).entries()) {
+      const mantissa = String(whole / 100n ** BigInt(dropped)).replace(/^\d/, '$&.');
+      cells.push(`${index % 3 ? '' : '-'}${mantissa}e${index % 2 ? '+' : '-'}${String(places - 1).padStart(2, '0')}`);
+    }
     // These lie halfway between two doubles.
     cells.push('9007199254740993.0', '4503599627370497.5', '2251799813685248.25', '-0.0');
     const rows = readRows(fileOf(Buffer.from(`x\n${cells.join('\n')}`), [1 << 20]));

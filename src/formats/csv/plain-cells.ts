@@ -13,6 +13,7 @@ export type PlainLoop = (cells: Cells, values: Float64Array) => void;
 
 const ZERO = 0x30;
 const MINUS = 0x2d;
+const PLUS = 0x2b;
 const POINT = 0x2e;
 const COLON = 0x3a;
 const LETTER_T = 0x54;
@@ -54,10 +55,12 @@ function productError(left: number, right: number, product: number): number {
   return leftHigh * rightHigh - product + leftHigh * rightLow + leftLow * rightHigh + leftLow * rightLow;
 }
 
-/** The nearest double to a fraction of 16 to 19 digits, as programs print them. It works to twice the precision. */
-function longFraction(bytes: Uint8Array, first: number, paddedEnd: number, markAt: number): number {
+/** The nearest double to a fraction of up to 19 digits, as programs print them. It works to twice the precision. */
+function longFraction(bytes: Uint8Array, first: number, paddedEnd: number, markAt: number, exponent: number): number {
   let end = paddedEnd;
-  while (end > markAt + 2 && bytes[end - 1] === ZERO) end--;
+  let places = end - markAt - 1 - exponent;
+  for (; places > 0 && bytes[end - 1] === ZERO; places--) end--;
+  if (!(places >= 0 && places < POWERS_OF_TEN.length)) return NOT_PLAIN;
   let head = 0;
   let tail = 0;
   let tailScale = 1;
@@ -73,7 +76,7 @@ function longFraction(bytes: Uint8Array, first: number, paddedEnd: number, markA
   if (tailScale > 1e4) return NOT_PLAIN;
   const high = head * tailScale;
   const low = productError(head, tailScale, high) + tail;
-  const divisor = POWERS_OF_TEN[end - markAt - 1];
+  const divisor = POWERS_OF_TEN[places];
   const quotient = high / divisor;
   const product = quotient * divisor;
   const correction = (high - product - productError(quotient, divisor, product) + low) / divisor;
@@ -83,6 +86,15 @@ function longFraction(bytes: Uint8Array, first: number, paddedEnd: number, markA
   // An 18th or 19th digit that is not the double's own may call for a warning.
   const errorInLastPlace = Math.abs(quotient - nearest + correction) * divisor;
   return tailScale > 100 && errorInLastPlace >= 0.5 ? NOT_PLAIN : nearest;
+}
+
+/** An exponent as C prints it, such as `e-05`. */
+function readExponent(bytes: Uint8Array, at: number, end: number): number {
+  if (end - at !== 'e+00'.length || (bytes[at] | LOWER_CASE) !== LETTER_E) return NOT_PLAIN;
+  const size = twoDigits(bytes, at + 2);
+  if (size < 0) return NOT_PLAIN;
+  if (bytes[at + 1] === PLUS) return size;
+  return bytes[at + 1] === MINUS ? -size : NOT_PLAIN;
 }
 
 /** In place of a scale: the cells are read as doubles. */
@@ -115,12 +127,15 @@ export function readFractions(cells: Cells, values: Float64Array, mark: number, 
       if (scale === FLOATING) {
         // While both operands are exact, their quotient is the nearest double.
         if (digits <= MAX_SAFE) value = digits / POWERS_OF_TEN[places];
-        else if (places > 0) value = longFraction(bytes, first, end, markAt);
+        else if (places > 0) value = longFraction(bytes, first, end, markAt, 0);
         if (isNegative) value = -value;
       } else if (places <= scale && scale - places < POWERS_OF_TEN.length) {
         digits *= POWERS_OF_TEN[scale - places];
         if (digits <= limit) value = isNegative ? 0 - digits : digits;
       }
+    } else if (at < end && scale === FLOATING && markAt === first + 1) {
+      value = longFraction(bytes, first, at, markAt, readExponent(bytes, at, end));
+      if (isNegative) value = -value;
     }
     values[row] = value;
   }
