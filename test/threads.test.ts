@@ -74,6 +74,7 @@ describe('a shuffle gives the rows of one sink', () => {
     `SELECT id, row_number() OVER (PARTITION BY ${oddDouble}) FROM facts ORDER BY id`,
     `SELECT ${wideKey} AS key, count(*), min(label) FROM facts GROUP BY key ORDER BY key`,
     `SELECT ${oddText} AS key, sum(amount) FROM facts GROUP BY key ORDER BY key`,
+    'SELECT count(DISTINCT label), min(DISTINCT label) FROM facts',
     'SELECT k, list(id), median(amount), count(DISTINCT tag) FROM facts GROUP BY k ORDER BY k',
   ])('%s', async (sql) => {
     const posted = vi.spyOn(Worker.prototype, 'postMessage');

@@ -36,6 +36,8 @@ class NodeCompiler {
     private readonly filters: readonly PendingFilter[],
     private readonly context: ExecutionContext,
     private readonly commonTables: ReadonlyMap<number, CommonTable>,
+    /** Whether the rows go to an aggregation, to which it matters neither when they come nor in what order. */
+    private readonly isAggregated = false,
   ) {
     const { batchSize, predicateOrder } = context.settings;
     const profile = context.profile?.of(plan);
@@ -113,9 +115,15 @@ class NodeCompiler {
 
   private input(input: Plan, added: readonly PendingFilter[] = [], tables = this.commonTables): Pipeline {
     const filters = [...filtersFor(input, this.plan, this.filters), ...added];
-    const pipeline = new NodeCompiler(input, filters, this.context, tables).compile();
+    const pipeline = new NodeCompiler(input, filters, this.context, tables, this.aggregatesInput()).compile();
     this.inputs.push(pipeline);
     return pipeline;
+  }
+
+  private aggregatesInput(): boolean {
+    const { plan } = this;
+    if (plan.kind !== 'groupBy') return plan.kind === 'select' && this.isAggregated;
+    return !this.streams(plan) && plan.calls.every((call) => !call.overload.orderMatters);
   }
 
   private withTable(cte: number, table: CommonTable): ReadonlyMap<number, CommonTable> {
@@ -158,12 +166,15 @@ class NodeCompiler {
     return pipe(probe, operator, operator.layout);
   }
 
+  /** A DISTINCT can give each row as it comes, but as a sink it can be shared among threads. */
+  private streams({ calls, grouping, keys }: GroupByDesc): boolean {
+    return calls.length === 0 && !grouping && keys.length > 0 && !this.isAggregated;
+  }
+
   private groupBy(desc: GroupByDesc): Pipeline {
     const input = this.input(desc.input);
     const layout = outputOf(desc);
-    if (desc.calls.length > 0 || desc.grouping || desc.keys.length === 0) {
-      return breakAt(input, new GroupByOperator(desc, input.layout, this.local), layout);
-    }
+    if (!this.streams(desc)) return breakAt(input, new GroupByOperator(desc, input.layout, this.local), layout);
     const keys = desc.keys.map(({ expr }) => expr);
     return pipe(this.projected(input, keys, layout), new DistinctOperator(layout, this.local.memory));
   }

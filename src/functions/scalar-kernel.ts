@@ -53,8 +53,9 @@ export class ScalarKernel {
   /** Results up to here are exact as doubles and fit the result's type. */
   private readonly safeBound: number;
   private failures: Failures | undefined;
-  /** Results past 2^53 wait here until the loop is done with the narrow lane. */
-  private readonly wideResults = new Map<number, bigint>();
+  /** Results past 2^53, and their rows, wait here until the loop is done with the narrow lane. */
+  private readonly wideResults: bigint[] = [];
+  private readonly wideRows: number[] = [];
 
   constructor(
     private readonly name: string,
@@ -89,8 +90,7 @@ export class ScalarKernel {
       this.run(logic, batch, output === 'byte' ? 'boolean' : output, output === 'diverted' ? null : slots);
     if (logic === scalar && hasTimeout()) inTimedSteps(args, run);
     else run(isCheap ? withGapsFilled(args) : args);
-    for (const [row, value] of this.wideResults) writer.set(row, value);
-    if (this.wideResults.size > 0) this.wideResults.clear();
+    if (this.wideRows.length > 0) writer.setWide(this.wideRows.splice(0), this.wideResults.splice(0));
 
     const result = writer.finish();
     if (known || result.kind !== 'numeric' || !isIntegral(returns) || result.values instanceof Int32Array)
@@ -106,7 +106,8 @@ export class ScalarKernel {
       if (!this.failures?.has(row)) this.failures?.set(row, result);
       this.writer.setNull(row);
     } else if (typeof result === 'bigint') {
-      this.wideResults.set(row, result);
+      this.wideRows.push(row);
+      this.wideResults.push(result);
     } else {
       this.writer.set(row, result as Value);
     }

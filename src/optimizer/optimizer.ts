@@ -8,6 +8,7 @@ import { Registry, type Rule } from './rule.js';
 import { columnPruning } from './rules/column-pruning.js';
 import { ConstantFolding } from './rules/constant-folding.js';
 import { CteFilterPushDown } from './rules/cte-filter-push-down.js';
+import { ExpandDistinctAggregates } from './rules/expand-distinct-aggregates.js';
 import { FilterPushDown } from './rules/filter-push-down.js';
 import { FilterSortPredicates } from './rules/filter-sort-predicates.js';
 import { InlineCte } from './rules/inline-cte.js';
@@ -80,6 +81,7 @@ const PHASES: readonly Phase[] = [
       UnionPullUpConstants,
       ConstantFolding,
       MergeRanges,
+      ExpandDistinctAggregates,
     ],
   },
   { needs: 'sortLimit', rules: [SortMerge, SortProjectTranspose, SortJoinReduce, SortUnionReduce] },

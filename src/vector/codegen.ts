@@ -50,11 +50,19 @@ export const UNROLL = 8;
  * turn. V8 checks every array again on each turn of a loop, and a processor is slow to read past a write whose address
  * it does not know yet. So a turn reads for several rows, and only then writes for them, if `guard` is not zero for all.
  */
-export function loopSource(read: string, write: string, dense: boolean, unroll: number, guard?: string): string {
+export function loopSource(
+  read: string,
+  write: string,
+  dense: boolean,
+  unroll: number,
+  guard?: string,
+  backwards = false,
+): string {
+  const place = backwards ? 'length - k - # - 1' : 'k + #';
   const turn = (width: number, end: string): string => {
     const each = (text: string): string[] =>
       Array.from({ length: width }, (_, index) => text.replaceAll('#', `${index}`));
-    const reads = each(`const row# = ${dense ? 'k + #' : 'rows[k + #]'}; ${read}`).join(' ');
+    const reads = each(`const row# = ${dense ? place : `rows[${place}]`}; ${read}`).join(' ');
     const condition = guard && width > 1 ? `if ((${each(guard).join(' | ')}) !== 0)` : '';
     return `for (; k + ${width} <= ${end}; k += ${width}) { ${reads} ${condition} { ${each(write).join(' ')} } }`;
   };

@@ -30,6 +30,7 @@ interface Writer {
   readonly guard?: string;
   /** Rows may come in any order, so there is no dense variant. */
   readonly anyOrder?: boolean;
+  readonly backwards?: boolean;
   /** The same, for hosts that forbid generated code. It gives the new `count`. */
   write(row: number, value: number, out: Numbers, count: number, first: never): number;
 }
@@ -40,13 +41,15 @@ function rowLoop<Source, First, Second>(
 ): RowLoop<Source, First, Second> {
   const plain: RowLoop<Source, First, Second> = (rows, out, source, first, second, start = 0) => {
     let count = start;
-    for (const row of rows) count = writer.write(row, read(row, source, first, second), out, count, first as never);
+    for (const row of writer.backwards ? rows.slice().reverse() : rows) {
+      count = writer.write(row, read(row, source, first, second), out, count, first as never);
+    }
     return count;
   };
   const generate = (dense: boolean): RowLoop<Source, First, Second> | undefined =>
     compileLoop(`(read => function loop(rows, out, source, first, second, start) {
       let count = start | 0;
-      ${loopSource(`const value# = read(row#, source, first, second); ${writer.readsToo ?? ''}`, writer.source, dense, writer.unroll ?? UNROLL, writer.guard)}
+      ${loopSource(`const value# = read(row#, source, first, second); ${writer.readsToo ?? ''}`, writer.source, dense, writer.unroll ?? UNROLL, writer.guard, writer.backwards)}
       return count;
     })(${read})`);
   const loops: RowLoop<Source, First, Second>[] = new Array(32);
@@ -93,19 +96,31 @@ export function appendLoop<Source, First = null, Second = null>(
   return rowLoop(read, { source: 'out[count] = value#; count = (count + 1) | 0;', anyOrder: true, write });
 }
 
+/** Sets `out[places[row]]` for each row. */
+export function storeLoop<Source = null>(read: Read<Source, Int32Array, null>): RowLoop<Source, Int32Array, null> {
+  const write: Writer['write'] = (row, value, out, count, places: Int32Array) => {
+    out[places[row]] = value;
+    return count;
+  };
+  return rowLoop(read, { readsToo: 'const place# = first[row#];', source: 'out[place#] = value#;', write });
+}
+
 /** Adds one to `out` at the place that `read` gives for each row. */
 export function tallyLoop<Source>(read: Read<Source, null, null>): RowLoop<Source, null, null> {
   const write: Writer['write'] = (_row, value, out) => out[value]++;
   return rowLoop(read, { source: 'out[value#]++;', write });
 }
 
-/** Writes each row to `out` at the place that `read` gives for it. */
-export function scatterLoop<Source, First>(read: Read<Source, First, null>): RowLoop<Source, First, null> {
+/** Writes each row to `out` at the place that `read` gives for it. Of rows with one place, the last to be taken stays. */
+export function scatterLoop<Source, First = null>(
+  read: Read<Source, First, null>,
+  direction?: 'backwards',
+): RowLoop<Source, First, null> {
   const write: Writer['write'] = (row, value, out) => {
     out[value] = row;
     return 0;
   };
-  return rowLoop(read, { source: 'out[value#] = row#;', write });
+  return rowLoop(read, { source: 'out[value#] = row#;', backwards: direction === 'backwards', write });
 }
 
 /** With no more groups than this, neighbouring rows are often of one group. */

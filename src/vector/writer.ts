@@ -86,6 +86,12 @@ export class VectorWriter {
     }
   }
 
+  /** Sets rows to whole numbers past 2^53. */
+  setWide(rows: readonly number[], values: readonly bigint[]): void {
+    this.widen(Number.POSITIVE_INFINITY);
+    for (let k = 0; k < rows.length; k++) this.boxed[rows[k]] = values[k];
+  }
+
   setBytes(row: number, source: Uint8Array, start: number, end: number): void {
     this.endText(row, copyBytes(source, start, end, this.reserveText(end - start), this.byteCount));
   }
@@ -156,7 +162,8 @@ export class VectorWriter {
     if (lane === this.lane) return;
     const narrow = this.slots.subarray(0, this.size);
     if (lane === 'boxed') {
-      this.boxed = Array.from(narrow);
+      this.boxed = new Array(this.size).fill(null);
+      for (let row = 0; row < narrow.length; row++) this.boxed[row] = narrow[row];
     } else {
       this.slots = this.scratch.float64.take(this.size);
       this.slots.set(narrow);

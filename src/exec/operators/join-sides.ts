@@ -3,6 +3,7 @@ import { Scratch } from '../../vector/allocator.js';
 import { type Batch, batchOf, type Failures } from '../../vector/batch.js';
 import { flatten } from '../../vector/builder.js';
 import { gather, VectorScratch } from '../../vector/gather.js';
+import { mapLoop } from '../../vector/row-loops.js';
 import { NO_ROWS, nonNullRows, rowsExcept, type Selection } from '../../vector/selection.js';
 import { constantVector, isNullAt, relabel, type Vector } from '../../vector/vector.js';
 import type { ExprNodeEvaluator } from '../evaluators/evaluator.js';
@@ -57,6 +58,8 @@ export class KeyEvaluator {
   }
 }
 
+const eitherMask = mapLoop((row, left: Uint8Array, right: Uint8Array) => left[row] | right[row]);
+
 /** Gathers chosen columns of both sides for pairs of rows. Nothing is gathered before it is needed. */
 export class PairColumns {
   private readonly sources: readonly { column: Column; probe: number; build: number; scratch: VectorScratch }[];
@@ -88,9 +91,9 @@ export class PairColumns {
       const gathered = gather(source, buildRows, rows, scratch);
       if (!unmatched) return gathered;
       const flat = flatten(gathered, size);
+      if (!flat.nulls) return relabel(flat, flat.type, unmatched);
       const nulls = scratch.nulls.take(size);
-      for (let k = 0; k < rows.length; k++)
-        nulls[rows[k]] = unmatched[rows[k]] | (flat.nulls ? flat.nulls[rows[k]] : 0);
+      eitherMask(rows, nulls, unmatched, flat.nulls, null);
       return relabel(flat, flat.type, nulls);
     });
     return batchOf(columns, size, rows);

@@ -1,12 +1,16 @@
 import type { Work } from '../../common/work.js';
 import { type Allocator, Scratch } from '../../vector/allocator.js';
+import { sortById } from '../../vector/counting-sort.js';
 import { gatherArray } from '../../vector/gather.js';
 import { KeyIndex } from '../../vector/keys/key-index.js';
-import { allRows, type Selection } from '../../vector/selection.js';
+import { scatterLoop } from '../../vector/row-loops.js';
+import { allRows, NO_ROWS, type Selection } from '../../vector/selection.js';
 import type { Vector } from '../../vector/vector.js';
 
 /** Rows indexed between two pauses. */
 const SLICE = 1 << 18;
+
+const placeById = scatterLoop((row, ids: Int32Array) => ids[row]);
 
 /** Candidate pairs of rows. For each of `rows`, `buildRows` has the build row and `probeRows` the probe row. */
 export interface Pairs {
@@ -26,9 +30,10 @@ export class PairBuffer {
 
   constructor(private readonly capacity: number) {}
 
-  /** Each of the probe rows with the build row `rowsById[ids[row]]`. */
-  oneEach(size: number, rows: Selection, ids: Int32Array, rowsById: Int32Array): Pairs {
-    return { size, rows, probeRows: null, buildRows: gatherArray(rowsById, ids, rows, this.build.take(size)) };
+  /** Each of the probe rows with the one build row of its key. */
+  oneEach(size: number, rows: Selection, ids: Int32Array, { rowsById, idsAreRows }: JoinTable): Pairs {
+    const buildRows = idsAreRows ? ids : gatherArray(rowsById, ids, rows, this.build.take(size));
+    return { size, rows, probeRows: null, buildRows };
   }
 
   /** Each of the probe rows with all the build rows of its key, but no more once it is `settled`. */
@@ -90,6 +95,11 @@ export class PairBuffer {
   }
 }
 
+function isIdentity(ids: Int32Array): boolean {
+  for (let row = 0; row < ids.length; row++) if (ids[row] !== row) return false;
+  return true;
+}
+
 /** A join's build rows, grouped by key. */
 export class JoinTable {
   private constructor(
@@ -97,6 +107,8 @@ export class JoinTable {
     /** The rows of key `id` are `rowsById[starts[id]]` up to `rowsById[starts[id + 1]]`. Empty if keys are unique. */
     readonly starts: Int32Array,
     readonly rowsById: Int32Array,
+    /** Unique keys are mostly numbered as their rows are, which spares each probe a read from `rowsById`. */
+    readonly idsAreRows: boolean,
   ) {}
 
   static *build(keys: readonly Vector[], rows: Selection, size: number, memory: Allocator): Work<JoinTable> {
@@ -109,11 +121,14 @@ export class JoinTable {
       index.add(keys, rows.subarray(from, from + SLICE), ids);
       yield;
     }
+    const isUnique = index.size === rows.length;
+    if (isUnique && rows.length === size && isIdentity(ids)) return new JoinTable(index, NO_ROWS, ids, true);
     const rowsById = memory.allocate(Int32Array, rows.length);
-    const starts = memory.allocate(Int32Array, index.size === rows.length ? 0 : index.size + 1);
-    groupById(rows, ids, starts, rowsById);
+    const starts = memory.allocate(Int32Array, isUnique ? 0 : index.size + 1);
+    if (isUnique) placeById(rows, rowsById, ids, null, null);
+    else sortById(rows, ids, starts, rowsById);
     memory.free(ids);
-    return new JoinTable(index, starts, rowsById);
+    return new JoinTable(index, starts, rowsById, false);
   }
 
   get isUnique(): boolean {
@@ -130,15 +145,4 @@ export class JoinTable {
         for (let i = starts[id]; i < starts[id + 1]; i++) matched[rowsById[i]] = 1;
     }
   }
-}
-
-/** A counting sort, which keeps the rows of each key in order. */
-function groupById(rows: Selection, ids: Int32Array, starts: Int32Array, rowsById: Int32Array): void {
-  if (starts.length === 0) {
-    for (let k = 0; k < rows.length; k++) rowsById[ids[rows[k]]] = rows[k];
-    return;
-  }
-  for (let k = 0; k < rows.length; k++) starts[ids[rows[k]]]++;
-  for (let id = 1; id < starts.length; id++) starts[id] += starts[id - 1];
-  for (let k = rows.length - 1; k >= 0; k--) rowsById[--starts[ids[rows[k]]]] = rows[k];
 }

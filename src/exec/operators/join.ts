@@ -5,6 +5,7 @@ import { showsRight } from '../../plan/traverse.js';
 import { BOOLEAN } from '../../types/sql-type.js';
 import { Scratch } from '../../vector/allocator.js';
 import { type Batch, batchOf } from '../../vector/batch.js';
+import { storeLoop } from '../../vector/row-loops.js';
 import { allRows, markRows, NO_ROWS, rowsExcept, rowsWhere, type Selection } from '../../vector/selection.js';
 import { constantVector, isNullAt, numericVector, type Vector, valueAt } from '../../vector/vector.js';
 import { trueRows } from '../evaluators/evaluator.js';
@@ -145,7 +146,7 @@ export class JoinOperator implements Operator {
     if (built.table && found.length > 0) {
       if (this.emitsPairs || !this.residual.isTrivial) {
         const candidates = built.table.isUnique
-          ? [buffer.oneEach(batch.size, found, ids, built.table.rowsById)]
+          ? [buffer.oneEach(batch.size, found, ids, built.table)]
           : buffer.byKey(found, ids, built.table, settled);
         for (const pairs of candidates) yield this.match(pairs, this.residual, state);
       } else if (built.matched) built.table.markKeys(found, ids, built.matched);
@@ -213,8 +214,7 @@ export class JoinOperator implements Operator {
     if (built.matched) noteMatches(built.matched, buildRows, rows, spec);
     if (spec.keepsProbe || !this.emitsPairs) noteMatches(state.matched, probeRows ?? allRows(size), rows, spec);
     if (state.partners) {
-      for (let k = 0; k < rows.length; k++)
-        state.partners[probeRows ? probeRows[rows[k]] : rows[k]] = buildRows[rows[k]];
+      copyPartners(rows, state.partners, buildRows, probeRows ?? allRows(size), null);
       return undefined;
     }
     return this.emitsPairs
@@ -247,11 +247,17 @@ export class JoinOperator implements Operator {
   }
 }
 
+const markPairs = storeLoop(() => 1);
+const copyPartners = storeLoop((pair, buildRows: Int32Array) => buildRows[pair]);
+
 function noteMatches(matched: Uint8Array, rowOf: Int32Array, pairs: Selection, { type, span }: JoinSpec): void {
-  const onlyOnce = type === 'single';
+  if (type !== 'single') {
+    markPairs(pairs, matched, null, rowOf, null);
+    return;
+  }
   for (let k = 0; k < pairs.length; k++) {
     const row = rowOf[pairs[k]];
-    if (onlyOnce && matched[row] !== 0) {
+    if (matched[row] !== 0) {
       throw new SkepError('CARDINALITY', 'A subquery used as a value gave more than one row.', { span });
     }
     matched[row] = 1;

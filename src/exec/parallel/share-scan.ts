@@ -19,6 +19,9 @@ const MIN_PROBES_PER_BUILD_ROW = 3;
 /** Helpers are idle while hash tables are built for a sample. An aggregation that could do without one waits for no more rows. */
 const MAX_SAMPLED_BUILD_ROWS = 65_536;
 
+/** A table of this many morsels is cut into larger ones, which need fewer messages. */
+const MANY_MORSELS = 128;
+
 type Threads = NonNullable<ExecutionContext['threads']>;
 
 function buildRowsOf(replicas: readonly OperatorReplica[]): number {
@@ -122,6 +125,7 @@ export function* shareScan(
     merged ||
     replicas.some((replica) => replica.kind !== 'select' || replica.exprs.some((expr) => expr.kind === 'call'));
   if (!hasWork || count === 1) return undefined;
-  const task = { chunks, morsels: cutMorsels(chunks, sharing.morselRows), operators: replicas, sink: merged };
+  const morselRows = sharing.morselRows * (shared.rowCount >= MANY_MORSELS * sharing.morselRows ? 4 : 1);
+  const task = { chunks, morsels: cutMorsels(chunks, morselRows), operators: replicas, sink: merged };
   return { batches: shared.run(task, shared.operators, merged && sink), operatorCount: replicas.length };
 }

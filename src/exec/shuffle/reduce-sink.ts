@@ -4,7 +4,7 @@ import { INTEGER } from '../../types/sql-type.js';
 import { Scratch } from '../../vector/allocator.js';
 import type { Batch, Chunk } from '../../vector/batch.js';
 import { ColumnBuilder } from '../../vector/builder.js';
-import { scatterLoop, tallyLoop } from '../../vector/row-loops.js';
+import { sortById } from '../../vector/counting-sort.js';
 import { allRows } from '../../vector/selection.js';
 import { type NumericVector, numericVector, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
@@ -25,25 +25,8 @@ export interface ReduceSinkDesc {
 export interface Segment {
   readonly morsel: number;
   readonly chunk: Chunk;
-  /** Where each partition ends. */
-  readonly ends: Int32Array;
-}
-
-const countRows = tallyLoop((row, partitions: Int32Array) => partitions[row]);
-const placeRows = scatterLoop((row, partitions: Int32Array, next: Int32Array) => next[partitions[row]]++);
-
-/** A counting sort, which gives the end of each partition. */
-function orderByPartition(partitions: Int32Array, partitionCount: number, order: Int32Array): Int32Array {
-  const next = new Int32Array(partitionCount);
-  const rows = allRows(partitions.length);
-  countRows(rows, next, partitions, null, null);
-  for (let partition = 0, start = 0; partition < partitionCount; partition++) {
-    const count = next[partition];
-    next[partition] = start;
-    start += count;
-  }
-  placeRows(rows, order, partitions, next, null);
-  return next;
+  /** Where each partition starts, and then the number of rows. */
+  readonly starts: Int32Array;
 }
 
 /** The end of a shuffle's map side. It puts each morsel's rows where every thread can read them, by partition. */
@@ -82,8 +65,8 @@ export class ReduceSinkOperator implements MorselSink {
     const size = this.partitions.length;
     if (size === 0) return;
     const order = this.order.take(size).subarray(0, size);
-    const { values } = this.partitions.finish() as NumericVector;
-    const ends = orderByPartition(values as Int32Array, 2 ** this.desc.partitioning.bits, order);
+    const starts = new Int32Array(2 ** this.desc.partitioning.bits + 1);
+    sortById(allRows(size), (this.partitions.finish() as NumericVector).values as Int32Array, starts, order);
     const columns: Vector[] = [];
     for (const buffer of this.buffered) {
       yield;
@@ -93,7 +76,7 @@ export class ReduceSinkOperator implements MorselSink {
       buffer.clear();
     }
     this.partitions.clear();
-    this.segments.push({ morsel, chunk: { columns, size }, ends });
+    this.segments.push({ morsel, chunk: { columns, size }, starts });
   }
 
   partial(): Segment[] {

@@ -20,7 +20,7 @@ const MIN_MORSELS = 16;
 /** A partition's rows, in the table's order. */
 function partitionAsMorsel(segments: readonly Segment[], partition: number): Morsel {
   return segments
-    .map(({ ends }, chunk) => ({ chunk, from: ends[partition - 1] ?? 0, to: ends[partition] }))
+    .map(({ starts }, chunk) => ({ chunk, from: starts[partition], to: starts[partition + 1] }))
     .filter(({ from, to }) => from < to);
 }
 

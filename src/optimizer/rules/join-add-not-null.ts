@@ -1,5 +1,6 @@
 import { flatMap } from '../../common/collections.js';
 import { builtIn, conjunctsOf } from '../../plan/build.js';
+import { isCall } from '../../plan/expr.js';
 import { comparisonAcross } from '../../plan/join-keys.js';
 import { outputIds } from '../../plan/traverse.js';
 import { isNeverNull, notNullColumns } from '../facts.js';
@@ -19,7 +20,9 @@ export const JoinAddNotNull = impliedFilterRule(
     flatMap(conjunctsOf(join.condition), (term) => {
       const comparison = comparisonAcross(term, outputIds(join.left), outputIds(join.right));
       if (!comparison || !REJECTING_NULL.includes(comparison.operator)) return [];
-      const key = comparison[side];
+      // Testing a cast would compute it twice.
+      let key = comparison[side];
+      while (isCall(key, 'cast')) [key] = key.args;
       return isNeverNull(key, notNullColumns(join[side])) ? [] : [builtIn('is not null', [key])];
     }),
 );

@@ -2,6 +2,7 @@ import { isFloating, type SqlType, VARCHAR } from '../../types/sql-type.js';
 import { valueKey } from '../../types/value.js';
 import { Allocator, Scratch } from '../allocator.js';
 import { flatten } from '../builder.js';
+import { scatterLoop } from '../row-loops.js';
 import { nonNullRows, rowsWithId, type Selection } from '../selection.js';
 import type { BoxedVector, FlatVector, TextVector, Vector } from '../vector.js';
 import { VectorWriter } from '../writer.js';
@@ -30,7 +31,7 @@ class ColumnIndex implements IdCounter {
     const rows = nulls ? nonNullRows(nulls, allRows, this.present.take(allRows.length)) : allRows;
     if (nulls && rows !== allRows) {
       if (this.nullId < 0 && adding) this.nullId = this.size++;
-      for (let k = 0; k < allRows.length; k++) ids[allRows[k]] = this.nullId;
+      ids.fill(this.nullId, allRows[0], allRows[allRows.length - 1] + 1);
     }
     if (vector.kind === 'numeric' && !adding) return this.numbers.find(vector.values, rows, ids) || rows !== allRows;
     if (vector.kind === 'numeric') this.numbers.add(vector.values, rows, ids);
@@ -112,12 +113,14 @@ export class KeyIndex {
   }
 }
 
+/** The rows of older ids all go to slot 0, which leaves no branch to mispredict. */
+const placeFirsts = scatterLoop((row, ids: Int32Array, firstId: number) => {
+  const slot = ids[row] - firstId + 1;
+  return slot & ~(slot >> 31);
+}, 'backwards');
+
 /** For each id from `firstId` to `endId`, the first of the rows that has it. `out` needs a slot to spare. */
 export function firstRowsOf(ids: Int32Array, rows: Selection, firstId: number, endId: number, out: Int32Array) {
-  // The rows of older ids all go to slot 0, which leaves no branch to mispredict.
-  for (let k = rows.length - 1; k >= 0; k--) {
-    const slot = ids[rows[k]] - firstId + 1;
-    out[slot & ~(slot >> 31)] = rows[k];
-  }
+  placeFirsts(rows, out, ids, firstId, null);
   return out.subarray(1, endId - firstId + 1);
 }
