@@ -1,7 +1,7 @@
 // A scope has the `columns` of its query and the `outer` ones, as typed fragments, and the CTEs in reach as `tables`.
 // `nesting` is how many more levels of subquery may follow, and `seen` collects expressions so that some are repeated.
 // `failingShare` of the integers are casts of text, which fail for many rows and so test that no rule adds an error.
-import { list, NOTHING, optional, sql, typed } from './fragment.js';
+import { list, NOTHING, optional, print, sql, typed } from './fragment.js';
 import { AGGREGATES, ANY_TYPE, OPERATIONS, ORDERED_AGGREGATES } from './operations.js';
 import { query, scalarQuery } from './queries.js';
 import { literal, randomFamily, randomValue, SQL_TYPES } from './values.js';
@@ -157,8 +157,10 @@ export function windowCall(given, type, everyColumn) {
   const scope = { ...given, nesting: 0, seen: [] };
   const { random } = scope;
   const key = (family = usefulType(scope)) => expression(scope, family, random.chance(0.2) ? 1 : 0);
+  // With a key named twice, DuckDB takes the partitions of one window for those of another.
+  const unlike = (keys) => [...new Map(keys.map((fragment) => [print(fragment), fragment])).values()];
   const partition = random.chance(0.6)
-    ? optional('PARTITION BY $0 ', list(random.several(1, 2, () => key())))
+    ? optional('PARTITION BY $0 ', list(unlike(random.several(1, 2, () => key()))))
     : NOTHING;
   const over = (order, extent = NOTHING) => sql(' OVER ($0ORDER BY $1$2)', partition, order, extent);
   const someOrder = () => list(random.several(1, 2, () => sortKey(random, key())));

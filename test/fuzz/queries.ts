@@ -127,7 +127,8 @@ function grouped({ scope, clauses }, types, keyCount) {
   const after = { ...scope, columns: [...keys, ...calls, ...marks], seen: [] };
   // DuckDB loses the one row of a correlated subquery that has HAVING but no aggregate.
   const having = random.chance(0.15) ? optional(' HAVING count(*) >= 0 AND $0', predicate(after)) : NOTHING;
-  return { scope: after, clauses: sql('$0$1$2', clauses, groupBy, having), calls };
+  const hasTotal = keyCount === 0 || form.startsWith('ROLLUP') || form.startsWith('CUBE');
+  return { scope: after, clauses: sql('$0$1$2', clauses, groupBy, having), calls, hasTotal };
 }
 
 function select(given, outputs, isSingleRow = false) {
@@ -135,7 +136,8 @@ function select(given, outputs, isSingleRow = false) {
   const types = outputs.map(({ type }) => type);
   const rows = fromAndWhere(given);
   const keyCount = isSingleRow ? 0 : random.pick([0, 1, 1, 1, 2]);
-  const { scope, clauses, calls } = isSingleRow || random.chance(0.25) ? grouped(rows, types, keyCount) : rows;
+  const { scope, clauses, calls, hasTotal } =
+    isSingleRow || random.chance(0.25) ? grouped(rows, types, keyCount) : rows;
   const hasWindows = !isSingleRow && random.chance(0.15);
   const everyColumn = { ...list(scope.columns.map((column) => tagged(column.name, column))), isFixed: true };
   const items = outputs.map(({ name, type }, position) => {
@@ -148,7 +150,11 @@ function select(given, outputs, isSingleRow = false) {
   });
   const qualify =
     !isSingleRow && random.chance(0.03) ? optional(' QUALIFY $0 <= 2', windowCall(scope, 'int')) : NOTHING;
-  return sql('SELECT $0$1 $2$3', random.chance(0.1) ? optional('DISTINCT ') : NOTHING, list(items), clauses, qualify);
+  const distinct = random.chance(0.1) ? optional('DISTINCT ') : NOTHING;
+  const isPlainTotal = keyCount === 0 && distinct === NOTHING && qualify === NOTHING && !hasWindows;
+  // In a correlated subquery, DuckDB keeps the row that an aggregate gives for no input only in the plainest case.
+  const misleadsDuckDB = hasTotal && !isPlainTotal && given.outer.length > 0;
+  return { ...sql('SELECT $0$1 $2$3', distinct, list(items), clauses, qualify), misleadsDuckDB };
 }
 
 function setOperation(scope, outputs) {

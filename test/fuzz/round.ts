@@ -1,4 +1,4 @@
-import { print } from './fragment.js';
+import { descendants, print } from './fragment.js';
 import { Oracles } from './oracles.js';
 import { randomQuery } from './queries.js';
 import { Random } from './random.js';
@@ -13,9 +13,16 @@ export class Tally extends Map {
   }
 }
 
-async function report(oracles, oracle, testCase, { kind }) {
-  const verdictOn = async (candidate) => oracles.judge(oracle, candidate, await oracles.outcomeOf(candidate));
-  const smallest = await shrink(testCase, async (candidate) => (await verdictOn(candidate)).kind === kind);
+async function verdictOn(oracles, oracle, testCase) {
+  return oracles.judge(oracle, testCase, await oracles.outcomeOf(testCase));
+}
+
+/** A difference is DuckDB's if even the smallest case needs a kind of query that DuckDB is known to get wrong. */
+function isExcused(oracle, smallest) {
+  return oracle === 'DuckDB' && descendants(smallest.query).some((fragment) => fragment.misleadsDuckDB);
+}
+
+async function report(oracles, oracle, smallest, kind) {
   return [
     `-- ${oracle}: ${kind}`,
     ...smallest.tables.flatMap((table) => [
@@ -24,7 +31,7 @@ async function report(oracles, oracle, testCase, { kind }) {
     ]),
     `${print(smallest.query)};`,
     ...(oracle === 'partition' ? [`-- split by ${print(smallest.split)}`] : []),
-    (await verdictOn(smallest)).details,
+    (await verdictOn(oracles, oracle, smallest)).details,
   ].join('\n');
 }
 
@@ -55,8 +62,13 @@ export async function* runRound(oracles, seed, tally) {
     tally.count('queries');
     if (outcome.rows?.length > 0) tally.count('queries that gave rows');
     const verdicts = await oracles.judgeAll(oraclesFor(seed + number, outcome), testCase, outcome);
-    for (const [oracle, verdict] of verdicts) tally.count(`${oracle}: ${verdict.kind ? 'FAULT' : verdict}`);
-    const [oracle, fault] = verdicts.find(([, verdict]) => verdict.kind) ?? [];
-    if (fault) yield `-- seed ${seed}, query ${number}\n${await report(oracles, oracle, testCase, fault)}`;
+    for (const [oracle, verdict] of verdicts) {
+      const { kind } = verdict;
+      const stillFails = async (candidate) => (await verdictOn(oracles, oracle, candidate)).kind === kind;
+      const smallest = kind && (await shrink(testCase, stillFails));
+      const isFault = kind && !isExcused(oracle, smallest);
+      tally.count(`${oracle}: ${isFault ? 'FAULT' : kind ? 'excused' : verdict}`);
+      if (isFault) yield `-- seed ${seed}, query ${number}\n${await report(oracles, oracle, smallest, kind)}`;
+    }
   }
 }
