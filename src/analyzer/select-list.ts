@@ -3,6 +3,7 @@ import { errorAt, type Span } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { didYouMean } from '../common/suggest.js';
 import type { Expression, SelectItem, StarNode } from '../parser/ast.js';
+import { columnsError } from '../parser/tokens.js';
 import type { ExprNodeDesc } from '../plan/expr.js';
 import { quoteName } from '../types/sql-type.js';
 import { GENERATORS, generate } from './generators.js';
@@ -30,8 +31,7 @@ export class SelectList {
   ) {
     this.items = flatMap(nodes, (node) => this.expand(node));
     if (this.items.length === 0) throw errorAt(nodes[0].expression, 'SEMANTIC', 'The select list has no columns left.');
-    if (this.items.length > LIMITS.columns)
-      throw errorAt(nodes[0].expression, 'LIMIT', `A query has at most ${LIMITS.columns} columns.`);
+    if (this.items.length > LIMITS.columns) throw columnsError(nodes[0].expression);
     const byAlias = new Map<string, Item[]>();
     for (const item of this.items.filter(({ isAliased }) => isAliased)) {
       const namesakes = byAlias.get(item.name.toLowerCase()) ?? [];

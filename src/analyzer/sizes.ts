@@ -1,6 +1,7 @@
 import { errorAt, SkepError, type Span } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { checkpoint } from '../common/watch.js';
+import { TOO_MANY_ARGUMENTS } from '../parser/traverse.js';
 import { type ExprNodeDesc, operandsOf } from '../plan/expr.js';
 import type { Plan } from '../plan/plan.js';
 import { expressionsOf, inputsOf } from '../plan/traverse.js';
@@ -34,8 +35,7 @@ export function checkExpression(expr: ExprNodeDesc): void {
   if (expr.size > LIMITS.tokens)
     throw new SkepError('LIMIT', tooLarge(`an expression has over ${LIMITS.tokens} parts`));
   if (expr.depth > LIMITS.totalDepth) throw new SkepError('LIMIT', TOO_DEEP);
-  if (operandsOf(expr).length > LIMITS.arguments)
-    throw new SkepError('LIMIT', `A call or an operator takes at most ${LIMITS.arguments} arguments.`);
+  if (operandsOf(expr).length > LIMITS.arguments) throw new SkepError('LIMIT', TOO_MANY_ARGUMENTS);
   if (typeSize(expr.type) > LIMITS.columns) {
     throw new SkepError('LIMIT', `A type has at most ${LIMITS.columns} parts, nested at most ${LIMITS.nesting} deep.`);
   }

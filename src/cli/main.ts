@@ -2,12 +2,15 @@ import { Command, CommanderError } from 'commander';
 import { toSkepError } from '../database/script.js';
 import { addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, UsageError } from './flags.js';
 import { addPredicatesOptions } from './predicates-options.js';
+import { adoptPredictions } from './predictions.js';
 import { runSql, type Session } from './run.js';
 import { openDatabase, parametersOf, sqlOf } from './setup.js';
 import { print, reportError, STDOUT } from './terminal.js';
 
 /** The package's version, which the build fills in. */
 declare const SKEP_VERSION: string;
+/** What `learnPredictions` gave the build. */
+declare const SKEP_PREDICTIONS: string;
 
 const EXAMPLES = `
 Examples:
@@ -115,6 +118,7 @@ function statusOf(error: unknown): number {
   return 1;
 }
 
+adoptPredictions(SKEP_PREDICTIONS);
 createProgram()
   .parseAsync(process.argv.map(unlikeFlag))
   .catch((error: unknown) => {

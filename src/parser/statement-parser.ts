@@ -1,22 +1,33 @@
 // ANTLR's runtime serves listeners, error recovery and lazy token streams at every step. Skep uses none of them, and
-// these classes leave them out, which more than halves the time of a parse.
+// these classes leave them out.
 import {
   BufferedTokenStream,
-  type DFAState,
   ParserATNSimulator,
   type ParserRuleContext,
   PredictionContextCache,
   PredictionMode,
+  TerminalNode,
   type Token,
   type TokenSource,
   type TokenStream,
 } from 'antlr4ng';
 import { LIMITS } from '../common/limits.js';
 import { checkpoint } from '../common/watch.js';
+import { addChild } from './context.js';
 import { SqlParser } from './generated/SqlParser.js';
-import { nestingError, type SqlToken } from './tokens.js';
+import { columnsError, nestingError, type SqlToken, stackingError } from './tokens.js';
 
 const TOKENS_PER_CHECKPOINT = 64;
+
+/** A state of the automaton that chooses among a decision's alternatives. An edge's index is a token's type plus 1. */
+export interface PredictionState {
+  readonly edges: { readonly [index: number]: PredictionState | undefined };
+  readonly isAcceptState: boolean;
+  readonly prediction: number;
+}
+
+/** By decision: automata that were built ahead of time. The command comes with some, as building them takes long. */
+export const READY_PREDICTIONS: (PredictionState | undefined)[] = [];
 
 /** The tokens of one statement, the last of them an EOF. */
 class StatementTokens extends BufferedTokenStream {
@@ -40,7 +51,7 @@ class StatementTokens extends BufferedTokenStream {
   }
 
   /** The alternative that the coming tokens lead to in an automaton, unless it lacks a transition. */
-  follow(start: DFAState | undefined): number | undefined {
+  follow(start: PredictionState | undefined): number | undefined {
     let state = start;
     for (let at = this.p; state && at < this.tokens.length; at++) {
       state = state.edges[this.tokens[at].type + 1];
@@ -55,7 +66,8 @@ class Predictor extends ParserATNSimulator {
   override predictionMode = PredictionMode.SLL;
 
   override adaptivePredict(input: TokenStream, decision: number, context: ParserRuleContext | null): number {
-    const known = (input as StatementTokens).follow(this.decisionToDFA[decision].s0);
+    const tokens = input as StatementTokens;
+    const known = tokens.follow(this.decisionToDFA[decision].s0) ?? tokens.follow(READY_PREDICTIONS[decision]);
     if (known !== undefined) return known;
     try {
       return super.adaptivePredict(input, decision, context);
@@ -64,6 +76,15 @@ class Predictor extends ParserATNSimulator {
       this.predictionState = undefined;
     }
   }
+}
+
+/** The children of a node with the most tables that a query can have, and commas between them. */
+const LONG_LIST = 2 * LIMITS.planDepth + 2;
+
+/** Refuses a list that is sure to be refused later, and so spares the parse of the rest of it. */
+function checkList(rule: number, length: number, token: SqlToken): void {
+  if (rule === SqlParser.RULE_relation || rule === SqlParser.RULE_joinStep) throw stackingError(token);
+  if (rule === SqlParser.RULE_selectItem && length > 2 * LIMITS.columns + LONG_LIST) throw columnsError(token);
 }
 
 /** The generated parser, for one statement after another. */
@@ -99,7 +120,8 @@ export class StatementParser extends SqlParser {
     const nests = rule === SqlParser.RULE_caseExpression || rule === SqlParser.RULE_typeName;
     if (nests && this.nested.push(context) > LIMITS.nesting) throw nestingError(token as SqlToken);
     context.start = token;
-    this.context?.children.push(context);
+    const siblings = this.context ? addChild(this.context, context) : 0;
+    if (siblings > LONG_LIST) checkList(rule, siblings, token as SqlToken);
     this.context = context;
     this.state = state;
   }
@@ -116,7 +138,7 @@ export class StatementParser extends SqlParser {
     const token = this.getCurrentToken();
     if (token.tokenIndex % TOKENS_PER_CHECKPOINT === 0) checkpoint();
     if (token.type !== SqlParser.EOF) this.stream.consume();
-    this.context?.addTokenNode(token);
+    addChild(this.context as ParserRuleContext, new TerminalNode(token));
     this.previous = token;
     return token;
   }

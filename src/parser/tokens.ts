@@ -79,3 +79,12 @@ export function syntaxError(span: Span, text: string, problem: string): SkepErro
 export function nestingError(span: Span): SkepError {
   return errorAt(span, 'LIMIT', `The statement nests more than ${LIMITS.nesting} levels deep, which is the limit.`);
 }
+
+export function stackingError(span: Span): SkepError {
+  const stacked = `${LIMITS.planDepth} tables, subqueries, CTEs and set operations`;
+  return errorAt(span, 'LIMIT', `The query stacks more than ${stacked}, which is the limit.`);
+}
+
+export function columnsError(span: Span): SkepError {
+  return errorAt(span, 'LIMIT', `A query has at most ${LIMITS.columns} columns.`);
+}

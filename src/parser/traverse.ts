@@ -1,6 +1,7 @@
 import { errorAt } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import type { ASTNode, Expression, Statement } from './ast.js';
+import { stackingError } from './tokens.js';
 
 function isNode(value: object): value is ASTNode {
   return 'kind' in value && 'start' in value;
@@ -34,6 +35,13 @@ export function contains(root: Expression, test: (node: ASTNode) => boolean): bo
 const PLAN_LEVELS: ReadonlySet<string> = new Set(['query', 'setOperation', 'join', 'lateralView']);
 const MOST_LEVELS_PER_TOKEN = 2;
 
+export const TOO_MANY_ARGUMENTS = `A call or an operator takes at most ${LIMITS.arguments} arguments.`;
+
+/** The terms of an AND or an OR, which are too costly to analyze only to refuse them. */
+function termCount(node: ASTNode): number {
+  return node.kind === 'operator' && (node.name === 'and' || node.name === 'or') ? node.children.length : 0;
+}
+
 /** Chains such as `1 + 1 + …` are flat in the text but deep in the tree, and later stages recurse on the tree. */
 export function checkDepth(statement: Statement, tokenCount: number): void {
   if (tokenCount * MOST_LEVELS_PER_TOKEN <= LIMITS.planDepth) return;
@@ -46,10 +54,8 @@ export function checkDepth(statement: Statement, tokenCount: number): void {
       const limit = LIMITS.expressionDepth;
       throw errorAt(node, 'LIMIT', `An expression is more than ${limit} operations deep, which is the limit.`);
     }
-    if (plans > LIMITS.planDepth) {
-      const stacked = `${LIMITS.planDepth} tables, subqueries, CTEs and set operations`;
-      throw errorAt(node, 'LIMIT', `The query stacks more than ${stacked}, which is the limit.`);
-    }
+    if (plans > LIMITS.planDepth) throw stackingError(node);
+    if (termCount(node) > LIMITS.arguments) throw errorAt(node, 'LIMIT', TOO_MANY_ARGUMENTS);
     for (const child of nodesBelow(node)) pending.push({ node: child, expressions, plans });
   }
 }

@@ -54,7 +54,7 @@ export function aggregateCall(
   const filter = filterOf(scope, node);
   const exprs = [...args, filter, ...sortKeys.map((key) => key.expr)];
   const owner = ownerOf(scope, exprs);
-  for (const level of new Set([scope, owner])) level.forbid("an aggregate's arguments", exprs);
+  for (const level of owner === scope ? [scope] : [scope, owner]) level.forbid("an aggregate's arguments", exprs);
 
   const { name } = definition;
   const { distinct } = node;
