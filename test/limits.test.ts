@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../src/common/limits.js';
 import { Watch } from '../src/common/watch.js';
 import { engineOf } from '../src/database/database.js';
+import { PLATFORM } from '../src/database/engine.js';
 import { EAGER_SHARING } from '../src/exec/parallel/protocol.js';
 import { Database } from '../src/node.js';
 
@@ -81,6 +82,25 @@ describe('memory_limit', () => {
     expect(() => runUntil([0.3, 0.6, 0.85])).toThrow('heap is nearly full');
     expect(() => runUntil([0.85, 0.86, 0.3])).not.toThrow();
   });
+
+  test.each([
+    'range(7000000 + range)',
+    'range(7000000)',
+    "generate_series(TIMESTAMP '2000-01-01', TIMESTAMP '2000-03-01', INTERVAL 1 SECOND)",
+    'repeat([1.5e0], 7000000 + range)',
+    "CAST(repeat([repeat('x', 1000)], 200000) AS VARCHAR)",
+    "repeat('é', 100000000 + range)",
+    "lpad('x', 200000000, 'y')",
+    "printf('%200000000d', range)",
+    "split(repeat(',', 1000000 + range), ',')",
+  ])('%s is refused before it is made, if the heap has no room for it', async (value) => {
+    class SmallHeapDatabase extends Database {
+      static [PLATFORM] = { ...Database[PLATFORM], heapShare: (moreBytes) => 0.2 + moreBytes / 20e6 };
+    }
+    const db = new SmallHeapDatabase();
+    expect((await failureOf(db, `SELECT ${value} FROM range(20)`)).message).toContain('heap is nearly full');
+    expect((await db.query('SELECT len(range(20000))')).arrays()).toEqual([[20000]]);
+  });
 });
 
 // Left alone, each of these would run for minutes or for ever.
@@ -133,6 +153,7 @@ describe('stated limits', () => {
     ['stacks more than', () => `SELECT 1 FROM ${list(600, (n) => `range(1) t${n}`)}`],
     ['stacks more than', () => chain(600, 'a')],
     ['subqueries', () => `SELECT ${list(600, (n) => `(SELECT ${n})`)}`],
+    ['columns', () => `SELECT ${list(25000, () => 'a')} !`],
     ['columns', () => nest(40, 'SELECT *, * FROM (', 'SELECT 1', ')')],
     ['levels deep', () => `SELECT range AS a0, ${list(1500, (n) => `a${n} + 1 AS a${n + 1}`)} FROM range(3)`],
     ['levels deep', () => chain(400, 'max(a)', 'GROUP BY a')],

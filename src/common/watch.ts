@@ -6,16 +6,21 @@ const FULL_HEAP = 0.8;
 /** A statement that has added less than this share is not to blame, and the rest may be garbage. */
 const GUILTY_GROWTH = 0.05;
 const HEAP_CHECK_MILLISECONDS = 5;
+/** The heap is looked at sooner when the bytes asked for have grown by this factor. */
+const REQUEST_GROWTH = 1.25;
 /** A timer may fire a little early. */
 const TIMER_SLACK_MILLISECONDS = 5;
 const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
+
+/** How full the JavaScript heap would be with so many more bytes in it, where 1 is full. */
+export type HeapShare = (moreBytes: number) => number;
 
 /** Decides at each checkpoint whether work may go on. */
 export interface Watcher {
   /** Whether there is a timeout, and so a reason to pay for more checkpoints. */
   readonly isTimed: boolean;
-  /** Throws if the work must stop. */
-  check(): void;
+  /** Throws if the work must stop, or if the heap has no room for the bytes that it is about to need. */
+  check(bytes?: number): void;
 }
 
 /** Stops a statement that runs out of time, or that is about to fill the JavaScript heap. */
@@ -24,9 +29,9 @@ export class Watch implements Watcher {
   private deadline = Number.POSITIVE_INFINITY;
   private nextHeapCheck = 0;
   private emptiestHeap = 1;
+  private grantedBytes = 0;
 
-  /** `heapShare` tells how full the heap is, from 0 to 1. */
-  constructor(private readonly heapShare?: () => number) {}
+  constructor(private readonly heapShare?: HeapShare) {}
 
   get isTimed(): boolean {
     return Number.isFinite(this.timeout);
@@ -39,6 +44,7 @@ export class Watch implements Watcher {
     this.deadline = now + timeout;
     this.nextHeapCheck = now + HEAP_CHECK_MILLISECONDS;
     this.emptiestHeap = 1;
+    this.grantedBytes = 0;
   }
 
   /** Gives back time that was not the statement's. */
@@ -64,15 +70,18 @@ export class Watch implements Watcher {
     }
   }
 
-  check(): void {
+  check(bytes = 0): void {
     const now = performance.now();
     if (now > this.deadline)
       throw new SkepError('TIMEOUT', `The statement ran past its timeout of ${this.timeout} ms.`);
-    if (now < this.nextHeapCheck || !this.heapShare) return;
+    if (!this.heapShare || (now < this.nextHeapCheck && bytes <= this.grantedBytes * REQUEST_GROWTH)) return;
     this.nextHeapCheck = now + HEAP_CHECK_MILLISECONDS;
-    const share = this.heapShare();
+    this.grantedBytes = bytes;
+    const share = this.heapShare(0);
+    const coming = bytes > 0 ? this.heapShare(bytes) : share;
     this.emptiestHeap = Math.min(this.emptiestHeap, share);
-    if (share > FULL_HEAP && share - this.emptiestHeap > GUILTY_GROWTH) {
+    const isGuilty = share - this.emptiestHeap > GUILTY_GROWTH || coming - share > 1 - FULL_HEAP;
+    if (coming > FULL_HEAP && isGuilty) {
       throw new SkepError('MEMORY', 'Out of memory: the JavaScript heap is nearly full. See --max-old-space-size.');
     }
   }
@@ -84,6 +93,14 @@ let current: Watcher | undefined;
 /** For long work that cannot pause, such as planning or one call of a function: throws if the statement must stop. */
 export function checkpoint(): void {
   current?.check();
+}
+
+/** Less than this fits in what a full heap has spare. */
+const SMALL_REQUEST = 1_000_000;
+
+/** Before a value is made that may need so many bytes of the heap: throws if there is no room for them. */
+export function needHeap(bytes: number): void {
+  if (bytes > SMALL_REQUEST) current?.check(bytes);
 }
 
 export function hasTimeout(): boolean {

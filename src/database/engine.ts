@@ -2,6 +2,7 @@ import { Catalog } from '../catalog/catalog.js';
 import { SkepError } from '../common/errors.js';
 import { DEFAULT_SETTINGS, SETTING_KEYS, type Settings, sqlNameOf, withSetting } from '../common/settings.js';
 import { didYouMean } from '../common/suggest.js';
+import type { HeapShare } from '../common/watch.js';
 import type { Threads } from '../exec/context.js';
 import { DEFAULT_SHARING } from '../exec/parallel/protocol.js';
 import type { FileAccess, FileSystem } from '../formats/file-system.js';
@@ -22,8 +23,7 @@ export interface Platform {
   readonly openFiles: typeof openFiles;
   readonly writeFile?: typeof writeFile;
   readonly threads?: Threads;
-  /** How full the JavaScript heap is, from 0 to 1. */
-  heapShare?(): number;
+  readonly heapShare?: HeapShare;
   /** Resolves once the event loop has had a turn. */
   nextTurn(): Promise<unknown>;
 }

@@ -1,5 +1,5 @@
 import { decodeText, encodeText } from '../../vector/utf8.js';
-import { checkArrayLength, MAX_ELEMENTS, TextBuilder } from './value-limits.js';
+import { checkArrayLength, TextBuilder } from './value-limits.js';
 
 // SQL counts code points, where JavaScript counts UTF-16 units and a vector holds UTF-8 bytes.
 
@@ -61,15 +61,24 @@ export function mapCharacters(text: string, convert: (character: string) => stri
   return result.finish();
 }
 
+/** The parts of a longer text are counted before they are made. */
+const LONG_TEXT = 10_000;
+
+function countParts(text: string, separator: string, maxParts: number): number {
+  let count = 1;
+  let at = text.indexOf(separator);
+  for (; at >= 0 && count < maxParts; count++) at = text.indexOf(separator, at + separator.length);
+  return count;
+}
+
 /** An empty separator splits the text into its characters. Parts past `maxParts` may be left out. */
 export function splitText(text: string, separator: string, maxParts = Infinity): string[] {
   if (separator === '') {
     checkArrayLength(characterCount(text));
     return text === '' ? [''] : [...text];
   }
-  const parts = text.split(separator, Math.min(maxParts, MAX_ELEMENTS + 1));
-  checkArrayLength(parts.length);
-  return parts;
+  if (text.length > LONG_TEXT) checkArrayLength(countParts(text, separator, maxParts));
+  return text.split(separator, Math.min(maxParts, text.length + 1));
 }
 
 export function reverseText(text: string): string {

@@ -1,5 +1,4 @@
 import { Failure } from '../../common/errors.js';
-import { LIMITS } from '../../common/limits.js';
 import { type Exact, exactToDouble, powerOfTen } from '../../types/exact.js';
 import { formatValue } from '../../types/format.js';
 import {
@@ -17,7 +16,7 @@ import type { Value } from '../../types/value.js';
 import { accepts, type ScalarFunction } from '../definition.js';
 import { characterCount, sliceText } from './characters.js';
 import { hiveVariant, overload, type Resolve, signature, typesOf } from './signatures.js';
-import { TEXT_TOO_LONG, TextBuilder } from './value-limits.js';
+import { allowsText, TEXT_TOO_LONG, TextBuilder } from './value-limits.js';
 
 /** The parts of a placeholder, as the named groups of its syntax capture them. */
 type Placeholder = Partial<
@@ -140,7 +139,7 @@ function decorated(number: string, { flags = '', width, comma, kind = '', align 
 function render(value: Value, type: SqlType, placeholder: Placeholder, style: Style): string | Failure {
   const { flags = '', fill = ' ', kind, precision } = placeholder;
   const width = Number(placeholder.width ?? 0);
-  if (width > LIMITS.valueBytes / fill.length) return TEXT_TOO_LONG;
+  if (!allowsText(width * fill.length)) return TEXT_TOO_LONG;
   const asText = value === null || kind === 's' || (!isNumber(type) && (!kind || (kind === 'b' && style.java)));
   let text: string | undefined;
   if (asText) {

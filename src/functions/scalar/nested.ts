@@ -28,7 +28,7 @@ import {
   typesOf,
 } from './signatures.js';
 import { shiftTimestamp } from './temporal-arithmetic.js';
-import { ARRAY_TOO_LONG, MAX_ELEMENTS } from './value-limits.js';
+import { ARRAY_TOO_LONG, allowsArray } from './value-limits.js';
 
 type Elements = readonly Value[];
 
@@ -117,7 +117,7 @@ function timestampSeries(includesStop: boolean): Resolve {
     const times: Exact[] = [];
     let time: Exact | Failure = start;
     for (; !(time instanceof Failure) && isWithin(time); time = shiftTimestamp(time, step)) {
-      if (times.push(time) > MAX_ELEMENTS) return ARRAY_TOO_LONG;
+      if (!allowsArray(times.push(time))) return ARRAY_TOO_LONG;
     }
     return times;
   };
@@ -131,7 +131,7 @@ function series(includesStop: boolean): Resolve {
     const distance = (stop - start) * direction - (includesStop ? 0n : 1n);
     if (step === 0n || distance < 0n) return [];
     const length = Number(distance / (step * direction)) + 1;
-    if (length > MAX_ELEMENTS) return ARRAY_TOO_LONG;
+    if (!allowsArray(length)) return ARRAY_TOO_LONG;
     return Array.from({ length }, (_, index) => toExact(start + BigInt(index) * step));
   };
   return signature([BIGINT, BIGINT, BIGINT], arrayOf(BIGINT), scalar, { optional: 2, canFail: true, cost: 300 });

@@ -1,8 +1,8 @@
 import { Failure } from '../../common/errors.js';
-import { LIMITS } from '../../common/limits.js';
+import { needHeap } from '../../common/watch.js';
 import type { Exact } from '../../types/exact.js';
 import { arrayOf, BIGINT, BINARY, VARCHAR } from '../../types/sql-type.js';
-import type { Value } from '../../types/value.js';
+import { type Value, valueBytes } from '../../types/value.js';
 import { type Argument, overloads, type ScalarFunction, type ScalarOverload } from '../definition.js';
 import { concatArrays } from './arrays.js';
 import { byteCount, characterCount, lowerText, reverseText, sliceText, upperText } from './characters.js';
@@ -13,7 +13,7 @@ import { HIVE_TEXT_FUNCTIONS } from './text-hive.js';
 import { caseKernel, concatKernel, lengthKernel, trimKernel } from './text-kernels.js';
 import { TEXT_PART_FUNCTIONS } from './text-parts.js';
 import { TEXT_SEARCH_FUNCTIONS } from './text-search.js';
-import { ARRAY_TOO_LONG, checkTextLength, joinTexts, MAX_ELEMENTS, TEXT_TOO_LONG } from './value-limits.js';
+import { ARRAY_TOO_LONG, allowsArray, allowsText, checkTextLength, joinTexts, TEXT_TOO_LONG } from './value-limits.js';
 
 function joinBytes(...parts: Uint8Array[]): Uint8Array {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
@@ -87,7 +87,7 @@ function pad(side: 'left' | 'right', text: string, length: number, fill: string)
   const fillLength = characterCount(fill);
   const repeats = Math.floor(missing / fillLength);
   const rest = sliceText(fill, [0, missing % fillLength]);
-  if (byteCount(text) + byteCount(fill) * repeats + byteCount(rest) > LIMITS.valueBytes) return TEXT_TOO_LONG;
+  if (!allowsText(byteCount(text) + byteCount(fill) * repeats + byteCount(rest))) return TEXT_TOO_LONG;
   return side === 'left' ? fill.repeat(repeats) + rest + text : text + fill.repeat(repeats) + rest;
 }
 
@@ -117,12 +117,15 @@ function padFunctions(name: string, side: 'left' | 'right', padded: string): Sca
 
 function repeatText(text: string, times: Exact): string | Failure {
   if (times <= 0 || text === '') return '';
-  return byteCount(text) * Number(times) > LIMITS.valueBytes ? TEXT_TOO_LONG : text.repeat(Number(times));
+  return allowsText(byteCount(text) * Number(times)) ? text.repeat(Number(times)) : TEXT_TOO_LONG;
 }
 
 function repeatArray(values: readonly Value[], times: Exact): Value | Failure {
   const length = values.length * Math.max(0, Number(times));
-  return length > MAX_ELEMENTS ? ARRAY_TOO_LONG : Array.from({ length }, (_, index) => values[index % values.length]);
+  if (!allowsArray(length)) return ARRAY_TOO_LONG;
+  // The copies share their elements, but a cast to text writes each of them out.
+  needHeap(length > 0 ? 2 * valueBytes(values) * Number(times) : 0);
+  return Array.from({ length }, (_, index) => values[index % values.length]);
 }
 
 const byteLengths = [VARCHAR, BINARY].map((type) =>

@@ -1,20 +1,39 @@
 import { Failure } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
+import { needHeap } from '../../common/watch.js';
 
 // A size that the arguments ask for outright, as in `repeat`, fails its row. A value that only turns out too large while
 // it is being built ends the statement, as running out of memory does, so that `||` and its kin count as unable to fail.
 
-export const MAX_ELEMENTS = LIMITS.valueBytes / 32;
+const MAX_ELEMENTS = LIMITS.valueBytes / 32;
 
 export const TEXT_TOO_LONG = new Failure('LIMIT', `A text value cannot be longer than ${LIMITS.valueBytes} bytes.`);
 export const ARRAY_TOO_LONG = new Failure('LIMIT', `A function cannot make an array of over ${MAX_ELEMENTS} elements.`);
 
+// A value needs more of the heap than its own size: the next function makes copies of it, or a set of its elements.
+const HEAP_BYTES_PER_TEXT_BYTE = 4;
+const HEAP_BYTES_PER_ELEMENT = 128;
+
+/** Whether a text of this length is within the limit. If it is, but the heap is too small for it, this throws. */
+export function allowsText(length: number): boolean {
+  if (length > LIMITS.valueBytes) return false;
+  needHeap(length * HEAP_BYTES_PER_TEXT_BYTE);
+  return true;
+}
+
+/** As `allowsText`. */
+export function allowsArray(length: number): boolean {
+  if (length > MAX_ELEMENTS) return false;
+  needHeap(length * HEAP_BYTES_PER_ELEMENT);
+  return true;
+}
+
 export function checkTextLength(length: number): void {
-  if (length > LIMITS.valueBytes) throw TEXT_TOO_LONG.toError();
+  if (!allowsText(length)) throw TEXT_TOO_LONG.toError();
 }
 
 export function checkArrayLength(length: number): void {
-  if (length > MAX_ELEMENTS) throw ARRAY_TOO_LONG.toError();
+  if (!allowsArray(length)) throw ARRAY_TOO_LONG.toError();
 }
 
 const PIECES_PER_BLOCK = 4096;
