@@ -4,7 +4,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { extname } from 'node:path';
 import { engineOf } from '../../src/database/database.js';
-import { EAGER_SHARING } from '../../src/exec/parallel/protocol.js';
+import { DEFAULT_SHARING, EAGER_SHARING } from '../../src/exec/parallel/protocol.js';
 import { Database } from '../../src/node.js';
 import { loadIntoSkep } from './tables.js';
 
@@ -26,10 +26,6 @@ export class Skep {
   #settings = {};
   #prepared = {};
 
-  constructor() {
-    engineOf(this.#db).sharing = EAGER_SHARING;
-  }
-
   async load(tables) {
     this.#configure(DEFAULTS);
     for (const table of tables) loadIntoSkep(this.#db, table);
@@ -40,6 +36,7 @@ export class Skep {
       if (this.#settings[name] !== value) this.#db.querySync(`SET ${name} = '${value}'`);
     }
     this.#settings = settings;
+    engineOf(this.#db).sharing = settings.threads > 1 ? EAGER_SHARING : DEFAULT_SHARING;
   }
 
   async run(sql, settings) {

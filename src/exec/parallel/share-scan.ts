@@ -83,8 +83,7 @@ export class SharedPipeline {
   /** The sink's results by way of a shuffle, if a sample shows that it is the better way. */
   *shuffled(sink: SinkReplica): Work<Stream<Batch> | undefined> {
     const { chunks, operators, threads } = this;
-    const mayWait = !sink.merges || buildRowsOf(this.replicas) <= MAX_SAMPLED_BUILD_ROWS;
-    if (shuffleKeys(sink).length === 0 || !mayWait) return undefined;
+    if (sink.merges && buildRowsOf(this.replicas) > MAX_SAMPLED_BUILD_ROWS) return undefined;
     for (const operator of operators) yield* operator.prepare?.() ?? [];
     // A join that keeps track of its build rows has more to give after the last morsel.
     if (operators.some((operator) => operator.partial?.())) return undefined;
@@ -107,6 +106,9 @@ export function* shareScan(
   const { threads } = context;
   if (!threads || operators.some((operator) => operator.done)) return undefined;
   const { sharing, count } = threads;
+  const offered = sink?.replica?.();
+  const mayShuffle = offered !== undefined && shuffleKeys(offered).length > 0;
+  if (count === 1 && !mayShuffle) return undefined;
   const chunks: Chunk[] = [];
   yield* drain(scan, (chunk) => chunks.push(chunk));
   // BigInts and nested values live on one thread's heap.
@@ -116,8 +118,8 @@ export function* shareScan(
   if (shared.rowCount < sharing.minRows) return undefined;
 
   const { replicas, dictionaries } = shared;
-  const sinkReplica = replicas.length === operators.length ? withRecipes(sink?.replica?.(), dictionaries) : undefined;
-  const results = sinkReplica && (yield* shared.shuffled(sinkReplica));
+  const sinkReplica = replicas.length === operators.length ? withRecipes(offered, dictionaries) : undefined;
+  const results = mayShuffle && sinkReplica && (yield* shared.shuffled(sinkReplica));
   if (results) return { batches: results, operatorCount: operators.length, includesSink: true };
 
   const merged = sinkReplica?.merges ? sinkReplica : undefined;
