@@ -4,6 +4,7 @@ import {
   type Exact,
   exactToDouble,
   fitsType,
+  MAX_SAFE,
   multiplyExact,
   powerOfTen,
   rangeOfType,
@@ -65,7 +66,15 @@ function exactToExact(from: SqlType, to: SqlType, hive: boolean): Conversion {
   if (hive && !alwaysFits) return { scalar };
   if (shift >= 0) {
     const limit = alwaysFits ? boundOfType(to) : Number.POSITIVE_INFINITY;
-    return { scalar, numeric: (value: number) => value * step, bound: (size) => Math.min(size * step, limit) };
+    const wideFactor = powerOfTen(shift);
+    // Comparing decimals of two scales takes this cast, and often passes 2^53.
+    const unchecked = (value: Exact) =>
+      typeof value === 'number' && Math.abs(value * step) <= MAX_SAFE ? value * step : BigInt(value) * wideFactor;
+    return {
+      scalar: alwaysFits ? unchecked : scalar,
+      numeric: (value: number) => value * step,
+      bound: (size) => Math.min(size * step, limit),
+    };
   }
   const bound = (size: number) => Math.ceil(size / step);
   // Past 2^53 a bound is too coarse to show the overflow of a carry, as from 99.95 to 100.0.
