@@ -164,3 +164,11 @@ describe('round trips', () => {
     await expect(copy).rejects.toThrow('Parquet cannot hold an INTERVAL');
   });
 });
+
+test("a result keeps its values though later row groups use the reader's buffers again", async () => {
+  const select = `SELECT range AS id, nullif(range % 1000, 3) AS n, 'a long enough label ' || (range // 8 + 10000) AS label
+    FROM range(32768)`;
+  await duckdb.run(`COPY (${select}) TO '${path('lent.parquet')}' (ROW_GROUP_SIZE 8192, DICTIONARY_SIZE_LIMIT 2000)`);
+  const result = await db.query(`FROM '${path('lent.parquet')}'`);
+  expect(result.textRows().join()).toBe((await db.query(select)).textRows().join());
+});

@@ -1,9 +1,18 @@
 import { type Value, valueBytes } from '../../types/value.js';
-import type { Allocator } from '../../vector/allocator.js';
+import type { Allocator, ArrayClass } from '../../vector/allocator.js';
 import { ColumnBuilder } from '../../vector/builder.js';
-import { gather } from '../../vector/gather.js';
+import { gather, gatherArray } from '../../vector/gather.js';
 import { allRows } from '../../vector/selection.js';
-import { dictionaryVector, type Nulls, relabel, sliceVector, type Vector, valueAt } from '../../vector/vector.js';
+import {
+  dictionaryVector,
+  type Nulls,
+  type NumericArray,
+  numericVector,
+  relabel,
+  sliceVector,
+  type Vector,
+  valueAt,
+} from '../../vector/vector.js';
 import { expect } from '../columnar/decoding.js';
 import type { Page, PageReader } from './pages.js';
 import type { Shape } from './schema.js';
@@ -67,9 +76,9 @@ export class LeafCursor {
       const nulls = memory.allocate(Uint8Array, count);
       const positions = memory.allocate(Int32Array, count);
       this.valueIndex = locateValues(page.definitions.subarray(from), page.codes, this.valueIndex, nulls, positions);
-      return pick(page, positions, nulls);
+      return pick(page, positions, nulls, memory);
     }
-    if (page.codes) return pick(page, page.codes.subarray(from, from + count), null);
+    if (page.codes) return pick(page, page.codes.subarray(from, from + count), null, memory);
     return sliceVector(page.values, from, from + count);
   }
 }
@@ -94,9 +103,12 @@ function locateValues(
   return next;
 }
 
-function pick({ values, codes }: Page, positions: Int32Array, nulls: Nulls): Vector {
+function pick({ values, codes }: Page, positions: Int32Array, nulls: Nulls, memory: Allocator): Vector {
   if (codes && values.kind === 'text') return dictionaryVector(positions, values, nulls);
-  return relabel(gather(values, positions, allRows(positions.length)), values.type, nulls);
+  const rows = allRows(positions.length);
+  if (values.kind !== 'numeric') return relabel(gather(values, positions, rows), values.type, nulls);
+  const picked = memory.allocate(values.values.constructor as ArrayClass<NumericArray>, positions.length);
+  return numericVector(values.type, gatherArray(values.values, positions, rows, picked), nulls, values.bound);
 }
 
 /** By the index of the leaf. */

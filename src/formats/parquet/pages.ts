@@ -1,7 +1,7 @@
 import type { Encoding } from 'hyparquet';
 import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
-import type { Allocator } from '../../vector/allocator.js';
+import { type Allocator, Loan } from '../../vector/allocator.js';
 import { vectorOf } from '../../vector/builder.js';
 import { crc32 } from '../../vector/crc32.js';
 import type { FlatVector } from '../../vector/vector.js';
@@ -103,9 +103,12 @@ export class PageReader {
   }
 
   private readDictionary(header: Struct, body: Uint8Array, length: number): void {
-    const reader = new ByteReader(this.decompress(body, length, this.decoding.memory));
+    // Results may keep a dictionary, so it borrows nothing.
+    const memory = this.decoding.memory.child('a Parquet dictionary', new Loan(0));
+    const reader = new ByteReader(this.decompress(body, length, memory));
     const size = countIn(header, 1);
-    this.dictionary = { values: this.leaf.decode({ reader, encoding: 'PLAIN', count: size }, this.decoding), size };
+    const values = this.leaf.decode({ reader, encoding: 'PLAIN', count: size }, { ...this.decoding, memory });
+    this.dictionary = { values, size };
   }
 
   /** The levels are compressed along with the values, and each follows its length. */

@@ -1,6 +1,6 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import { drain, isPause, type Stream, type Work } from '../../common/work.js';
-import { Allocator } from '../../vector/allocator.js';
+import { Allocator, Loan } from '../../vector/allocator.js';
 import { CHUNK_SIZE, type Chunk } from '../../vector/batch.js';
 import type { ScanRequest, SourceColumn, TableSource } from '../../vector/source.js';
 import { viewOf } from '../../vector/utf8.js';
@@ -50,6 +50,11 @@ function rangeOfChunk(chunk: ColumnMetaData): [offset: number, length: number] {
 const MAX_SHARED_GROUP_BYTES = 64e6;
 const SHARED_GROUPS_IN_MEMORY = 32;
 
+/** A row group's buffers come from the pool, and go back for the next one when its chunks have been used. */
+function groupLoan(available: number): Loan {
+  return new Loan(Math.min(available, 4 * MAX_SHARED_GROUP_BYTES));
+}
+
 /** A file of one row group, of which only the wanted columns' bytes are there, by offset. */
 interface OneGroup {
   readonly metadata: FileMetaData;
@@ -60,14 +65,8 @@ interface OneGroup {
   readonly memoryLimit: number;
 }
 
-export const errand: Errand<OneGroup, Chunk[]> = function* ({
-  metadata,
-  binaryAsString,
-  columns,
-  fileSize,
-  ranges,
-  memoryLimit,
-}) {
+function* decodeGroup(group: OneGroup, loan: Loan): Work<Chunk[] | undefined> {
+  const { metadata, binaryAsString, columns, fileSize, ranges, memoryLimit } = group;
   const file: InputFile = {
     name: '',
     size: fileSize,
@@ -88,11 +87,21 @@ export const errand: Errand<OneGroup, Chunk[]> = function* ({
     progress() {},
   };
   const chunks: Chunk[] = [];
-  yield* drain(new ParquetSource(file, metadata, binaryAsString).scan(request), (chunk) => {
+  const source = new ParquetSource(file, metadata, binaryAsString);
+  yield* drain(source.scanGroup(metadata.row_groups[0], request, loan), (chunk) => {
     memory.reserve(chunk.size * chunk.columns.length * Float64Array.BYTES_PER_ELEMENT);
     chunks.push(chunk);
   });
   return warnings.length === 0 ? chunks : undefined;
+}
+
+let lastLoan: Loan | undefined;
+
+/** For a helper, which has sent a copy of one result before it starts on the next. */
+export const errand: Errand<OneGroup, Chunk[]> = (group) => {
+  lastLoan?.end();
+  lastLoan = groupLoan(group.memoryLimit);
+  return decodeGroup(group, lastLoan);
 };
 
 class ParquetSource implements TableSource {
@@ -127,6 +136,7 @@ class ParquetSource implements TableSource {
     expect(!metadata.num_rows || Number(metadata.num_rows) === this.rowCount, 'its row counts disagree');
   }
 
+  /** Like a batch, each chunk is only lent. Its dictionaries are not. */
   scan(request: ScanRequest): Stream<Chunk> {
     return reading(this.name, 'Parquet', this.scanGroups(request));
   }
@@ -143,39 +153,45 @@ class ParquetSource implements TableSource {
     }
   }
 
-  private *scanGroups(request: ScanRequest): Stream<Chunk> {
-    const shapes = request.columns.map((index) => {
+  private shapesOf(request: ScanRequest): Shape[] {
+    return request.columns.map((index) => {
       const { shape } = this.stored[index];
       if (shape instanceof UnsupportedType) throw shape.error(this.columns[index].name, this.name);
       return shape;
     });
+  }
+
+  private *scanGroups(request: ScanRequest): Stream<Chunk> {
+    const leaves = this.shapesOf(request).flatMap((shape) => shape.leaves);
     const mayMatch = (group: RowGroup) =>
       group.num_rows > 0 && request.mayMatch((column) => this.summaryOf(group, column));
     const groups = this.groups.filter(mayMatch);
-    const leaves = shapes.flatMap((shape) => shape.leaves);
     const bytesOf = (group: RowGroup) =>
       leaves.reduce((sum, leaf) => sum + Number(chunkOf(group, leaf).total_uncompressed_size), 0);
     const maxBytes = Math.min(MAX_SHARED_GROUP_BYTES, request.memory.available / SHARED_GROUPS_IN_MEMORY);
     const isShared = request.hireHelpers && leaves.length > 0 && groups.every((group) => bytesOf(group) <= maxBytes);
     let done = 0;
-    const scanHere = (group: RowGroup) => this.scanGroup(group, shapes, request);
     // The first group is read here in any case, as a LIMIT often needs no more.
     for (const group of isShared ? groups.slice(0, 1) : groups) {
-      yield* scanHere(group);
+      yield* this.scanHere(group, request);
       request.progress(++done / groups.length);
     }
     if (!isShared) return;
-    for (const step of runErrands(
-      'parquet',
-      errand,
-      this.errandInputs(groups.slice(1), leaves, request, maxBytes),
-      request,
-    )) {
+    const inputs = this.errandInputs(groups.slice(1), leaves, request, maxBytes);
+    const loans = new Map<OneGroup, Loan>();
+    const decodeHere = (group: OneGroup) => {
+      const loan = groupLoan(group.memoryLimit);
+      loans.set(group, loan);
+      return decodeGroup(group, loan);
+    };
+    for (const step of runErrands('parquet', decodeHere, inputs, request)) {
       if (isPause(step)) {
         yield step;
         continue;
       }
-      yield* step.output ?? scanHere(step.input.metadata.row_groups[0]);
+      yield* step.output ?? this.scanHere(step.input.metadata.row_groups[0], request);
+      loans.get(step.input)?.end();
+      loans.delete(step.input);
       request.progress(++done / groups.length);
     }
   }
@@ -214,9 +230,16 @@ class ParquetSource implements TableSource {
     return summarizeChunk(shape.leaves[0], chunkOf(group, shape.leaves[0]));
   }
 
-  private *scanGroup(group: RowGroup, shapes: readonly Shape[], request: ScanRequest): Stream<Chunk> {
+  private *scanHere(group: RowGroup, request: ScanRequest): Stream<Chunk> {
+    const loan = groupLoan(request.memory.available);
+    yield* this.scanGroup(group, request, loan);
+    loan.end();
+  }
+
+  *scanGroup(group: RowGroup, request: ScanRequest, loan: Loan): Stream<Chunk> {
+    const shapes = this.shapesOf(request);
     const decoding: Decoding = {
-      memory: request.memory.child('a Parquet row group'),
+      memory: request.memory.child('a Parquet row group', loan),
       warn: (message) => request.warn(message),
     };
     const cursors = new Map<number, LeafCursor>();
