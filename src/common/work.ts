@@ -36,16 +36,24 @@ export function* waitFor<Value>(promise: Promise<Value>): Work<Value> {
   return outcome.value;
 }
 
-/** Feeds every item of a stream to `consume`, pausing after each. */
+/** A pause passes through every generator up to the driver, which costs as much as a quick batch. */
+const MILLISECONDS_BETWEEN_PAUSES = 1;
+/** For hosts whose clock is coarse, or stands still. */
+const MAX_STEPS_BETWEEN_PAUSES = 32;
+
+/** Feeds every item of a stream to `consume`, pausing now and then, and at the end. */
 export function* drain<Item>(stream: Iterable<Item | Pause>, consume: (item: Item) => void): Work {
+  let due = performance.now() + MILLISECONDS_BETWEEN_PAUSES;
+  let steps = 0;
   for (const step of stream) {
-    if (isPause(step)) {
-      yield step;
-    } else {
-      consume(step);
-      yield;
-    }
+    if (step instanceof Promise) yield step;
+    else if (step !== undefined) consume(step);
+    if (++steps < MAX_STEPS_BETWEEN_PAUSES && performance.now() < due) continue;
+    due = performance.now() + MILLISECONDS_BETWEEN_PAUSES;
+    steps = 0;
+    yield;
   }
+  yield;
 }
 
 /** Runs work that never waits for a promise straight to its end. */
