@@ -75,13 +75,24 @@ describe('a shuffle gives the rows of one sink', () => {
     `SELECT ${wideKey} AS key, count(*), min(label) FROM facts GROUP BY key ORDER BY key`,
     `SELECT ${oddText} AS key, sum(amount) FROM facts GROUP BY key ORDER BY key`,
     'SELECT count(DISTINCT label), min(DISTINCT label) FROM facts',
-    'SELECT k, list(id), median(amount), count(DISTINCT tag) FROM facts GROUP BY k ORDER BY k',
+    'SELECT k, list(id), median(amount) FROM facts GROUP BY k ORDER BY k',
+    'SELECT tag, count(DISTINCT k + id) FROM facts GROUP BY tag ORDER BY tag',
   ])('%s', async (sql) => {
     const posted = vi.spyOn(Worker.prototype, 'postMessage');
     const expected = (await single.query(sql)).textRows().join('\n');
     expect((await threaded.query(sql)).textRows().join('\n')).toBe(expected);
     expect(alone.querySync(sql).textRows().join('\n')).toBe(expected);
     expect(posted.mock.calls.some(([{ job }]) => job.reducer)).toBe(true);
+  });
+
+  test('or gives way to the plain sink, if the sample has missed most of the rows', async () => {
+    const db = new Database({ threads: 1, memoryLimit: '56MB' });
+    db.querySync('CREATE TABLE t AS SELECT range AS id, range * 7919 % 400000 AS k FROM range(400000)');
+    const rows = db
+      .querySync(`SELECT count(*), sum(n) FROM (SELECT k % 100, count(DISTINCT k) AS n, sum(x + id)
+      FROM t JOIN range(300) d (x) ON id BETWEEN 1000 AND if(x = 0, 400000, 11000) GROUP BY 1)`)
+      .arrays();
+    expect(rows).toEqual([[100, 399_000]]);
   });
 
   test('while another is being read, and after one is left early', async () => {

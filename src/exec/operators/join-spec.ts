@@ -2,7 +2,7 @@ import { and, conjunctsOf } from '../../plan/build.js';
 import { type Column, type ExprNodeDesc, TRUE } from '../../plan/expr.js';
 import { comparisonAcross, joinKey } from '../../plan/join-keys.js';
 import type { JoinDesc } from '../../plan/plan.js';
-import { outputIds, outputOf } from '../../plan/traverse.js';
+import { outputIds, outputOf, showsRight } from '../../plan/traverse.js';
 import { isFloating, isIntegral } from '../../types/sql-type.js';
 import { RuntimeFilter } from './runtime-filter.js';
 
@@ -90,4 +90,9 @@ export function specOf(desc: JoinDesc): JoinSpec {
     keepsBuild: buildLeft ? keepsLeft : keepsRight,
     sendsFilters,
   };
+}
+
+/** Whether the join must know which build rows have found a match, to give those or the others at its end. */
+export function tracksBuildRows(spec: JoinSpec): boolean {
+  return spec.keepsBuild || (spec.buildLeft === true && !showsRight(spec));
 }

@@ -14,7 +14,7 @@ import type { Operator, Pipeline } from '../pipeline.js';
 import type { OperatorReplica } from '../replicas.js';
 import { type BuildRows, readBuildSide } from './join-build.js';
 import { KeyEvaluator, PairColumns, PairTest } from './join-sides.js';
-import type { JoinSpec } from './join-spec.js';
+import { type JoinSpec, tracksBuildRows } from './join-spec.js';
 import { JoinTable, PairBuffer, type Pairs } from './join-table.js';
 import { RangeIndex } from './range-index.js';
 
@@ -94,8 +94,7 @@ export class JoinOperator implements Operator {
     const { memory } = this.context;
     const hashable = this.probeKeys.hashableRows(keys, { rows: allRows(size), size }, loose);
     const table = hashable.length > 0 ? yield* JoinTable.build(keys, hashable, size, memory) : undefined;
-    const tracksBuild = this.spec.keepsBuild || (this.spec.buildLeft && !this.emitsPairs);
-    const matched = tracksBuild ? memory.allocate(Uint8Array, size) : undefined;
+    const matched = tracksBuildRows(this.spec) ? memory.allocate(Uint8Array, size) : undefined;
     // One build row, as from a scalar subquery, is a row of constants.
     const stored = size === 1 ? columns.map((column) => constantVector(column.type, valueAt(column, 0))) : columns;
     const { bounds } = this.spec;

@@ -1,3 +1,4 @@
+import { bytesOfChunk } from '../../catalog/storage.js';
 import { SkepError } from '../../common/errors.js';
 import { type Stream, type Work, waitFor } from '../../common/work.js';
 import type { Allocator } from '../../vector/allocator.js';
@@ -97,15 +98,21 @@ export class Crew {
       if (own === undefined) {
         yield* this.receive(true);
       } else if (own > turn) {
-        waiting.set(own, yield* this.doAhead(own));
+        this.keep(own, yield* this.doAhead(own));
       } else {
         if (done instanceof Error) throw done;
         waiting.delete(turn);
         yield* done ? batchesOf(done, job.batchSize) : this.batchesOf(turn);
+        if (done) this.memory.release(bytesOfChunk(done));
         this.allowFrom(++turn);
         this.progress(turn / job.morsels.length);
       }
     }
+  }
+
+  private keep(morsel: number, done: Chunk | Error): void {
+    if (!(done instanceof Error)) this.memory.reserve(bytesOfChunk(done));
+    this.waiting.set(morsel, done);
   }
 
   private *doAhead(morsel: number): Work<Chunk | Error> {
@@ -126,7 +133,7 @@ export class Crew {
       for (let sent = thread.poll(); sent; sent = this.working.includes(thread) ? thread.poll() : undefined) {
         const reply = withDictionaries(sent, this.job.dictionaries);
         if (reply.kind === 'rows') {
-          this.waiting.set(reply.morsel, reply.chunk);
+          this.keep(reply.morsel, reply.chunk);
           continue;
         }
         this.working = this.working.filter((other) => other !== thread);

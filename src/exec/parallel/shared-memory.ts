@@ -34,6 +34,11 @@ function moveTogether(vectors: Iterable<Vector>): void {
   }
 }
 
+/** BigInts and nested values live on one thread's heap. */
+export function isShareable({ columns }: Chunk): boolean {
+  return columns.every((vector) => vector.kind !== 'boxed');
+}
+
 /** Chunks moved between two pauses. */
 const CHUNKS_AT_A_TIME = 16;
 const moved = new WeakSet<Vector>();

@@ -13,7 +13,7 @@ const USERS = 0;
 const NEXT_UNIT = 1;
 const UNIT = 64;
 
-/** Pages that are never touched cost nothing, so a buffer is made larger than it has to be. */
+/** Pages that are never touched cost nothing, so a buffer is at least this large, and two to four times the estimate. */
 const MIN_BYTES = 2 ** 28;
 const MAX_BYTES = 2 ** 32 - UNIT;
 const KEPT_MILLISECONDS = 20_000;
@@ -72,6 +72,7 @@ export class ExchangeMemory extends Allocator {
   override allocate<Values extends TypedArray>(arrayClass: ArrayClass<Values>, length: number): Values {
     const bytes = length * arrayClass.BYTES_PER_ELEMENT;
     const offset = UNIT * Atomics.add(this.buffer, NEXT_UNIT, Math.ceil(bytes / UNIT));
+    // The counter goes on past the end, and could wrap round.
     if (offset + bytes > this.buffer.byteLength || offset <= 0) return super.allocate(arrayClass, length);
     this.reserve(bytes);
     // Clearing shared memory is quickest in the widest steps.

@@ -51,6 +51,8 @@ export class Partitioner {
   private readonly present = new Scratch(Int32Array);
   private readonly numbers = new Scratch(Float64Array);
   private readonly places = new Scratch(Float64Array);
+  private readonly codes = new Scratch(Float64Array);
+  private readonly startsOfRests = new Scratch(Int32Array);
   private readonly texts = new VectorScratch();
 
   partitionsOf({ bits, ranges }: Partitioning, keys: readonly Vector[], rows: Selection, size: number): Int32Array {
@@ -87,8 +89,8 @@ export class Partitioner {
 
   private placeTexts(text: TextVector, prefix: Uint8Array, sign: number, rows: Selection, places: Float64Array): void {
     const { bytes, starts, ends } = text;
-    const codes = this.numbers.take(rows.length);
-    const rests = this.hashes.take(places.length);
+    const codes = this.codes.take(rows.length);
+    const rests = this.startsOfRests.take(places.length);
     for (let k = 0; k < rows.length; k++) rests[rows[k]] = Math.min(starts[rows[k]] + prefix.length, ends[rows[k]]);
     textCoder(textVector(text.type, bytes, rests, ends, null)).write(rows, 0, rows.length, 0, sign, codes);
     for (let k = 0; k < rows.length; k++) {

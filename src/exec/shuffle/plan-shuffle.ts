@@ -2,15 +2,17 @@ import { bytesOfChunk } from '../../catalog/storage.js';
 import { isPause, type Work } from '../../common/work.js';
 import type { Column, ExprNodeDesc } from '../../plan/expr.js';
 import { expressionsOf } from '../../plan/traverse.js';
+import type { Allocator } from '../../vector/allocator.js';
 import { batchesOf, batchOf, type Chunk } from '../../vector/batch.js';
 import { ChunkBuilder } from '../../vector/builder.js';
 import { allRows } from '../../vector/selection.js';
-import { type FlatVector, sliceVector } from '../../vector/vector.js';
+import { type FlatVector, sliceVector, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
 import { GroupTable } from '../operators/group-table.js';
-import type { Sharing } from '../parallel/protocol.js';
+import { isShareable } from '../parallel/shared-memory.js';
+import type { SharedPipeline } from '../parallel/shared-pipeline.js';
 import { withOverloads } from '../parallel/wire.js';
-import { type Operator, push } from '../pipeline.js';
+import { push } from '../pipeline.js';
 import type { SinkReplica } from '../replicas.js';
 import { Partitioner, type Partitioning, rangesFor } from './partitioner.js';
 
@@ -25,8 +27,8 @@ export interface ShufflePlan {
 
 interface Sample {
   readonly keys: readonly FlatVector[];
-  readonly size: number;
-  readonly bytes: number;
+  /** The columns that the sink needs. */
+  readonly chunk: Chunk;
   /** The rows of the table for each one that was read. */
   readonly scale: number;
 }
@@ -72,32 +74,29 @@ function* stretchesOf(chunks: readonly Chunk[], rowCount: number): Generator<Chu
 
 /** What the operators make of a few rows from all over the table. They keep no state, so this changes no result. */
 function* takeSample(
-  chunks: readonly Chunk[],
-  operators: readonly Operator[],
+  { chunks, operators, rowCount }: SharedPipeline,
   sink: SinkReplica,
   context: OperatorContext,
 ): Work<Sample | undefined> {
   const keys = shuffleKeys(sink);
   const exprs = [...keys, ...neededColumns(sink)];
   const compute = new ExprNodeEvaluatorFactory(sink.layout, exprs, context).values(exprs);
-  const { memory } = context;
   const held = new ChunkBuilder(
     exprs.map((expr) => expr.type),
-    memory,
+    context.memory,
   );
-  const rowCount = chunks.reduce((rows, chunk) => rows + chunk.size, 0);
   let read = 0;
   for (const stretch of stretchesOf(chunks, rowCount)) {
     read += stretch.size;
     for (const step of push(batchesOf(stretch, context.batchSize), operators, 0)) {
       if (!isPause(step)) held.append(batchOf(compute(step), step.size, step.rows));
-      if (held.size > MAX_SAMPLE || memory.used > memory.available / ROWS_PER_SAMPLED_ROW) return undefined;
+      if (held.size > MAX_SAMPLE) return undefined;
       yield;
     }
   }
   const { columns, size } = held.finish();
-  const bytes = bytesOfChunk({ columns: columns.slice(keys.length), size });
-  return { keys: (columns as FlatVector[]).slice(0, keys.length), size, bytes, scale: rowCount / read };
+  const chunk = { columns: columns.slice(keys.length), size };
+  return { keys: (columns as FlatVector[]).slice(0, keys.length), chunk, scale: rowCount / read };
 }
 
 function tally(ids: Int32Array, idCount: number): Int32Array {
@@ -107,39 +106,53 @@ function tally(ids: Int32Array, idCount: number): Int32Array {
 }
 
 /** Chao's estimate of the distinct keys, from how many the sample has once and twice; or 0 if most rows repeat a key. */
-function scatteredKeyCount({ keys, size, scale }: Sample, { memory }: OperatorContext): number {
+function scatteredKeyCount(keys: readonly Vector[], size: number, memory: Allocator): number {
   const types = keys.map((key) => key.type);
   const table = new GroupTable(types, memory);
   table.add(keys, allRows(size), size);
   const [, once = 0, twice = 0] = tally(tally(table.ids.subarray(0, size), table.size), size + 1);
-  return 2 * once < size ? 0 : Math.min(size * scale, table.size + once ** 2 / (2 * twice + 1));
+  return 2 * once < size ? 0 : table.size + once ** 2 / (2 * twice + 1);
+}
+
+/**
+ * The entries in an aggregation's hash tables, where a shuffle pays only if they outgrow the cache. Undefined for sinks
+ * that do so much for each row that it pays anyway.
+ */
+function entryCount(sink: SinkReplica, sample: Sample, threadCount: number, memory: Allocator): number | undefined {
+  const { desc } = sink;
+  if (desc.kind !== 'groupBy') return undefined;
+  const distinct = desc.calls.filter((call) => call.distinct);
+  if (!sink.merges && distinct.length === 0 && threadCount > 1) return undefined;
+  const read = new Set(distinct.flatMap((call) => call.args).flatMap((arg) => arg.columns));
+  const needed = neededColumns(sink);
+  const args = sample.chunk.columns.filter((_, position) => read.has(needed[position].id));
+  return scatteredKeyCount([...sample.keys, ...args], sample.chunk.size, memory);
 }
 
 /** Samples the sink's input, and gives a way to partition it if that will pay. */
 export function* planShuffle(
-  chunks: readonly Chunk[],
-  operators: readonly Operator[],
+  pipeline: SharedPipeline,
   sink: SinkReplica,
-  sharing: Sharing,
   context: OperatorContext,
 ): Work<ShufflePlan | undefined> {
-  const sample = yield* takeSample(chunks, operators, withOverloads(sink), context);
-  if (!sample || sample.size * sample.scale < sharing.minRows) return undefined;
-  const rowCount = sample.size * sample.scale;
-  const bytes = sample.bytes * sample.scale;
-  // An aggregation that is not shuffled holds only its groups.
-  if (bytes > context.memory.available / 2) return undefined;
+  const { sharing, count } = pipeline.threads;
+  const sample = yield* takeSample(pipeline, withOverloads(sink), context);
+  if (!sample || !(sharing.isEager || isShareable(sample.chunk))) return undefined;
+  const { size } = sample.chunk;
+  const rowCount = size * sample.scale;
+  const bytes = bytesOfChunk(sample.chunk) * sample.scale;
+  if (rowCount < sharing.minRows || bytes > context.memory.available) return undefined;
 
-  const groupCount = sink.merges ? scatteredKeyCount(sample, context) : Number.POSITIVE_INFINITY;
-  if (groupCount < sharing.minRows) return undefined;
-  const wanted = sink.merges ? groupCount / PARTITION_GROUPS : rowCount / PARTITION_ROWS;
+  const entries = entryCount(sink, sample, count, context.memory);
+  if (entries !== undefined && entries < sharing.minRows) return undefined;
+  const wanted = entries === undefined ? rowCount / PARTITION_ROWS : Math.min(entries, rowCount) / PARTITION_GROUPS;
   const bits = Math.min(MAX_BITS, Math.max(MIN_BITS, Math.floor(Math.log2(wanted))));
   const { desc } = sink;
-  const ranges = desc.kind === 'sortLimit' ? rangesFor(sample.keys[0], sample.size, desc.keys[0], bits) : undefined;
+  const ranges = desc.kind === 'sortLimit' ? rangesFor(sample.keys[0], size, desc.keys[0], bits) : undefined;
   const partitioning = { bits, ranges };
 
-  const partitions = new Partitioner().partitionsOf(partitioning, sample.keys, allRows(sample.size), sample.size);
-  const isSpread = tally(partitions, 2 ** bits).every((count) => count <= 0.75 * sample.size);
+  const partitions = new Partitioner().partitionsOf(partitioning, sample.keys, allRows(size), size);
+  const isSpread = tally(partitions, 2 ** bits).every((count) => count <= 0.75 * size);
   return isSpread
     ? { keys: shuffleKeys(sink), partitioning, columns: neededColumns(sink), rowCount, bytes }
     : undefined;

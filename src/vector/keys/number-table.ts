@@ -69,6 +69,7 @@ const findPlaces = mapLoop((row, keys: NumericArray, mask: number, bits: DataVie
 type Pairs = Int32Array | Float64Array;
 
 /** Most keys are in the first slot that is tried. With no branch on that, many reads from memory are under way at once. */
+// One copy for each class of `pairs`.
 const [tryFirstNarrow, tryFirstWide] = [Int32Array, Float64Array].map(() =>
   idLoop(
     (row, keys: NumericArray, pairs: Pairs, places: Int32Array) =>
