@@ -10,7 +10,7 @@ import {
   usefulType,
   windowCall,
 } from './expressions.js';
-import { list, NOTHING, optional, reducible, sql, tagged, typed } from './fragment.js';
+import { descendants, list, NOTHING, optional, reducible, sql, tagged, typed } from './fragment.js';
 import { randomFamily } from './values.js';
 
 const JOIN_KINDS = 'INNER INNER INNER LEFT LEFT LEFT RIGHT FULL CROSS SEMI ANTI'.split(' ');
@@ -151,7 +151,8 @@ function select(given, outputs, isSingleRow = false) {
   const qualify =
     !isSingleRow && random.chance(0.03) ? optional(' QUALIFY $0 <= 2', windowCall(scope, 'int')) : NOTHING;
   const distinct = random.chance(0.1) ? optional('DISTINCT ') : NOTHING;
-  const isPlainTotal = keyCount === 0 && distinct === NOTHING && qualify === NOTHING && !hasWindows;
+  const readsOuter = items.flatMap(descendants).some((fragment) => given.outer.includes(fragment));
+  const isPlainTotal = keyCount === 0 && distinct === NOTHING && qualify === NOTHING && !hasWindows && !readsOuter;
   // In a correlated subquery, DuckDB keeps the row that an aggregate gives for no input only in the plainest case.
   const misleadsDuckDB = hasTotal && !isPlainTotal && given.outer.length > 0;
   return { ...sql('SELECT $0$1 $2$3', distinct, list(items), clauses, qualify), misleadsDuckDB };
