@@ -46,7 +46,10 @@ export interface TableSource {
   readonly columns: readonly SourceColumn[];
   /** Exact or estimated. */
   readonly rowCount: number;
-  /** The rows in order, in chunks of up to about `CHUNK_SIZE`. A source may be scanned many times, also at once. */
+  /**
+   * The rows in order, in chunks of up to about `CHUNK_SIZE`. A source may be scanned many times, also at once. The chunks
+   * of a CSV or Parquet file are only lent, as batches are, though their dictionaries may be kept.
+   */
   scan(request: ScanRequest): Stream<Chunk>;
   /**
    * Present on a source whose `columns` are a guess from a sample. It reads the whole source to make them certain, and
