@@ -1,6 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { getHeapStatistics } from 'node:v8';
+import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
 import { PLATFORM, type Platform } from './database/engine.js';
 import { queryOnce } from './database/one-query.js';
 import { openFiles } from './formats/open.js';
@@ -12,6 +12,8 @@ import { NODE_THREADS } from './node/threads.js';
 export * from './index.js';
 
 const MEMORY_SHARE = 0.6;
+/** V8 counts its young generation in the heap's limit, but the process ends when the rest is full. */
+const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 
 const NODE: Platform = {
   defaults: {
@@ -22,9 +24,11 @@ const NODE: Platform = {
   openFiles,
   writeFile,
   threads: NODE_THREADS,
-  heapShare() {
-    const heap = getHeapStatistics();
-    return heap.used_heap_size / heap.heap_size_limit;
+  heapShare(moreBytes) {
+    const spaces = getHeapSpaceStatistics().filter((space) => space.space_name !== 'new_space');
+    const used = spaces.reduce((sum, space) => sum + space.space_used_size, 0);
+    const limit = getHeapStatistics().heap_size_limit;
+    return (used + moreBytes) / Math.max(limit - YOUNG_GENERATION_BYTES, limit / 2);
   },
   nextTurn: setImmediate,
 };

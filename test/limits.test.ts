@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
@@ -101,6 +102,17 @@ describe('memory_limit', () => {
     expect((await failureOf(db, `SELECT ${value} FROM range(20)`)).message).toContain('heap is nearly full');
     expect((await db.query('SELECT len(range(20000))')).arrays()).toEqual([[20000]]);
   });
+});
+
+test('a process with a small heap outlives values that do not fit in it', () => {
+  const script = `import { Database } from 'skep';
+    for (const sql of process.argv.slice(1)) console.log(await new Database().query(sql).catch((error) => error.code));`;
+  const queries = [
+    'SELECT range(7000000 + range) FROM range(20)',
+    "SELECT CAST('[' || repeat('1,', 6000000) || '1]' AS INT[])",
+  ];
+  const flags = ['--max-old-space-size=100', '--input-type=module'];
+  expect(String(execFileSync(process.execPath, [...flags, '-e', script, ...queries]))).toBe('MEMORY\nMEMORY\n');
 });
 
 // Left alone, each of these would run for minutes or for ever.

@@ -1,9 +1,13 @@
+import { needHeap } from '../common/watch.js';
 import { fitsType } from './exact.js';
 import { parseInterval } from './interval.js';
 import { parseDouble, parseExact } from './parse-number.js';
 import { parseDate, parseTime, parseTimestamp } from './parse-temporal.js';
 import { isNested, type MapType, type SqlType, type StructType, scaleOf } from './sql-type.js';
 import { type Value, valueKey } from './value.js';
+
+/** An item of a nested value's text, and the value that it becomes. */
+const HEAP_BYTES_PER_ITEM = 128;
 
 function parseBoolean(text: string): boolean | undefined {
   if (/^(t|true|y|yes|1)$/i.test(text)) return true;
@@ -31,7 +35,7 @@ function splitOutside(text: string, separator: string): string[] | undefined {
     else if ('[{('.includes(character)) depth++;
     else if (']})'.includes(character)) depth--;
     else if (character === separator && depth === 0) {
-      pieces.push(text.slice(start, i));
+      needHeap(pieces.push(text.slice(start, i)) * HEAP_BYTES_PER_ITEM);
       start = i + 1;
     }
   }

@@ -1,3 +1,5 @@
+import { needHeap } from '../common/watch.js';
+
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const encoder = new TextEncoder();
 
@@ -15,6 +17,8 @@ export function decodeText(bytes: Uint8Array, start: number, end: number): strin
     while (i < end && bytes[i] < 0x80) text += String.fromCharCode(bytes[i++]);
     if (i === end) return text;
   }
+  // A string can take two bytes for each, and whoever asks for it usually makes another.
+  needHeap(4 * (end - start));
   return decoder.decode(bytes.subarray(start, end));
 }
 

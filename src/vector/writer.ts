@@ -1,6 +1,6 @@
 import { SkepError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
-import { checkpoint } from '../common/watch.js';
+import { checkpoint, needHeap } from '../common/watch.js';
 import { MAX_INT32 } from '../types/exact.js';
 import { isIntegral, type SqlType } from '../types/sql-type.js';
 import { type Value, valueBytes } from '../types/value.js';
@@ -135,6 +135,7 @@ export class VectorWriter {
       this.memory.reserve(bytes);
       this.boxedBytes += bytes;
       if (bytes > LARGE_VALUE) checkpoint();
+      needHeap(2 * bytes);
     }
     this.boxed[row] = value;
   }
