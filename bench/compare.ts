@@ -10,7 +10,7 @@ const ROUNDS = { rounds: 3, milliseconds: 1000 };
 const PEER_CAP_MILLISECONDS = 5000;
 /** Their places in every list of engines. The peers follow. */
 export const SKEP = 0;
-export const DUCKDB = 1;
+const DUCKDB = 1;
 
 export interface Task {
   readonly name: string;

@@ -1,8 +1,8 @@
 // Does the written order of AND and OR matter? Each case runs in every fixed order, then adaptively from the worst.
 import { DuckDBInstance } from '@duckdb/node-api';
 import { Database } from 'skep';
-import { Bench } from 'tinybench';
-import { cpuTime } from './timing.js';
+import { PRIME } from './random.js';
+import { cpuTime, takeTurns } from './timing.js';
 
 const FULL_ROWS = 5_000_000;
 const SCREENING_ROUNDS = 2;
@@ -10,7 +10,6 @@ const SCREENING_MILLISECONDS = 600;
 /** At scale 1, the finalists of a case run in turns for this long, and at least `MIN_FINAL_ROUNDS` times. */
 const FINAL_MILLISECONDS = 2500;
 const MIN_FINAL_ROUNDS = 5;
-const PRIME = 67_108_859;
 
 type Predicate = string | { readonly operator: 'AND' | 'OR'; readonly terms: readonly Predicate[] };
 const and = (...terms: Predicate[]): Predicate => ({ operator: 'AND', terms });
@@ -63,17 +62,10 @@ interface Runner {
   run(): Promise<void>;
 }
 
-/** Runs each in turn, so that a busy moment slows them all alike. */
-async function race(runners: readonly Runner[], minRounds: number, milliseconds = 0): Promise<void> {
-  const bench = new Bench({ now: cpuTime, time: 0, iterations: 1, warmup: false, throws: true });
-  for (const [index, { run }] of runners.entries()) bench.add(String(index), run, { async: true });
-  const deadline = performance.now() + milliseconds;
-  for (let round = 0; round < minRounds || performance.now() < deadline; round++) {
-    bench.reset();
-    for (const [index, { result }] of (await bench.run()).entries()) {
-      if (result.state === 'completed') runners[index].fastest = Math.min(runners[index].fastest, result.latency.min);
-    }
-  }
+async function race(runners: readonly Runner[], rounds: number, milliseconds = 0): Promise<void> {
+  const works = runners.map(({ run }) => run);
+  const times = await takeTurns(works, { rounds, milliseconds, now: cpuTime });
+  for (const [index, runner] of runners.entries()) runner.fastest = Math.min(runner.fastest, ...times[index]);
 }
 
 async function fastestFirst(runners: readonly Runner[], scale: number): Promise<Runner[]> {

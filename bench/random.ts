@@ -1,4 +1,4 @@
-const PRIME = 67_108_859;
+export const PRIME = 67_108_859;
 
 /**
  * SQL for a pseudo-random whole number from 0 to `below` - 1, for the row numbered `i`. It is whole-number arithmetic

@@ -5,14 +5,14 @@ import { Bench } from 'tinybench';
 import { filesIn } from './files.js';
 import { printTable } from './markdown.js';
 import type { Options } from './options.js';
-import { cpuTime, quantile } from './timing.js';
+import { PRIME } from './random.js';
+import { cpuTime, median, quantile } from './timing.js';
 
 const FULL_ROWS = 500_000;
 const ROUNDS = 5;
 const ROUND_MILLISECONDS = 60;
 /** A smaller ratio either way is within the noise. */
 const REAL_DIFFERENCE = 1.2;
-const PRIME = 67_108_859;
 
 /** `sale.customer` is NULL in 80% of the rows, and skewed towards the low ids in the rest. */
 function tablesSql(rows: number): string {
@@ -83,7 +83,7 @@ async function timeRule(db: Database, rule: string, sql: string): Promise<number
       if (result.state === 'completed') medians[index].push(result.latency.p50);
     }
   }
-  return medians.map((times) => quantile(times, 0.5));
+  return medians.map(median);
 }
 
 async function reportRules(db: Database, rows: number): Promise<void> {

@@ -6,11 +6,16 @@ export interface Rounds {
   /** At least this many, and then more until the time is used up. */
   readonly rounds: number;
   readonly milliseconds?: number;
+  /** The clock that times each run, if not the wall's. */
+  readonly now?: () => number;
 }
 
 /** Runs each once a round, so that a busy moment slows them all alike. Gives the milliseconds of every run of each. */
-export async function takeTurns(works: readonly Work[], { rounds, milliseconds = 0 }: Rounds): Promise<number[][]> {
-  const bench = new Bench({ time: 0, iterations: 1, warmup: false, throws: true });
+export async function takeTurns(
+  works: readonly Work[],
+  { rounds, milliseconds = 0, now }: Rounds,
+): Promise<number[][]> {
+  const bench = new Bench({ now, time: 0, iterations: 1, warmup: false, throws: true });
   // Unless it is told, tinybench makes an extra call to learn whether a task is asynchronous.
   for (const [index, work] of works.entries()) bench.add(String(index), work, { async: true });
   const times = works.map((): number[] => []);

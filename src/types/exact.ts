@@ -34,6 +34,15 @@ export function multiplyExact(left: Exact, right: Exact): Exact {
   return toExact(BigInt(left) * BigInt(right));
 }
 
+export function isInt32(value: Exact): value is number {
+  return typeof value === 'number' && (value | 0) === value;
+}
+
+/** A bit operator for numbers of any size. JavaScript's own see 32 bits of a number, and all of a BigInt. */
+export function bitwiseExact(narrow: (x: number, y: number) => number, wide: (x: bigint, y: bigint) => bigint) {
+  return (x: Exact, y: Exact): Exact => (isInt32(x) && isInt32(y) ? narrow(x, y) : toExact(wide(BigInt(x), BigInt(y))));
+}
+
 /** Divides by a positive number, rounding halves away from zero. */
 export function divideRounded(dividend: bigint, divisor: bigint): bigint {
   const half = divisor / 2n;

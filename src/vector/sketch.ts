@@ -26,8 +26,8 @@ function hashBoxed(value: Value): number {
   return hashBytes(viewOf(bytes), 0, bytes.length);
 }
 
-/** Lets every bit of the input affect every bit of the output. */
-function scramble(hash: number): number {
+/** The finalizer of MurmurHash3, after which each bit depends on every other. */
+export function scramble(hash: number): number {
   const first = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
   return second ^ (second >>> 16);

@@ -1,17 +1,11 @@
-import { type Exact, toExact } from '../../types/exact.js';
+import { bitwiseExact, type Exact } from '../../types/exact.js';
 import { BIGINT, DOUBLE, isInteger } from '../../types/sql-type.js';
 import { type AggregateFunction, accepts, overloads } from '../definition.js';
 import { unary } from './basic.js';
 import { folding, valueReduction } from './fold.js';
 
-function isInt32(value: Exact): value is number {
-  return typeof value === 'number' && (value | 0) === value;
-}
-
 function bitwise(narrow: (left: number, right: number) => number, wide: (left: bigint, right: bigint) => bigint) {
-  const fold = valueReduction<Exact>((left, right) =>
-    isInt32(left) && isInt32(right) ? narrow(left, right) : toExact(wide(BigInt(left), BigInt(right))),
-  );
+  const fold = valueReduction<Exact>(bitwiseExact(narrow, wide));
   return unary((arg) => {
     const type = isInteger(arg.type) ? arg.type : BIGINT;
     return accepts(type, arg) ? folding({ args: [type], returns: type }, fold) : undefined;

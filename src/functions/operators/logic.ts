@@ -24,7 +24,7 @@ function connective(deciding: boolean): (args: readonly Argument[]) => ScalarOve
       : undefined;
 }
 
-function nullTest(wanted: 0 | 1): (args: readonly Argument[]) => ScalarOverload | undefined {
+export function nullTest(wanted: 0 | 1): (args: readonly Argument[]) => ScalarOverload | undefined {
   const test = {
     returns: BOOLEAN,
     handlesNulls: true,

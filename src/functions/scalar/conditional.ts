@@ -2,6 +2,7 @@ import { Failure } from '../../common/errors.js';
 import { BOOLEAN, isIntegral, NULL_TYPE, typeName, VARCHAR } from '../../types/sql-type.js';
 import { compareValues, type Value } from '../../types/value.js';
 import { commonTypeOf, type ScalarFunction } from '../definition.js';
+import { nullTest } from '../operators/logic.js';
 import { hiveVariant, overload, type Resolve, signature, typesOf } from './signatures.js';
 
 function extreme(which: 'max' | 'min', skipsNulls: boolean): Resolve {
@@ -20,12 +21,6 @@ function extreme(which: 'max' | 'min', skipsNulls: boolean): Resolve {
     const fast = isIntegral(type) ? { numeric: Math[which], bound: Math.max, cost: args.length } : {};
     return overload(Array(args.length).fill(type), type, scalar, { handlesNulls: skipsNulls, ...fast });
   };
-}
-
-function nullTest(expected: boolean): Resolve {
-  const scalar = (value: Value) => (value === null) === expected;
-  return (args) =>
-    args.length === 1 ? overload(typesOf(args), BOOLEAN, scalar, { handlesNulls: true, cost: 1 }) : undefined;
 }
 
 export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
@@ -62,14 +57,14 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'isnull(value)',
     description: 'The same as `value IS NULL`.',
     example: ['isnull(NULL)', 'true'],
-    resolve: nullTest(true),
+    resolve: nullTest(1),
   },
   {
     name: 'isnotnull',
     usage: 'isnotnull(value)',
     description: 'The same as `value IS NOT NULL`.',
     example: ['isnotnull(NULL)', 'false'],
-    resolve: nullTest(false),
+    resolve: nullTest(0),
   },
   {
     name: 'typeof',

@@ -6,6 +6,7 @@ import type { Exact } from '../../types/exact.js';
 import { BIGINT, BINARY, INTEGER, type SqlType, typeName, VARCHAR } from '../../types/sql-type.js';
 import { type Value, valueKey } from '../../types/value.js';
 import { crc32 } from '../../vector/crc32.js';
+import { scramble } from '../../vector/sketch.js';
 import { bitWidth } from '../cast-number.js';
 import { overloads, type ScalarFunction } from '../definition.js';
 import { bytesOf } from './characters.js';
@@ -22,23 +23,16 @@ function sha2(value: string | Uint8Array, bits: Exact): string | null {
   return algorithm ? bytesToHex(algorithm(bytesOf(value))) : null;
 }
 
-/** The finalizer of MurmurHash3, after which each bit depends on every other. */
-function avalanche(bits: number): number {
-  const first = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-  const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
-  return (second ^ (second >>> 16)) >>> 0;
-}
-
 /** 53 bits, so that the result stays in a fast lane. */
 function hash(...values: Value[]): number {
   const key = valueKey(values);
   let low = 0;
   let high = 1;
   for (let i = 0; i < key.length; i++) {
-    low = avalanche(low + key.charCodeAt(i));
-    high = avalanche(high + low);
+    low = scramble(low + key.charCodeAt(i));
+    high = scramble(high + low);
   }
-  return (high >>> 11) * 2 ** 32 + avalanche(low ^ high);
+  return (high >>> 11) * 2 ** 32 + (scramble(low ^ high) >>> 0);
 }
 
 function uuid(): string {
@@ -122,7 +116,7 @@ function murmur(bytes: Uint8Array): number {
     code ^= Math.imul(rotate(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
     if (at + 4 <= bytes.length) code = Math.imul(rotate(code, 13), 5) + 0xe6546b64;
   }
-  return avalanche(code ^ bytes.length) | 0;
+  return scramble(code ^ bytes.length);
 }
 
 const MURMUR_TYPES = /^(NULL|BOOLEAN|TINYINT|SMALLINT|INTEGER|BIGINT|DATE|VARCHAR)$/;

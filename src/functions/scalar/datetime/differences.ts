@@ -1,4 +1,4 @@
-import { Failure } from '../../../common/errors.js';
+import type { Failure } from '../../../common/errors.js';
 import { civilFromDays, daysInMonth } from '../../../types/calendar.js';
 import { addExact, type Exact, negateExact } from '../../../types/exact.js';
 import { intervalOf, negateInterval, UNITS, type Unit } from '../../../types/interval.js';
@@ -9,9 +9,8 @@ import { type Interval, MICROS_PER_DAY } from '../../../types/value.js';
 import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../definition.js';
 import { checkedExact } from '../../overflow.js';
 import { define } from '../by-usage.js';
-import { withOption } from '../constant-argument.js';
 import { resolveTemporalArithmetic } from '../temporal-arithmetic.js';
-import { isoYearOf, monthNumberOf, noSuchPart, type Part, partNamed, unitOf, yearOf } from './parts.js';
+import { isoYearOf, monthNumberOf, noSuchPart, type Part, unitOf, withPart, yearOf } from './parts.js';
 
 type Count = (start: Exact, end: Exact) => Exact;
 type Counter = (unit: Unit, part: Part) => Count;
@@ -75,10 +74,7 @@ function between(name: string, counter: Counter): ScalarFunction['resolve'] {
       [DATE, TIME].find(({ id }) => ends.every((end) => end.type.id === id)) ??
       [TIMESTAMP, TIME].find((candidate) => ends.every((end) => accepts(candidate, end)));
     if (!type) return undefined;
-    return withOption(name, 0, option, 'second', (text) => {
-      const part = partNamed(text);
-      return part instanceof Failure ? part : counting(counter, part, type, option.constant !== undefined);
-    });
+    return withPart(name, option, (part) => counting(counter, part, type, option.constant !== undefined));
   };
 }
 

@@ -8,9 +8,8 @@ import { type Interval, intervalLength, type Value } from '../../../types/value.
 import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../definition.js';
 import { checkedExact } from '../../overflow.js';
 import { define } from '../by-usage.js';
-import { withOption } from '../constant-argument.js';
 import type { Resolve } from '../signatures.js';
-import { extraction, type Part, partNamed, temporalType, weekdayOf } from './parts.js';
+import { extraction, type Part, temporalType, weekdayOf, withPart } from './parts.js';
 
 export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');
@@ -23,10 +22,7 @@ export function byPart(name: string, build: (part: Part, type: SqlType) => Scala
   return ([option, value, extra]) => {
     const type = temporalType(value);
     if (!type || extra || !accepts(VARCHAR, option)) return undefined;
-    return withOption(name, 0, option, 'second', (text) => {
-      const part = partNamed(text);
-      return part instanceof Failure ? part : build(part, type);
-    });
+    return withPart(name, option, (part) => build(part, type));
   };
 }
 

@@ -14,6 +14,7 @@ import {
 } from '../../../types/timestamp.js';
 import { type Interval, MICROS_PER_DAY } from '../../../types/value.js';
 import { type Argument, accepts, type ScalarOverload } from '../../definition.js';
+import { withOption } from '../constant-argument.js';
 
 export function yearOf(days: number): number {
   return civilFromDays(days).year;
@@ -116,10 +117,18 @@ const OTHER_PARTS = new Map<string, Part>([
   ['julian', 'julian'],
 ]);
 
-export function partNamed(name: string): Part | Failure {
+function partNamed(name: string): Part | Failure {
   const word = name.toLowerCase();
   const part = Object.hasOwn(READERS, word) ? (word as Part) : (unitNamed(word) ?? OTHER_PARTS.get(word));
   return part ?? new Failure('ARGUMENT', `'${name}' is not a part of a date, such as 'year', 'day' or 'minute'.`);
+}
+
+/** The overload of a function whose first argument names a part. */
+export function withPart(name: string, option: Argument, build: (part: Part) => ScalarOverload | Failure) {
+  return withOption(name, 0, option, 'second', (text) => {
+    const part = partNamed(text);
+    return part instanceof Failure ? part : build(part);
+  });
 }
 
 const UNITS_OF_PARTS: Partial<Record<Part, Unit>> = {

@@ -1,5 +1,5 @@
 import { Failure } from '../../../common/errors.js';
-import { type Exact, multiplyExact, toExact } from '../../../types/exact.js';
+import { bitwiseExact, type Exact, isInt32, multiplyExact, toExact } from '../../../types/exact.js';
 import { DOWN, divideExact, wholeToExact } from '../../../types/rounding.js';
 import { BIGINT, INTEGER, isInteger, type SqlType, TINYINT } from '../../../types/sql-type.js';
 import { bitWidth } from '../../cast-number.js';
@@ -19,14 +19,8 @@ function ofIntegers(arity: number, build: (type: SqlType) => Logic): Resolve {
   };
 }
 
-function isInt32(value: Exact): value is number {
-  return typeof value === 'number' && (value | 0) === value;
-}
-
-/** JavaScript's bit operators see 32 bits of a number, and all of a BigInt. */
 function bitwise(narrow: (x: number, y: number) => number, wide: (x: bigint, y: bigint) => bigint): Resolve {
-  const ofBigints = (x: Exact, y: Exact) =>
-    isInt32(x) && isInt32(y) ? narrow(x, y) : toExact(wide(BigInt(x), BigInt(y)));
+  const ofBigints = bitwiseExact(narrow, wide);
   return ofIntegers(2, (type) => ({ scalar: type.id === 'BIGINT' ? ofBigints : narrow }));
 }
 
