@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { minifySync } from 'vite';
 import { withoutExamples } from './examples.mjs';
 import { constantInliner, packAutomaton } from './generated.mjs';
 import { internalMembers } from './members.mjs';
@@ -14,6 +15,7 @@ const FOLDER = 'dist/web';
 const ENTRIES = { index: 'dist/index.js', lab: 'dist/lab/index.js' };
 const INCLUDED = ['antlr4ng', 're2js'];
 const LICENCES = ['antlr4ng/LICENSE.txt', 're2js/LICENSE'];
+const BANNER = '/*! Skep includes parts of antlr4ng and re2js. Their terms are in skep/dist/web/LICENCES.txt. */';
 const GENERATED = ['SqlLexer', 'SqlParser'].map((name) => resolve(`dist/parser/generated/${name}.js`));
 
 const read = (path) => readFileSync(path, 'utf8');
@@ -35,6 +37,14 @@ async function bundle(load, options) {
   return outputFiles;
 }
 
+/** Shortens statements further than esbuild does. Names and lines stay, for stack traces. */
+function compressed(path, source) {
+  const options = { module: true, compress: { target: 'es2022' }, mangle: false, codegen: { removeWhitespace: false } };
+  const { code, errors } = minifySync(path, source, options);
+  if (errors.length > 0) throw new Error(`${path}: ${errors[0].message}`);
+  return code;
+}
+
 const dependencies = Object.keys(JSON.parse(read('package.json')).dependencies);
 const inline = constantInliner(GENERATED.map(read));
 const load = (path) => inline(withoutExamples(read(path)));
@@ -49,12 +59,14 @@ const pruned = prune(sources, restSources);
 const files = await bundle((path) => pruned[paths.indexOf(path)] ?? load(path), {
   external: dependencies.filter((name) => !INCLUDED.includes(name)),
   mangleProps: internalMembers([...restSources, ...pruned], Object.values(ENTRIES), INCLUDED),
-  banner: { js: '/*! Skep includes parts of antlr4ng and re2js. Their terms are in skep/dist/web/LICENCES.txt. */' },
 });
 
 rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER);
-// No module of Skep has side effects, and a page's bundler would warn of an import that is only for those.
-for (const { path, text } of files) writeFileSync(path, text.replace(/^import "\.\/chunk-\w+\.js";\n/gm, ''));
+for (const { path, text } of files) {
+  // No module of Skep has side effects, and a page's bundler would warn of an import that is only for those.
+  const source = text.replace(/^import "\.\/chunk-\w+\.js";\n/gm, '');
+  writeFileSync(path, `${BANNER}\n${compressed(path, source)}`);
+}
 const licences = LICENCES.map((path) => `${path}\n\n${read(`node_modules/${path}`)}`);
 writeFileSync(`${FOLDER}/LICENCES.txt`, licences.join('\n'));
