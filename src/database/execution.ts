@@ -16,7 +16,7 @@ import type { Query as QueryNode } from '../parser/ast.js';
 import { parseType } from '../parser/parse.js';
 import type { Query } from '../plan/plan.js';
 import type { Field, SqlType } from '../types/sql-type.js';
-import { type Allocator, Loan } from '../vector/allocator.js';
+import { type Allocator, Loan, withScratchFrom } from '../vector/allocator.js';
 import type { Batch, Chunk } from '../vector/batch.js';
 import { ChunkBuilder } from '../vector/builder.js';
 import type { TableSource } from '../vector/source.js';
@@ -171,7 +171,9 @@ export class Execution {
     const affordable = sharing.isEager ? settings.threads : Math.floor(this.memory.available / BYTES_PER_THREAD);
     const count = this.call.canWait ? Math.max(1, Math.min(settings.threads, affordable)) : 1;
     const threads = platform.threads && { ...platform.threads, sharing, count };
-    return run(compile(query, { settings, memory: this.memory, loan: this.loan, warn, trackScan, threads, profile }));
+    const { memory, loan } = this;
+    const context = { settings, memory, loan, warn, trackScan, threads, profile };
+    return run(withScratchFrom(loan, () => compile(query, context)));
   }
 
   /** The query's rows in chunks of their own. Sparse batches are put together, up to about a batch's worth. */

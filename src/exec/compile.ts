@@ -7,7 +7,7 @@ import type { Batch } from '../vector/batch.js';
 import type { ExecutionContext } from './context.js';
 import type { OperatorContext } from './evaluators/factory.js';
 import { filtersFor } from './filter-routes.js';
-import { type CommonTable, commonTableScan, materialized, recursion } from './operators/common-tables.js';
+import { type CommonTable, commonTableScan, recursion } from './operators/common-tables.js';
 import { GroupByOperator } from './operators/group-by.js';
 import { JoinOperator } from './operators/join.js';
 import { storedColumns } from './operators/join-build.js';
@@ -24,6 +24,10 @@ import { breakAt, type Pipeline, pipe, run } from './pipeline.js';
 
 function startAt(layout: readonly Column[], source: () => Stream<Batch>): Pipeline {
   return { layout, source, operators: [] };
+}
+
+function* oneAfterAnother(inputs: readonly Pipeline[]): Stream<Batch> {
+  for (const input of inputs) yield* run(input);
 }
 
 /** Turns one operator desc into operators, and its inputs likewise. */
@@ -61,7 +65,7 @@ class NodeCompiler {
       case 'scan':
         return this.filtered(this.scan(plan, TRUE), TRUE);
       case 'values':
-        return startAt(plan.columns, valuesScan(plan, local));
+        return startAt(plan.columns, () => valuesScan(plan, local));
       case 'filter':
         return plan.input.kind === 'scan'
           ? this.filteredScan(plan.input, plan.predicate)
@@ -99,16 +103,20 @@ class NodeCompiler {
         return this.input(
           plan.body,
           [],
-          this.withTable(plan.cte, materialized(this.input(plan.definition), local.memory)),
+          this.withTable(plan.cte, { pipeline: this.input(plan.definition), memory: local.memory }),
         );
       case 'cteScan': {
         const table = this.commonTables.get(plan.cte) as CommonTable;
-        return this.filtered(startAt(outputOf(plan), commonTableScan(plan, table, local.batchSize)), TRUE);
+        return this.filtered(
+          startAt(outputOf(plan), () => commonTableScan(plan, table, local.batchSize)),
+          TRUE,
+        );
       }
       case 'recursion': {
         const compileStep = (previous: CommonTable, memory: Allocator): Pipeline =>
           compile(plan.step, { ...this.context, memory }, this.withTable(plan.cte, previous));
-        return startAt(plan.columns, recursion(plan, this.branch(plan.anchor), compileStep, local.memory));
+        const anchor = this.branch(plan.anchor);
+        return startAt(plan.columns, () => recursion(plan, anchor, compileStep, local.memory));
       }
     }
   }
@@ -182,10 +190,8 @@ class NodeCompiler {
   private setOperation({ operator, all, branches, columns }: SetOperationDesc): Pipeline {
     const { memory } = this.local;
     const inputs = branches.map((branch) => this.branch(branch));
-    function* oneAfterAnother(): Stream<Batch> {
-      for (const input of inputs) yield* run(input);
-    }
-    let pipeline = operator === 'union' ? startAt(columns, oneAfterAnother) : { ...inputs[0], layout: columns };
+    let pipeline =
+      operator === 'union' ? startAt(columns, () => oneAfterAnother(inputs)) : { ...inputs[0], layout: columns };
     if (!all) pipeline = pipe(pipeline, new DistinctOperator(columns, memory));
     if (operator === 'union') return pipeline;
     for (const other of inputs.slice(1))

@@ -44,6 +44,7 @@ export interface SharedScan {
 export interface Pipeline {
   /** The columns of the batches that come out. */
   readonly layout: readonly Column[];
+  /** Not a generator function made for the query: each of those is a class of its own to V8, which slows its readers. */
   readonly source: () => Stream<Batch>;
   readonly operators: readonly Operator[];
   /** Offered by a source that threads can divide. Rows that other threads put into the sink do not come out as batches. */
@@ -54,15 +55,16 @@ export function pipe(pipeline: Pipeline, operator: Operator, layout = pipeline.l
   return { ...pipeline, layout, operators: [...pipeline.operators, operator] };
 }
 
+function* resultsOf(pipeline: Pipeline, sink: Sink): Stream<Batch> {
+  const shared = yield* open(pipeline, sink);
+  if (shared?.includesSink) return yield* shared.batches;
+  yield* drain(flow(pipeline, shared), (batch) => sink.consume(batch));
+  yield* sink.results();
+}
+
 /** Ends a pipeline in a sink, and starts the next one from the sink's results. */
 export function breakAt(pipeline: Pipeline, sink: Sink, layout: readonly Column[]): Pipeline {
-  function* source(): Stream<Batch> {
-    const shared = yield* open(pipeline, sink);
-    if (shared?.includesSink) return yield* shared.batches;
-    yield* drain(flow(pipeline, shared), (batch) => sink.consume(batch));
-    yield* sink.results();
-  }
-  return { layout, source, operators: [] };
+  return { layout, source: () => resultsOf(pipeline, sink), operators: [] };
 }
 
 function isDone(operators: readonly Operator[], from: number): boolean {

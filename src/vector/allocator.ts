@@ -35,6 +35,11 @@ export class Loan {
   }
 }
 
+function newArray<Values>(arrayClass: ArrayClass<Values>, length: number, loan: Loan | undefined): Values {
+  const buffer = loan?.take(length * arrayClass.BYTES_PER_ELEMENT);
+  return buffer ? new arrayClass(buffer, 0, length) : new arrayClass(length);
+}
+
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KB', 'MB', 'GB', 'TB'];
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
@@ -85,8 +90,7 @@ export class Allocator {
     const bytes = length * arrayClass.BYTES_PER_ELEMENT;
     this.reserve(bytes);
     try {
-      const buffer = this.loan?.take(bytes);
-      return buffer ? new arrayClass(buffer, 0, length) : new arrayClass(length);
+      return newArray(arrayClass, length, this.loan);
     } catch {
       this.release(bytes);
       throw this.outOfMemory(`the system refused a buffer of ${formatBytes(bytes)}`);
@@ -125,16 +129,30 @@ export class Allocator {
   }
 }
 
+/** The loan of the operators that are being made. A parameter would have to reach every evaluator and kernel. */
+let scratchLoan: Loan | undefined;
+
+/** Makes operators that will stop before the loan ends, so that their scratch buffers can be on loan too. */
+export function withScratchFrom<Made>(loan: Loan, make: () => Made): Made {
+  scratchLoan = loan;
+  try {
+    return make();
+  } finally {
+    scratchLoan = undefined;
+  }
+}
+
 /** A buffer that is used again for every batch, because allocating one costs as much as filling it. */
 export class Scratch<Values extends TypedArray> {
   private array: Values | undefined;
+  private readonly loan = scratchLoan;
 
   constructor(private readonly arrayClass: ArrayClass<Values>) {}
 
   /** At least `length` slots, holding whatever the last use left. */
   take(length: number): Values {
     if (!this.array || this.array.length < length) {
-      this.array = new this.arrayClass(Math.max(length, 2 * (this.array?.length ?? 0)));
+      this.array = newArray(this.arrayClass, Math.max(length, 2 * (this.array?.length ?? 0)), this.loan);
     }
     return this.array;
   }

@@ -1,5 +1,5 @@
 /** A smaller buffer comes from the system quickly enough. */
-const MIN_POOLED_BYTES = 1 << 14;
+const MIN_POOLED_BYTES = 1 << 13;
 /** The most that one statement sets aside for later ones. */
 export const MAX_POOLED_BYTES = 256e6;
 const KEPT_MILLISECONDS = 2000;

@@ -8,7 +8,7 @@ import { Allocator } from './allocator.js';
 import { flatten } from './builder.js';
 import { VectorScratch } from './gather.js';
 import { mapLoop } from './row-loops.js';
-import type { Selection } from './selection.js';
+import { markRows, type Selection } from './selection.js';
 import { copyBytes, maxEncodedLength, writeText } from './utf8.js';
 import {
   boxedVector,
@@ -96,9 +96,20 @@ export class VectorWriter {
     this.endText(row, copyBytes(source, start, end, this.reserveText(end - start), this.byteCount));
   }
 
+  /** Sets every row to the first value of the vector, if that is cheap, and says whether it was. `copy` can replace some. */
+  fill(vector: Vector): boolean {
+    const value = valueAt(vector, 0);
+    if (this.lane === 'text' || this.lane === 'boxed' || typeof value === 'bigint') return false;
+    this.set(0, value);
+    if (this.nulls) this.nulls.fill(1, 0, this.size);
+    else this.slots.fill(this.slots[0], 0, this.size);
+    return true;
+  }
+
   /** Takes the given rows from another vector of the same type. */
   copy(vector: Vector, rows: Selection): void {
     const source = flatten(vector, this.size);
+    if (this.nulls) markRows(this.nulls, rows, 0);
     if (source.kind === 'numeric') this.widen(source.bound);
     if (source.kind === 'boxed' || this.lane === 'boxed') {
       for (const row of rows) this.set(row, valueAt(source, row));

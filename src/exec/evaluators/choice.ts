@@ -5,6 +5,7 @@ import { markRows, NO_ROWS, nonNullRows, rowsWhere, type Selection } from '../..
 import { isNullAt, type Vector } from '../../vector/vector.js';
 import { VectorWriter } from '../../vector/writer.js';
 import { ExprNodeEvaluator } from './evaluator.js';
+import { ExprNodeConstantEvaluator } from './simple.js';
 
 /** Tries its alternatives in order, each on only the rows that no earlier one took. */
 abstract class ChoiceEvaluator extends ExprNodeEvaluator {
@@ -34,6 +35,9 @@ abstract class ChoiceEvaluator extends ExprNodeEvaluator {
     const last = this.args.length - 1;
     const taken = this.taken.takeZeroed(batch.size);
     this.writer.start(batch.size);
+    // A constant as the last alternative goes into every row first, which spares finding the rows that are left for it.
+    const fallback = this.args[last];
+    const isFilled = fallback instanceof ExprNodeConstantEvaluator && this.writer.fill(fallback.evaluate());
     let open = rows;
     for (let index = 0; open.length > 0; index += this.stride) {
       const choice =
@@ -44,7 +48,7 @@ abstract class ChoiceEvaluator extends ExprNodeEvaluator {
       const [chosen, values] = choice;
       if (chosen.length === rows.length) return values;
       this.writer.copy(values, chosen);
-      if (chosen.length === open.length) break;
+      if (chosen.length === open.length || (isFilled && index + this.stride === last)) break;
       markRows(taken, chosen, 1);
       open = rowsWhere(taken, 0, open, this.open.take(rows.length));
     }

@@ -12,6 +12,13 @@ import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/fa
 import type { Pipeline } from '../pipeline.js';
 import type { PendingFilter } from './runtime-filter.js';
 
+function* inBatches(chunks: Stream<Chunk>, batchSize: number): Stream<Batch> {
+  for (const step of chunks) {
+    if (isPause(step)) yield step;
+    else yield* batchesOf(step, batchSize);
+  }
+}
+
 /**
  * The source of a pipeline that starts at a table or a file. Each chunk is a morsel, independent of the others, and is
  * skipped unread if its min and max show that the filter above, or a join's, would drop all its rows.
@@ -37,13 +44,7 @@ export function tableScan(
       return mayPass(summaryOf) && runtimeFilters.every(({ filter, column }) => filter.mayMatch(summaryOf(column.id)));
     },
   };
-  function* scan(): Stream<Batch> {
-    for (const step of source.scan(request)) {
-      if (isPause(step)) yield step;
-      else yield* batchesOf(step, batchSize);
-    }
-  }
-  const pipeline = { layout: columns, source: scan, operators: [] };
+  const pipeline = { layout: columns, source: () => inBatches(source.scan(request), batchSize), operators: [] };
   if (!threads || !(source instanceof Table)) return pipeline;
   const morsels = (): Stream<Chunk> => source.scan({ ...request, progress() {} });
   return {
@@ -63,20 +64,18 @@ export function withoutIdleTests({ source, columns, positions }: TableScanDesc, 
   return needed.length === terms.length ? predicate : and(needed);
 }
 
-export function valuesScan({ columns, rows }: ValuesDesc, context: OperatorContext): () => Stream<Batch> {
-  return function* scan() {
-    const builder = new ChunkBuilder(
-      columns.map((column) => column.type),
-      context.memory,
-    );
-    const evaluators = new ExprNodeEvaluatorFactory([], [], context);
-    const oneRow = batchOf([], 1);
-    for (const row of rows) {
-      for (const [index, cell] of row.entries()) {
-        if (cell.kind === 'constant') builder.columns[index].appendValue(cell.value);
-        else builder.columns[index].append(evaluators.values([cell])(oneRow)[0], oneRow.rows);
-      }
+export function* valuesScan({ columns, rows }: ValuesDesc, context: OperatorContext): Stream<Batch> {
+  const builder = new ChunkBuilder(
+    columns.map((column) => column.type),
+    context.memory,
+  );
+  const evaluators = new ExprNodeEvaluatorFactory([], [], context);
+  const oneRow = batchOf([], 1);
+  for (const row of rows) {
+    for (const [index, cell] of row.entries()) {
+      if (cell.kind === 'constant') builder.columns[index].appendValue(cell.value);
+      else builder.columns[index].append(evaluators.values([cell])(oneRow)[0], oneRow.rows);
     }
-    yield* batchesOf({ columns: builder.finish().columns, size: rows.length }, context.batchSize);
-  };
+  }
+  yield* batchesOf({ columns: builder.finish().columns, size: rows.length }, context.batchSize);
 }

@@ -1,7 +1,8 @@
-import type { Column, ExprNodeDesc } from '../../plan/expr.js';
+import { conjunctsOf } from '../../plan/build.js';
+import { type Column, type ExprNodeDesc, isCall } from '../../plan/expr.js';
 import { type Batch, batchOf, withRows } from '../../vector/batch.js';
 import type { Selection } from '../../vector/selection.js';
-import type { Vector } from '../../vector/vector.js';
+import { relabel, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
 import type { Operator } from '../pipeline.js';
 import type { OperatorReplica } from '../replicas.js';
@@ -10,6 +11,8 @@ import { type PendingFilter, runtimeTerms } from './runtime-filter.js';
 /** Forwards the rows for which the predicate is TRUE. It narrows the selection and copies nothing. */
 export class FilterOperator implements Operator {
   private readonly select: (batch: Batch) => Selection;
+  /** The positions of the columns that it tests for NULL. They go on without their masks, so that nothing tests again. */
+  private readonly notNull: readonly number[];
 
   constructor(
     private readonly predicate: ExprNodeDesc,
@@ -21,6 +24,9 @@ export class FilterOperator implements Operator {
       predicate,
       runtimeTerms(filters, layout),
     );
+    this.notNull = conjunctsOf(predicate)
+      .map((term) => (isCall(term, 'is not null') ? layout.findIndex(({ key }) => key === term.args[0].key) : -1))
+      .filter((position) => position >= 0);
   }
 
   replica(): OperatorReplica {
@@ -28,7 +34,13 @@ export class FilterOperator implements Operator {
   }
 
   process(batch: Batch): Batch {
-    return withRows(batch, this.select(batch));
+    const rows = this.select(batch);
+    let { columns } = batch;
+    for (const position of this.notNull) {
+      const column = columns[position];
+      if (column.nulls) columns = columns.with(position, relabel(column, column.type, null));
+    }
+    return columns === batch.columns ? withRows(batch, rows) : batchOf(columns, batch.size, rows);
   }
 }
 

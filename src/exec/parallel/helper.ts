@@ -1,7 +1,7 @@
 import { SkepError } from '../../common/errors.js';
 import { watched } from '../../common/watch.js';
 import type { Work } from '../../common/work.js';
-import { Allocator, Loan } from '../../vector/allocator.js';
+import { Allocator, Loan, withScratchFrom } from '../../vector/allocator.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { enterExchange, leaveExchange } from '../shuffle/exchange.js';
 import { ReduceSinkOperator } from '../shuffle/reduce-sink.js';
@@ -69,10 +69,10 @@ class Shift {
     const { counters, batchSize, predicateOrder } = job;
     const contextOf = (owner: string): OperatorContext => ({ memory: memory.child(owner), batchSize, predicateOrder });
     yield;
-    const operators = job.operators.map((replica) =>
-      operatorFrom(withOverloads(replica), contextOf(`a ${replica.kind}`)),
-    );
-    const sink = job.sink && sinkFor(job.sink, contextOf(job.exchange ? 'a shuffle' : 'an aggregation'));
+    const { operators, sink } = withScratchFrom(this.loan, () => ({
+      operators: job.operators.map((replica) => operatorFrom(withOverloads(replica), contextOf(`a ${replica.kind}`))),
+      sink: job.sink && sinkFor(job.sink, contextOf(job.exchange ? 'a shuffle' : 'an aggregation')),
+    }));
     for (const operator of operators) yield* operator.prepare?.() ?? [];
     if (Atomics.compareExchange(counters, stateSlot(job.helper), INVITED, JOINED) !== INVITED) return;
 

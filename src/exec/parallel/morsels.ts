@@ -1,6 +1,6 @@
 import { drain, isPause, type Stream, type Work } from '../../common/work.js';
 import type { SqlType } from '../../types/sql-type.js';
-import { Allocator, Loan } from '../../vector/allocator.js';
+import { Allocator, Loan, withScratchFrom } from '../../vector/allocator.js';
 import { type Batch, batchesOf, type Chunk } from '../../vector/batch.js';
 import { ChunkBuilder } from '../../vector/builder.js';
 import { sliceVector } from '../../vector/vector.js';
@@ -61,7 +61,7 @@ export function* runMorsel(
   const loan = new Loan(parent.available);
   const memory = new Allocator(OWNERS[reducer.desc.kind], parent, loan);
   try {
-    const sink = sinkFrom(withOverloads(reducer), { memory, batchSize, predicateOrder });
+    const sink = withScratchFrom(loan, () => sinkFrom(withOverloads(reducer), { memory, batchSize, predicateOrder }));
     yield* drain(batches, (batch) => sink.consume(batch));
     yield* sink.results();
   } finally {

@@ -37,7 +37,7 @@ export function nullTest(wanted: 0 | 1): (args: readonly Argument[]) => ScalarOv
       },
     }),
   } satisfies Omit<ScalarOverload, 'args'>;
-  return (args) => (args.length === 1 ? { ...test, args: [args[0].type] } : undefined);
+  return (args) => (args.length === 1 ? { args: [args[0].type], ...test } : undefined);
 }
 
 function truthTest(wanted: boolean): (args: readonly Argument[]) => ScalarOverload | undefined {

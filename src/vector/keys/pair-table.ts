@@ -1,6 +1,6 @@
 import type { Allocator } from '../allocator.js';
-import { appendLoop, idLoop } from '../row-loops.js';
-import type { Selection } from '../selection.js';
+import { idLoop } from '../row-loops.js';
+import { rowsWithoutId, type Selection } from '../selection.js';
 import { BLOCK_ROWS, blocksOf, CACHED_BYTES, prefetch } from './prefetch.js';
 
 /** Pairs index a grid directly while there are no more combinations than this. */
@@ -19,7 +19,14 @@ const idsInGrid = idLoop(
   (row, left: Int32Array, right: Int32Array, grid: Grid) => grid.cells[(left[row] << grid.rightBits) | right[row]],
 );
 
-const placesOfFirsts = appendLoop((row, left: Int32Array) => 2 * left[row]);
+/** A pair that is not its left id's first gets the complement of that id. With no branch, the reads overlap. */
+const idsOfFirsts = idLoop((row, left: Int32Array, right: Int32Array, firsts: Int32Array) => {
+  const id = left[row];
+  const found = (firsts[2 * id + 1] & (0 - +(firsts[2 * id] === right[row]))) - 1;
+  return found ^ (id & (found >> 31));
+});
+
+const leftOver = new Int32Array(BLOCK_ROWS);
 const places = new Int32Array(BLOCK_ROWS);
 
 function hashPair(left: number, right: number): number {
@@ -60,13 +67,14 @@ export class PairTable {
     if (cells) for (let cell = 0; cell < cells.length; cell++) cells[cell] = ~cell;
     else this.firsts = this.memory.grow(this.firsts, 2 * leftCount);
     if (!old) return;
+    if (!cells) this.makeRoom(this.size);
     for (let cell = 0; cell < old.cells.length; cell++) {
       const id = old.cells[cell];
       if (id < 0) continue;
       const left = cell >> old.rightBits;
       const right = cell & ((1 << old.rightBits) - 1);
       if (cells) cells[(left << rightBits) | right] = id;
-      else this.store(left, right, id + 1);
+      else this.heldFor(this.firsts, left, right, id + 1);
     }
     this.memory.free(old.cells);
   }
@@ -89,56 +97,59 @@ export class PairTable {
   }
 
   private lookUpSparse(ids: Int32Array, rightIds: Int32Array, rows: Selection, adding: boolean): void {
-    const { firsts, slots } = this;
-    if (firsts.byteLength > CACHED_BYTES) prefetch(firsts, places, placesOfFirsts(rows, places, ids, null, null));
+    if (idsOfFirsts(rows, ids, ids, rightIds, this.firsts) >= 0) return;
+    const others = rowsWithoutId(ids, rows, leftOver);
+    if (adding) this.makeRoom(others.length);
+    const { firsts, slots, mask } = this;
     if (slots.byteLength > CACHED_BYTES) {
-      for (let k = 0; k < rows.length; k++) places[k] = (hashPair(ids[rows[k]], rightIds[rows[k]]) & this.mask) * SLOT;
-      prefetch(slots, places, rows.length);
+      for (let k = 0; k < others.length; k++)
+        places[k] = (hashPair(~ids[others[k]], rightIds[others[k]]) & mask) * SLOT;
+      prefetch(slots, places, others.length);
     }
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      const left = ids[row];
-      const right = rightIds[row];
-      let held = firsts[2 * left + 1];
-      if (held !== 0 && firsts[2 * left] !== right) held = this.slots[this.slotOf(left, right) + 2];
-      if (held === 0 && adding) {
-        held = ++this.size;
-        this.store(left, right, held);
-      }
-      ids[row] = held - 1;
+    for (let k = 0; k < others.length; k++) {
+      const row = others[k];
+      ids[row] = this.heldFor(firsts, ~ids[row], rightIds[row], adding ? this.size + 1 : 0) - 1;
+      if (ids[row] === this.size) this.size++;
     }
   }
 
-  /** The slot that holds the pair, or the empty one where it belongs. */
-  private slotOf(left: number, right: number): number {
+  /** What the pair's place holds. An empty one gets `fresh`, unless that is 0. */
+  private heldFor(firsts: Int32Array, left: number, right: number, fresh: number): number {
+    const held = firsts[2 * left + 1];
+    if (held === 0) {
+      firsts[2 * left] = right;
+      firsts[2 * left + 1] = fresh;
+      return fresh;
+    }
+    return firsts[2 * left] === right ? held : this.hashedFor(left, right, fresh);
+  }
+
+  private hashedFor(left: number, right: number, fresh: number): number {
     const { slots, mask } = this;
     for (let index = hashPair(left, right) & mask; ; index = (index + 1) & mask) {
       const slot = index * SLOT;
-      if (slots[slot + 2] === 0 || (slots[slot] === left && slots[slot + 1] === right)) return slot;
+      const held = slots[slot + 2];
+      if (held === 0) {
+        slots[slot] = left;
+        slots[slot + 1] = right;
+        slots[slot + 2] = fresh;
+        this.hashedCount += +(fresh !== 0);
+        return fresh;
+      }
+      if (slots[slot] === left && slots[slot + 1] === right) return held;
     }
   }
 
-  private store(left: number, right: number, held: number): void {
-    if (this.firsts[2 * left + 1] === 0) {
-      this.firsts[2 * left] = right;
-      this.firsts[2 * left + 1] = held;
-      return;
-    }
-    this.storeHashed(left, right, held);
-    if (++this.hashedCount * 2 * SLOT <= this.slots.length) return;
+  private makeRoom(more: number): void {
     const old = this.slots;
-    this.slots = this.memory.allocate(Int32Array, old.length * 2);
-    this.mask = 2 * this.mask + 1;
+    const needed = 2 * (this.hashedCount + more);
+    if (needed * SLOT <= old.length) return;
+    this.mask = 2 ** powerOfTwoBits(needed) - 1;
+    this.slots = this.memory.allocate(Int32Array, (this.mask + 1) * SLOT);
+    this.hashedCount = 0;
     for (let slot = 0; slot < old.length; slot += SLOT) {
-      if (old[slot + 2] !== 0) this.storeHashed(old[slot], old[slot + 1], old[slot + 2]);
+      if (old[slot + 2] !== 0) this.hashedFor(old[slot], old[slot + 1], old[slot + 2]);
     }
     this.memory.free(old);
-  }
-
-  private storeHashed(left: number, right: number, held: number): void {
-    const slot = this.slotOf(left, right);
-    this.slots[slot] = left;
-    this.slots[slot + 1] = right;
-    this.slots[slot + 2] = held;
   }
 }
