@@ -1,10 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { engineOf } from '../database/database.js';
 import { looksLikePath } from '../formats/files/paths.js';
+import { expandHome } from '../node/access.js';
 import type { Database } from '../node.js';
 import { KEYWORDS } from '../parser/parse.js';
 import { quoteName } from '../types/sql-type.js';
-import { backquoted, DOT_COMMANDS, expandHome } from './dot-commands.js';
+import { backquoted, DOT_COMMANDS } from './dot-commands.js';
 import type { Completions } from './line-editor.js';
 import { escapeControls } from './terminal.js';
 

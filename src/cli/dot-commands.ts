@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { didYouMean } from '../common/suggest.js';
+import { expandHome } from '../node/access.js';
 import { quoteName } from '../types/sql-type.js';
 import { BINARY_FORMATS, FORMATS, type Format, parseMaxRows, UsageError } from './flags.js';
 import { runSql, type Session } from './run.js';
@@ -19,10 +19,6 @@ const KEYS = `
 End a statement with ";". Tab completes, Up and Down recall, Ctrl-C cancels, Ctrl-D leaves.
 SHOW FUNCTIONS, SHOW SETTINGS, DESCRIBE, SUMMARIZE and EXPLAIN tell more.
 `;
-
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/)/, homedir());
-}
 
 /** Backticks quote a table's name or a path in either dialect. */
 export function backquoted(name: string): string {

@@ -33,7 +33,7 @@ export function realPath(path: string): string {
   return follow(path);
 }
 
-function expandHome(path: string): string {
+export function expandHome(path: string): string {
   return path.startsWith('~/') ? homedir() + path.slice(1) : path;
 }
 

@@ -15,8 +15,6 @@ import { filterOf } from './aggregates.js';
 
 type Frame = Pick<WindowFunctionCall, 'unit' | 'from' | 'to' | 'rangeKey'>;
 
-const SIDES = ['preceding', 'current', 'following'];
-
 /** The spec with what it takes from the named window that it extends. */
 function expand(scope: Scope, spec: WindowSpec, seen: readonly string[] = []): WindowSpec {
   if (!spec.base) return spec;
@@ -55,10 +53,6 @@ function rangeEdge(
 function frameOf(scope: Scope, { frame }: WindowSpec, orderBy: readonly SortKey[]): Frame {
   if (!frame) return { unit: 'range', from: { side: 'preceding' }, to: { side: 'current' } };
   const { unit, from, to } = frame;
-  const isBackward = SIDES.indexOf(from.side) > SIDES.indexOf(to.side);
-  if (isBackward || (from.side === 'following' && !from.offset) || (to.side === 'preceding' && !to.offset)) {
-    throw new SkepError('SEMANTIC', 'A window frame cannot end before it starts.');
-  }
   const isValueRange = unit === 'range' && (from.offset || to.offset);
   if (isValueRange && orderBy.length !== 1)
     throw new SkepError('SEMANTIC', 'RANGE with an offset needs exactly one ORDER BY key.');
