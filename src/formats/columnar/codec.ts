@@ -21,6 +21,8 @@ export const ZSTD: Codec = {
   maxRatio: 32_768,
   decode(input, output) {
     // The library hands back another array when it meets a second frame, and then has overwritten the first.
-    expect(decompress(input, output) === output, 'a ZSTD buffer does not hold exactly one frame');
+    // fzstd compares its target with a number. That would print all its bytes as text, at more cost than the decoding.
+    const target = Object.assign(output.subarray(), { valueOf: () => 0 });
+    expect(decompress(input, target) === target, 'a ZSTD buffer does not hold exactly one frame');
   },
 };
