@@ -1,6 +1,6 @@
 import { checkpoint } from '../common/watch.js';
 import type { Plan } from '../plan/plan.js';
-import { inputsOf, mapInputs } from '../plan/traverse.js';
+import { inputsOf, mapInputs, outerReferences } from '../plan/traverse.js';
 import type { Rule, RuleContext } from './rule.js';
 
 /** Told of each rewrite, with the operators that it made. */
@@ -18,6 +18,14 @@ function matchPattern({ pattern }: Rule, plan: Plan): Plan[] | undefined {
     nodes.push(node);
   }
   return nodes;
+}
+
+/**
+ * Part of a subquery that lost its outer columns would run even with no outer row, and might then fail. So such a rewrite
+ * waits until the subquery has been unnested.
+ */
+function dropsOuterColumn(plan: Plan, result: Plan): boolean {
+  return outerReferences(result).size < outerReferences(plan).size;
 }
 
 /** Rules that run together, found by the kind of operator that their pattern starts with. */
@@ -46,8 +54,9 @@ export function runPhase(root: Plan, rules: RuleSet, context: RuleContext, liste
   const fire = (rule: Rule, plan: Plan): Plan => {
     const nodes = matchPattern(rule, plan);
     const result = nodes && (rule.matches?.(nodes, context) ?? true) ? rule.onMatch(nodes, context) : undefined;
-    if (result && result !== plan) listener?.(rule, result);
-    return result ?? plan;
+    if (!result || result === plan || (context.isCorrelated && dropsOuterColumn(plan, result))) return plan;
+    listener?.(rule, result);
+    return result;
   };
 
   const fireFirst = (plan: Plan): Plan => {

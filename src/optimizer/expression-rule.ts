@@ -1,17 +1,6 @@
 import { type ExprNodeDesc, type ExprNodeGenericFuncDesc, mapOperands } from '../plan/expr.js';
-import type { Plan } from '../plan/plan.js';
-import { inputsOf, mapExpressions, outputIds } from '../plan/traverse.js';
+import { mapExpressions } from '../plan/traverse.js';
 import { defineRule, type Rule, type RuleContext } from './rule.js';
-
-/**
- * A subquery that lost its outer columns would run even with no outer row, and might then fail. So such a rewrite waits
- * until the subquery has been unnested.
- */
-function dropsOuterColumn(plan: Plan, before: ExprNodeDesc, after: ExprNodeDesc): boolean {
-  if (after.columns.length === before.columns.length) return false;
-  const isOuter = (id: number): boolean => !inputsOf(plan).some((input) => outputIds(input).has(id));
-  return before.columns.some((id) => isOuter(id) && !after.columns.includes(id));
-}
 
 /** A rule that rewrites calls, innermost first, in every expression of every operator. */
 export function expressionRule(
@@ -30,10 +19,7 @@ export function expressionRule(
       finished.add(result);
       return result;
     };
-    return mapExpressions(nodes[0], (expr) => {
-      const result = visit(expr);
-      return result !== expr && dropsOuterColumn(nodes[0], expr, result) ? expr : result;
-    });
+    return mapExpressions(nodes[0], visit);
   };
   return defineRule({ name, description, pattern: ['any'], onMatch });
 }

@@ -116,15 +116,25 @@ export function checkRuleNames(names: readonly string[]): void {
 }
 
 export function optimize(query: Query, columns: ColumnFactory, settings: Settings, listener?: RewriteListener): Query {
-  const context = { settings, columns, estimator: new Estimator(), registry: new Registry(), output: query.columns };
+  const [estimator, registry] = [new Estimator(), new Registry()];
   const kinds = new Set<Plan['kind']>();
-  forEachNode(query.plan, (node) => kinds.add(node.kind));
+  let isCorrelated = false;
+  forEachNode(query.plan, (node) => {
+    kinds.add(node.kind);
+    isCorrelated ||= node.kind === 'join' && node.dependent === true;
+  });
   let { plan } = query;
   for (const { needs, rules } of RULE_SETS) {
     if (needs && !kinds.has(needs)) continue;
     const enabled =
       settings.disabledRules.length > 0 ? new RuleSet(rules.all.filter((rule) => isEnabled(rule, settings))) : rules;
-    plan = runPhase(plan, enabled, context, listener);
+    plan = runPhase(
+      plan,
+      enabled,
+      { settings, columns, estimator, registry, isCorrelated, output: query.columns },
+      listener,
+    );
+    isCorrelated &&= !rules.all.includes(UnnestSubqueries);
   }
   return { plan, columns: query.columns, names: query.names };
 }

@@ -27,6 +27,8 @@ export interface RuleContext {
   readonly columns: ColumnFactory;
   readonly estimator: Estimator;
   readonly registry: Registry;
+  /** Whether the plan still has dependent joins. */
+  readonly isCorrelated: boolean;
   /** The columns that the query gives. */
   readonly output: readonly Column[];
 }
