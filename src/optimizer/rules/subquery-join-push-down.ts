@@ -1,6 +1,5 @@
-import { conjunctsOf } from '../../plan/build.js';
-import { type ExprNodeDesc, isConstant, readsAny } from '../../plan/expr.js';
-import { filter, type JoinDesc, type Plan } from '../../plan/plan.js';
+import { type ExprNodeDesc, readsAny } from '../../plan/expr.js';
+import type { JoinDesc, Plan } from '../../plan/plan.js';
 import { outputIds } from '../../plan/traverse.js';
 import { flattenRegion, isRegion } from '../joins/graph.js';
 import { defineRule } from '../rule.js';
@@ -25,30 +24,16 @@ function soleInput(region: Plan, term: ExprNodeDesc): Plan | undefined {
 }
 
 /**
- * A semi join, or a test against an uncorrelated scalar subquery, is a filter on the one table that it reads, and
- * commutes with inner joins as every filter does. A semi join moves only if its right input is the smaller: otherwise it
- * is cheaper after the other joins have thinned the rows.
+ * A semi join is a filter on the one table that it reads, and commutes with inner joins as every filter does. It moves
+ * only if its right input is the smaller: otherwise it is cheaper after the other joins have thinned the rows.
  */
 export const SubqueryJoinPushDown = defineRule({
   name: 'SubqueryJoinPushDown',
   description: 'Applies a subquery to the one table that it filters, before the joins.',
-  pattern: ['any', 'any'],
+  pattern: ['join', 'any'],
   onMatch([top, input], { estimator }) {
-    if (top.kind === 'join' && top.type === 'semi' && isRegion(input)) {
-      const target = soleInput(input, top.condition);
-      const pays = target && estimator.rows(top.right) < estimator.rows(target);
-      return pays ? replaceInput(input, target, { ...top, left: target }) : undefined;
-    }
-    const isScalar = input.kind === 'join' && input.type === 'single' && isConstant(input.condition, true);
-    if (top.kind !== 'filter' || !isScalar || !isRegion(input.left)) return undefined;
-    const terms = conjunctsOf(top.predicate);
-    const test = terms.find((term) => readsAny(term, outputIds(input.right)) && soleInput(input.left, term));
-    const target = test && soleInput(input.left, test);
-    if (!target) return undefined;
-    const moved = replaceInput(input.left, target, filter({ ...input, left: target }, [test]));
-    return filter(
-      moved,
-      terms.filter((term) => term !== test),
-    );
+    const target = top.type === 'semi' && isRegion(input) ? soleInput(input, top.condition) : undefined;
+    const pays = target && estimator.rows(top.right) < estimator.rows(target);
+    return pays ? replaceInput(input, target, { ...top, left: target }) : undefined;
   },
 });
