@@ -24,6 +24,15 @@ function product(lists: readonly (readonly KeySet[])[]): KeySet[] {
   return sets;
 }
 
+/** The select items that repeat a constant which GROUP BY spells out, and the columns of those keys. */
+function repeatsOfConstants(keys: readonly Assignment[], list: SelectList): Assignment[] {
+  const constants = keys.filter(({ expr }) => expr.columns.length === 0 && expr.deterministic);
+  const items = constants.length > 0 ? list.items.map((item) => list.exprOf(item)) : [];
+  return constants
+    .filter(({ expr }) => !items.includes(expr))
+    .flatMap(({ column, expr: { key } }) => items.filter((item) => item.key === key).map((expr) => ({ column, expr })));
+}
+
 /** Works out the keys and the grouping sets, and leaves them in the scope. */
 export function analyzeGroupBy(scope: Scope, list: SelectList, groupBy: NonNullable<Select['groupBy']>): void {
   const keys: Assignment[] = [];
@@ -59,16 +68,16 @@ export function analyzeGroupBy(scope: Scope, list: SelectList, groupBy: NonNulla
     sets.length > 1 || sets[0].length < keys.length
       ? { sets, column: scope.analysis.columns.create('grouping set', INTEGER) }
       : undefined;
-  scope.groupBy = { keys, grouping };
+  scope.groupBy = { keys, grouping, repeats: grouping && repeatsOfConstants(keys, list) };
 }
 
 /** The GROUP BY operator, and a function that restates an expression in terms of its output. */
 export function placeGroupBy(scope: Scope, input: Plan): { plan: Plan; regroup(expr: ExprNodeDesc): ExprNodeDesc } {
-  const { keys = [], grouping } = scope.groupBy ?? {};
+  const { keys = [], grouping, repeats = [] } = scope.groupBy ?? {};
   const desc: GroupByDesc = { kind: 'groupBy', input, keys, calls: [...scope.aggregates.values()], grouping };
   const plan = { ...desc, input: scope.attach(input, expressionsOf(desc)) };
 
-  // A constant that is a key stands for that key only where GROUP BY referred to that very select item.
+  // A constant that is a key stands for that key only as a whole select item, which GROUP BY refers to or repeats.
   const byKey = new Map<string, ExprNodeDesc>(
     keys
       .filter(({ expr }) => expr.columns.length > 0 || !expr.deterministic)
@@ -79,8 +88,9 @@ export function placeGroupBy(scope: Scope, input: Plan): { plan: Plan; regroup(e
     const negation = isCall(expr, 'is null') && byKey.has(expr.key) ? builtIn('is not null', expr.args).key : undefined;
     if (negation && !byKey.has(negation)) byKey.set(negation, builtIn('not', [column]));
   }
+  const wholeKeys = [...keys, ...repeats];
   const restate = (expr: ExprNodeDesc): ExprNodeDesc =>
-    keys.find((key) => key.expr === expr)?.column ?? replaceParts(expr, byKey);
+    wholeKeys.find((key) => key.expr === expr)?.column ?? replaceParts(expr, byKey);
   const restateAll = (node: Plan): Plan =>
     outerReferences(node).size === 0 ? node : mapExpressions(mapInputs(node, restateAll), restate);
   for (const [id, deferred] of scope.deferred) scope.deferred.set(id, restateAll(deferred) as Deferred);

@@ -43,7 +43,7 @@ export class Scope {
   /** Where each column was last named, for errors. */
   readonly mentions = new Map<number, Span>();
   readonly namedWindows = new Map<string, WindowSpec>();
-  groupBy: Pick<GroupByDesc, 'keys' | 'grouping'> | undefined;
+  groupBy: (Pick<GroupByDesc, 'keys' | 'grouping'> & { readonly repeats?: GroupByDesc['keys'] }) | undefined;
   /** After GROUP BY, a select alias wins over a column of the same name that is not a key. */
   prefersAliases = false;
   findAlias: (name: string) => ExprNodeDesc | undefined = () => undefined;
