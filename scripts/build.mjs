@@ -1,75 +1,74 @@
-// Compiles the library module by module, and bundles the command into one file so that it starts quickly.
+// Builds dist/: the library as a few ES modules with its dependencies outside them, its types, and the command.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
-import { COMMON_SQL } from './common-sql.mjs';
 
 const COMMAND = 'dist/skep.js';
-const BUNDLE_FOLDER = 'dist/command';
 const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 
-/**
- * The first run leaves the code cache, which holds what that run used. This one uses what most queries do, and with
- * VALUES, which is not in COMMON_SQL, the code that extends the parser's automata.
- */
+/** The command's first run leaves V8's code cache, which holds what that run used. This one uses what most queries do. */
 const WARM_UP = {
   input: 'id,name,price,day\n1,"a, b",2.5,2024-01-31\n2,c,,2024-02-01\n',
-  sql: `SELECT * FROM stdin LIMIT 5; VALUES (1);
+  sql: `SELECT * FROM stdin LIMIT 5;
     WITH t AS (SELECT * FROM stdin WHERE id IN (1, 2) AND (name LIKE 'a%' OR price * 2 > 1.5))
     SELECT t.name, count(*) AS n, sum(t.id), round(avg(t.price), 2), max(t.day)
     FROM t JOIN stdin u ON t.id = u.id WHERE u.name <> 'x' GROUP BY t.name ORDER BY n DESC, 1`,
 };
 
-/** As it loads, ANTLR's runtime builds a large lexer for XPath, which Skep never uses. */
-const withoutXPath = {
-  name: 'without-xpath',
-  setup(bundler) {
-    bundler.onLoad({ filter: /antlr4ng.dist.index\.mjs$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('_XPathLexer._ATN.decisionToState', '[]'),
-    }));
-  },
-};
+async function buildLibrary() {
+  await build({
+    entryPoints: {
+      index: 'src/index.ts',
+      node: 'src/node.ts',
+      spark: 'src/spark.ts',
+      'lab/index': 'src/lab/index.ts',
+      worker: 'src/platform/node/worker.ts',
+    },
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    target: 'es2022',
+    packages: 'external',
+    logLevel: 'warning',
+  });
+  // Types are checked by `npm run typecheck`; a user's install only needs the declarations.
+  execFileSync('tsc', ['--noCheck', '--emitDeclarationOnly'], {
+    stdio: 'inherit',
+    shell: process.platform === 'win32',
+  });
+}
 
-/** The bundle is one function, which src/cli/launcher.ts compiles and calls. */
-async function bundleCommand() {
+/** The command is one function with its dependencies inside, so that src/cli/launcher.ts can cache all its code. */
+async function buildCommand() {
   const { version, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const { learnPredictions } = await import('../dist/cli/predictions.js');
   const { metafile } = await build({
     ...FOR_NODE,
     entryPoints: ['src/cli/main.ts'],
-    outdir: BUNDLE_FOLDER,
+    outdir: 'dist/command',
     entryNames: '[name]-[hash]',
     format: 'cjs',
     banner: { js: "(function (require, commandUrl) { 'use strict';" },
     footer: { js: '})' },
-    define: {
-      SKEP_VERSION: JSON.stringify(version),
-      SKEP_PREDICTIONS: JSON.stringify(learnPredictions(COMMON_SQL)),
-      'import.meta.url': 'commandUrl',
-    },
+    define: { SKEP_VERSION: JSON.stringify(version), 'import.meta.url': 'commandUrl' },
     supported: { 'dynamic-import': false },
     external: Object.keys(peerDependencies),
-    plugins: [withoutXPath],
     minify: true,
     metafile: true,
   });
-  return basename(Object.keys(metafile.outputs)[0]);
+  await build({
+    ...FOR_NODE,
+    entryPoints: ['src/cli/launcher.ts'],
+    outfile: COMMAND,
+    format: 'esm',
+    define: { BUNDLE_PATH: JSON.stringify(`command/${basename(Object.keys(metafile.outputs)[0])}`) },
+  });
+  chmodSync(COMMAND, 0o755);
+  execFileSync(process.execPath, [COMMAND, WARM_UP.sql], { input: WARM_UP.input });
 }
 
-// Types are checked by `npm run typecheck`; a user's install only needs the output.
-execFileSync('tsc', ['--noCheck'], { stdio: 'inherit', shell: process.platform === 'win32' });
-
-const bundle = await bundleCommand();
-await build({
-  ...FOR_NODE,
-  entryPoints: ['src/cli/launcher.ts'],
-  outfile: COMMAND,
-  format: 'esm',
-  define: { BUNDLE_PATH: JSON.stringify(`command/${bundle}`) },
-});
-chmodSync(COMMAND, 0o755);
-for (const name of readdirSync(BUNDLE_FOLDER)) {
-  if (!name.startsWith(bundle)) rmSync(`${BUNDLE_FOLDER}/${name}`, { force: true });
-}
-execFileSync(process.execPath, [COMMAND, WARM_UP.sql], { input: WARM_UP.input });
+rmSync('dist', { recursive: true, force: true });
+await buildLibrary();
+await buildCommand();

@@ -1,33 +1,33 @@
-// Checks that imports point down the list of layers, that no files import each other in a cycle, and that only the
-// Node-specific layers use Node's built-ins.
+// Checks that imports, those of types too, point down the list of layers and form no cycle, and that only the
+// Node-specific parts use Node's built-ins.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
-const LAYERS =
-  'cli lab spark node index database analyzer optimizer exec parser plan catalog formats functions vector types common'.split(
-    ' ',
-  );
-const NODE_LAYERS = ['cli', 'spark', 'node'];
-const IMPORT = /(?:\b(?:import|export)( type)?\b[^;'"]*?\bfrom |\bimport\(|^import )'([^']+)'/gm;
+const CORE = 'session analyzer optimizer exec parser catalog plan functions vector memory types common'.split(' ');
+const EXTENSIONS = 'spark index hive formats functions'.split(' ');
+const LAYERS = [
+  ...'cli lab spark node index platform'.split(' '),
+  ...EXTENSIONS.map((name) => `extensions/${name}`),
+  ...CORE.map((name) => `core/${name}`),
+];
+const NODE_ONLY = /^(cli\/|platform\/node\/|extensions\/spark\/(?!sql\/)|(node|spark)\.ts$)/;
+const IMPORT = /(?:\b(?:import|export)\b[^;'"]*?\bfrom |\bimport\(|^import )'([^']+)'/gm;
 
 const files = readdirSync('src', { recursive: true })
   .map((path) => path.replaceAll('\\', '/'))
   .filter((path) => path.endsWith('.ts') && !path.includes('generated/'));
-const layerOf = (file) => file.split(/[/.]/)[0];
+const rankOf = (file) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/`) || file === `${layer}.ts`);
 const problems = [];
-const runTimeImports = new Map();
+const imports = new Map(files.map((file) => [file, []]));
 
 for (const file of files) {
-  const layer = layerOf(file);
-  if (!LAYERS.includes(layer)) problems.push(`${file} is in no layer`);
-  runTimeImports.set(file, []);
-  for (const [, typeOnly, specifier] of readFileSync(`src/${file}`, 'utf8').matchAll(IMPORT)) {
-    if (specifier.startsWith('node:') && !NODE_LAYERS.includes(layer)) problems.push(`${file} imports ${specifier}`);
+  if (rankOf(file) < 0) problems.push(`${file} is in no layer`);
+  for (const [, specifier] of readFileSync(`src/${file}`, 'utf8').matchAll(IMPORT)) {
+    if (specifier.startsWith('node:') && !NODE_ONLY.test(file)) problems.push(`${file} imports ${specifier}`);
     if (!specifier.startsWith('.')) continue;
     const target = posix.join(posix.dirname(file), specifier).replace(/\.js$/, '.ts');
-    if (LAYERS.indexOf(layerOf(target)) < LAYERS.indexOf(layer))
-      problems.push(`${file} imports ${target}, which is above it`);
-    if (!typeOnly) runTimeImports.get(file).push(target);
+    if (rankOf(target) < rankOf(file)) problems.push(`${file} imports ${target}, which is above it`);
+    imports.get(file).push(target);
   }
 }
 
@@ -35,7 +35,7 @@ const finished = new Set();
 function findCycles(file, path) {
   if (path.includes(file)) problems.push(`cycle: ${[...path.slice(path.indexOf(file)), file].join(' -> ')}`);
   if (path.includes(file) || finished.has(file)) return;
-  for (const target of runTimeImports.get(file) ?? []) findCycles(target, [...path, file]);
+  for (const target of imports.get(file) ?? []) findCycles(target, [...path, file]);
   finished.add(file);
 }
 for (const file of files) findCycles(file, []);

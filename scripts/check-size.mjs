@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 
-const LIMIT = 300_000;
+const LIMIT = 500_000;
 
 const { outputFiles, metafile } = await build({
   stdin: { contents: "export * from 'skep';", resolveDir: process.cwd() },

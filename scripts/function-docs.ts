@@ -1,5 +1,5 @@
-import type { Definition } from '../src/functions/definition.js';
-import { FAMILIES } from '../src/functions/registry.js';
+import type { Definition } from '../src/core/functions/definition.js';
+import { FAMILIES } from '../src/core/functions/registry.js';
 
 const HIVE_PREFIX = 'hive_';
 

@@ -1,15 +1,15 @@
-import { Database } from './database/database.js';
-import { type OneQueryOptions, queryOnce } from './database/one-query.js';
-import type { SqlFragment } from './database/sql.js';
+import { Database } from './core/session/database.js';
+import { type OneQueryOptions, queryOnce } from './core/session/one-query.js';
+import type { SqlFragment } from './core/session/sql.js';
 
-export { type ErrorCode, type Position, SkepError, type Span } from './common/errors.js';
-export type { Dialect, NullOrder, PredicateOrder } from './common/settings.js';
-export type { PreparedStatement } from './database/database.js';
-export type { AggregateBody, FunctionBody, FunctionSignature, ValueOf } from './database/function-types.js';
-export type { DatabaseOptions, Progress, QueryOptions, QueryParameters, TableData } from './database/options.js';
-export type { Result, ResultColumn } from './database/result.js';
-export { sql } from './database/sql.js';
-export type { ArrowOptions, ValueOptions } from './formats/js/forms.js';
+export { type ErrorCode, type Position, SkepError, type Span } from './core/common/errors.js';
+export type { Dialect, NullOrder, PredicateOrder } from './core/common/settings.js';
+export type { PreparedStatement } from './core/session/database.js';
+export type { AggregateBody, FunctionBody, FunctionSignature, ValueOf } from './core/session/function-types.js';
+export type { DatabaseOptions, Progress, QueryOptions, QueryParameters, TableData } from './core/session/options.js';
+export type { Result, ResultColumn } from './core/session/result.js';
+export { sql } from './core/session/sql.js';
+export type { ArrowOptions, ValueOptions } from './core/session/values/forms.js';
 export { Database, type OneQueryOptions, type SqlFragment };
 
 /**

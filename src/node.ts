@@ -1,13 +1,13 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
-import { PLATFORM, type Platform } from './database/engine.js';
-import { queryOnce } from './database/one-query.js';
-import { openFiles } from './formats/open.js';
-import { writeFile } from './formats/write.js';
+import { PLATFORM, type Platform } from './core/session/engine.js';
+import { queryOnce } from './core/session/one-query.js';
+import { openFiles } from './extensions/formats/io/open.js';
+import { writeFile } from './extensions/formats/io/write.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
-import { nodeFileSystem } from './node/file-system.js';
-import { NODE_THREADS } from './node/threads.js';
+import { nodeFileSystem } from './platform/node/file-system.js';
+import { NODE_THREADS } from './platform/node/threads.js';
 
 export * from './index.js';
 

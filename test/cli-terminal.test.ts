@@ -4,7 +4,7 @@ import { complete } from '../src/cli/completion.js';
 import { onOneLine } from '../src/cli/history.js';
 import { tableEncoder } from '../src/cli/table.js';
 import { plain } from '../src/cli/terminal.js';
-import { ChunkResult } from '../src/database/result.js';
+import { ChunkResult } from '../src/core/session/result.js';
 import { Database } from '../src/node.js';
 import { scratchFolder } from './files-folder.js';
 

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { complete, drain } from '../src/common/work.js';
-import { PlainRows } from '../src/formats/csv/plain-rows.js';
-import { readCsv } from '../src/formats/csv/reader.js';
-import type { InputFile, OptionValue } from '../src/formats/format.js';
+import type { InputFile, OptionValue } from '../src/core/catalog/file-format.js';
+import { complete, drain } from '../src/core/common/work.js';
+import { Allocator } from '../src/core/memory/allocator.js';
+import { DOUBLE } from '../src/core/types/sql-type.js';
+import type { Value } from '../src/core/types/value.js';
+import type { Chunk } from '../src/core/vector/batch.js';
+import { valueAt } from '../src/core/vector/vector.js';
+import { PlainRows } from '../src/extensions/formats/csv/plain-rows.js';
+import { readCsv } from '../src/extensions/formats/csv/reader.js';
 import { Database } from '../src/node.js';
-import { DOUBLE } from '../src/types/sql-type.js';
-import type { Value } from '../src/types/value.js';
-import { Allocator } from '../src/vector/allocator.js';
-import type { Chunk } from '../src/vector/batch.js';
-import { valueAt } from '../src/vector/vector.js';
 
 /** Where the reader cuts its first piece. */
 const FIRST_CUT = 256 * 1024;
@@ -36,13 +36,13 @@ function open(file: InputFile, options: Record<string, OptionValue> = {}, memory
   const context = { memory, warn() {}, parseType: () => DOUBLE };
   const source = complete(readCsv(file, new Map(Object.entries(options)), context));
   const scan = (columns = [...source.columns.keys()]) =>
-    source.scan({ columns, memory, mayMatch: () => true, warn() {}, progress() {} });
+    source.scan({ columns, memory, canMatch: () => true, warn() {}, progress() {} });
   return { source, scan };
 }
 
 function readRows(file: InputFile, options?: Record<string, OptionValue>, columns?: number[]) {
   const { source, scan } = open(file, options);
-  complete(source.settle?.() ?? expect.unreachable());
+  complete(source.confirmSchema?.() ?? expect.unreachable());
   const rows: Value[][] = [];
   complete(
     drain(scan(columns), (chunk: Chunk) => {

@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { functionDocs, isHiveVariant } from '../scripts/function-docs.js';
-import { FAMILIES } from '../src/functions/registry.js';
+import { FAMILIES } from '../src/core/functions/registry.js';
 import { Database } from '../src/node.js';
 
 const standard = new Database();

@@ -3,11 +3,11 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../src/common/limits.js';
-import { Watch } from '../src/common/watch.js';
-import { engineOf } from '../src/database/database.js';
-import { PLATFORM } from '../src/database/engine.js';
-import { EAGER_SHARING } from '../src/exec/parallel/protocol.js';
+import { QueryGuard } from '../src/core/common/guard.js';
+import { LIMITS } from '../src/core/common/limits.js';
+import { EAGER_SHARING } from '../src/core/exec/parallel/protocol.js';
+import { engineOf } from '../src/core/session/database.js';
+import { PLATFORM } from '../src/core/session/engine.js';
 import { Database } from '../src/node.js';
 
 const list = (count, item, separator = ', ') =>
@@ -76,7 +76,7 @@ describe('memory_limit', () => {
 
   test('a statement that fills the heap is stopped, but not one that found it full', () => {
     const runUntil = (shares) => {
-      const watch = new Watch(() => shares.shift());
+      const watch = new QueryGuard(() => shares.shift());
       watch.restart(Number.POSITIVE_INFINITY);
       while (shares.length > 0) watch.check();
     };

@@ -1,7 +1,7 @@
-// Replays the .slt files on the built package where code generation is forbidden. It uses the build for browsers too,
-// which is where that happens most, and which is not the code that the other tests load.
+// Replays the .slt files on the built package, in Node's entry and the browsers', where code generation is forbidden.
+
+import { Database as WebDatabase } from '../dist/index.js';
 import { Database as NodeDatabase } from '../dist/node.js';
-import { Database as WebDatabase } from '../dist/web/index.js';
 import { faultOf, readRecords, sltFiles } from './slt.js';
 
 if (!process.execArgv.includes('--disallow-code-generation-from-strings')) {

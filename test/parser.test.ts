@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { SkepError } from '../src/common/errors.js';
-import { LIMITS } from '../src/common/limits.js';
-import { endsStatement, KEYWORDS, parseScript, parseType } from '../src/parser/parse.js';
-import { printAst } from '../src/parser/print-ast.js';
+import { SkepError } from '../src/core/common/errors.js';
+import { LIMITS } from '../src/core/common/limits.js';
+import { endsStatement, KEYWORDS, parseScript, parseType } from '../src/core/parser/parse.js';
+import { printAst } from '../src/core/parser/print-ast.js';
 
 const parseAll = (sql, dialect = 'standard') => [...parseScript(sql, () => dialect)];
 const parse = (sql, dialect) => parseAll(sql, dialect)[0];

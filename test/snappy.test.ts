@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeSnappy } from '../src/formats/parquet/snappy.js';
+import { decodeSnappy } from '../src/extensions/formats/parquet/snappy.js';
 
 const littleEndian = (value: number, count: number) =>
   Array.from({ length: count }, (_, at) => (value >>> (8 * at)) & 0xff);

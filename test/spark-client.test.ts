@@ -4,10 +4,10 @@ import { Server, ServerCredentials, status } from '@grpc/grpc-js';
 import { Int32, Table, tableToIPC, vectorFromArray } from 'apache-arrow';
 import protobuf from 'protobufjs';
 import { afterAll, describe, expect, test, vi } from 'vitest';
+import { parseAddress } from '../src/extensions/spark/address.js';
+import { PROTOCOL } from '../src/extensions/spark/protocol.js';
 import { Database } from '../src/node.js';
-import { parseAddress } from '../src/spark/address.js';
-import { connect } from '../src/spark/index.js';
-import { PROTOCOL } from '../src/spark/protocol.js';
+import { connect } from '../src/spark.js';
 
 describe('EXPLAIN SPARK', () => {
   const db = new Database();

@@ -1,10 +1,10 @@
 import { readdirSync, statSync } from 'node:fs';
-import { engineOf } from '../database/database.js';
-import { looksLikePath } from '../formats/files/paths.js';
-import { expandHome } from '../node/access.js';
+import { KEYWORDS } from '../core/parser/parse.js';
+import { engineOf } from '../core/session/database.js';
+import { quoteName } from '../core/types/sql-type.js';
+import { looksLikePath } from '../extensions/formats/io/paths.js';
 import type { Database } from '../node.js';
-import { KEYWORDS } from '../parser/parse.js';
-import { quoteName } from '../types/sql-type.js';
+import { expandHome } from '../platform/node/access.js';
 import { backquoted, DOT_COMMANDS } from './dot-commands.js';
 import type { Completions } from './line-editor.js';
 import { escapeControls } from './terminal.js';

@@ -1,14 +1,14 @@
 import { isatty } from 'node:tty';
-import { SkepError } from '../common/errors.js';
-import { complete, type Work } from '../common/work.js';
-import { ChunkResult } from '../database/result.js';
-import type { FileSystem, OutputFile } from '../formats/file-system.js';
-import type { Encoder } from '../formats/format.js';
-import { createEncoder, createFile, formatOfPath } from '../formats/write.js';
-import { createOutput } from '../node/output-file.js';
-import type { Statement } from '../parser/ast.js';
-import type { Field } from '../types/sql-type.js';
-import { encodeText } from '../vector/utf8.js';
+import type { Encoder } from '../core/catalog/file-format.js';
+import type { FileSystem, OutputFile } from '../core/catalog/file-system.js';
+import { SkepError } from '../core/common/errors.js';
+import { complete, type Work } from '../core/common/work.js';
+import type { Statement } from '../core/parser/ast.js';
+import { ChunkResult } from '../core/session/result.js';
+import type { Field } from '../core/types/sql-type.js';
+import { encodeText } from '../core/vector/utf8.js';
+import { createEncoder, createFile, formatOfPath } from '../extensions/formats/io/write.js';
+import { createOutput } from '../platform/node/output-file.js';
 import { BINARY_FORMATS, DEFAULT_MAX_ROWS, type OutputFlags, UsageError } from './flags.js';
 import { escapeLines, paintFor, plain, STDOUT, widthOf } from './terminal.js';
 

@@ -1,6 +1,6 @@
-import { didYouMean } from '../common/suggest.js';
-import { expandHome } from '../node/access.js';
-import { quoteName } from '../types/sql-type.js';
+import { didYouMean } from '../core/common/suggest.js';
+import { quoteName } from '../core/types/sql-type.js';
+import { expandHome } from '../platform/node/access.js';
 import { BINARY_FORMATS, FORMATS, type Format, parseMaxRows, UsageError } from './flags.js';
 import { runSql, type Session } from './run.js';
 import { readScript } from './setup.js';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { toDelimiter } from '../formats/csv/options.js';
-import { INPUT_FORMATS } from '../formats/open.js';
-import { OUTPUT_FORMATS } from '../formats/write.js';
+import { toDelimiter } from '../extensions/formats/csv/options.js';
+import { INPUT_FORMATS } from '../extensions/formats/io/open.js';
+import { OUTPUT_FORMATS } from '../extensions/formats/io/write.js';
 
 export const FORMATS = ['table', ...OUTPUT_FORMATS] as const;
 export type Format = (typeof FORMATS)[number];

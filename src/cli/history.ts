@@ -1,9 +1,9 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Dialect } from '../common/settings.js';
-import { SqlParser } from '../parser/generated/SqlParser.js';
-import { ScriptLexer } from '../parser/lexer.js';
+import type { Dialect } from '../core/common/settings.js';
+import { SqlParser } from '../core/parser/generated/SqlParser.js';
+import { ScriptLexer } from '../core/parser/lexer.js';
 import { warn } from './terminal.js';
 
 const HISTORY_SIZE = 1000;

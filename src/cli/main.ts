@@ -1,16 +1,13 @@
 import { Command, CommanderError } from 'commander';
-import { toSkepError } from '../database/script.js';
+import { toSkepError } from '../core/session/script.js';
 import { addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, UsageError } from './flags.js';
 import { addPredicatesOptions } from './predicates-options.js';
-import { adoptPredictions } from './predictions.js';
 import { runSql, type Session } from './run.js';
 import { openDatabase, parametersOf, sqlOf } from './setup.js';
 import { print, reportError, STDOUT } from './terminal.js';
 
 /** The package's version, which the build fills in. */
 declare const SKEP_VERSION: string;
-/** What `learnPredictions` gave the build. */
-declare const SKEP_PREDICTIONS: string;
 
 const EXAMPLES = `
 Examples:
@@ -39,8 +36,7 @@ async function tidily(work: (signal: AbortSignal) => Promise<void>): Promise<voi
 }
 
 async function query(argument: string | undefined, flags: InputFlags & OutputFlags): Promise<void> {
-  const remote =
-    flags.remote === undefined ? undefined : await (await import('../spark/index.js')).connect(flags.remote);
+  const remote = flags.remote === undefined ? undefined : await (await import('../spark.js')).connect(flags.remote);
   try {
     await runSession(
       { database: openDatabase(flags, remote), parameters: parametersOf(flags), flags },
@@ -118,7 +114,6 @@ function statusOf(error: unknown): number {
   return 1;
 }
 
-adoptPredictions(SKEP_PREDICTIONS);
 createProgram()
   .parseAsync(process.argv.map(unlikeFlag))
   .catch((error: unknown) => {

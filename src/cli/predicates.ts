@@ -1,8 +1,8 @@
-import { complete } from '../common/work.js';
-import type { Database } from '../database/database.js';
-import type { QueryParameters } from '../database/options.js';
+import { complete } from '../core/common/work.js';
+import type { Database } from '../core/session/database.js';
+import type { QueryParameters } from '../core/session/options.js';
 import { benchmarkPredicates, type PredicateReport, renderHtml, renderText } from '../lab/index.js';
-import { createOutput } from '../node/output-file.js';
+import { createOutput } from '../platform/node/output-file.js';
 import { UsageError } from './flags.js';
 import { ProgressBar } from './progress.js';
 import { note, paintFor, plain, print, STDOUT, widthOf } from './terminal.js';

@@ -1,10 +1,10 @@
-import { SkepError } from '../common/errors.js';
-import { engineOf, streamScript } from '../database/database.js';
-import { fullTurn } from '../database/drivers.js';
-import { ChunkResult } from '../database/result.js';
-import type { Encoder } from '../formats/format.js';
+import type { Encoder } from '../core/catalog/file-format.js';
+import { SkepError } from '../core/common/errors.js';
+import type { Statement } from '../core/parser/ast.js';
+import { engineOf, streamScript } from '../core/session/database.js';
+import { fullTurn } from '../core/session/drivers.js';
+import { ChunkResult } from '../core/session/result.js';
 import type { Database, QueryParameters } from '../node.js';
-import type { Statement } from '../parser/ast.js';
 import { Destination } from './destination.js';
 import type { OutputFlags } from './flags.js';
 import { ProgressBar } from './progress.js';

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { SkepError } from '../common/errors.js';
-import { settingKey } from '../common/settings.js';
-import { engineOf } from '../database/database.js';
-import type { Engine } from '../database/engine.js';
-import type { OptionValue } from '../formats/format.js';
-import { onFile } from '../node/descriptors.js';
+import type { OptionValue } from '../core/catalog/file-format.js';
+import { SkepError } from '../core/common/errors.js';
+import { settingKey } from '../core/common/settings.js';
+import { printLiteral } from '../core/plan/print-expr.js';
+import { engineOf } from '../core/session/database.js';
+import type { Engine } from '../core/session/engine.js';
+import { VARCHAR } from '../core/types/sql-type.js';
 import { Database, type QueryParameters } from '../node.js';
-import { printLiteral } from '../plan/print-expr.js';
-import { VARCHAR } from '../types/sql-type.js';
+import { onFile } from '../platform/node/descriptors.js';
 import { type InputFlags, UsageError } from './flags.js';
 
 /** These go in as SET would put them, not as the host's limits, so that a script may change them again. */

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
-import { engineOf } from '../database/database.js';
-import { toSkepError } from '../database/script.js';
-import { endsStatement } from '../parser/parse.js';
+import { endsStatement } from '../core/parser/parse.js';
+import { engineOf } from '../core/session/database.js';
+import { toSkepError } from '../core/session/script.js';
 import { complete } from './completion.js';
 import { runDotCommand } from './dot-commands.js';
 import { UsageError } from './flags.js';

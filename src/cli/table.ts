@@ -1,10 +1,10 @@
 import stringWidth from 'string-width';
-import type { Encoder } from '../formats/format.js';
-import { formatValue } from '../types/format.js';
-import { type Field, isNumber, typeName } from '../types/sql-type.js';
-import type { Chunk } from '../vector/batch.js';
-import { encodeText } from '../vector/utf8.js';
-import { valueAt } from '../vector/vector.js';
+import type { Encoder } from '../core/catalog/file-format.js';
+import { formatValue } from '../core/types/format.js';
+import { type Field, isNumber, typeName } from '../core/types/sql-type.js';
+import type { Chunk } from '../core/vector/batch.js';
+import { encodeText } from '../core/vector/utf8.js';
+import { valueAt } from '../core/vector/vector.js';
 import { counted, escapeControls, type Paint } from './terminal.js';
 
 export interface TableStyle {

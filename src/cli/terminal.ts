@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
-import { complete } from '../common/work.js';
-import { writeAll } from '../node/descriptors.js';
+import { complete } from '../core/common/work.js';
+import { writeAll } from '../platform/node/descriptors.js';
 
 export const STDOUT = 1;
 export const STDERR = 2;

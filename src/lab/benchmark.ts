@@ -1,15 +1,15 @@
-import { errorAt, locate, SkepError } from '../common/errors.js';
-import type { Stream, Work } from '../common/work.js';
-import { type Database, engineOf } from '../database/database.js';
-import { driveAsync } from '../database/drivers.js';
-import { Call, Execution } from '../database/execution.js';
-import type { Progress, QueryParameters } from '../database/options.js';
-import { toSkepError } from '../database/script.js';
-import type { Query } from '../parser/ast.js';
-import { parseScript } from '../parser/parse.js';
-import { call, type ExprNodeDesc, isCall, mapOperands, operandsOf } from '../plan/expr.js';
-import type { FilterDesc } from '../plan/plan.js';
-import { SchemaChanged } from '../vector/source.js';
+import { SchemaChanged } from '../core/catalog/table-provider.js';
+import { errorAt, locate, SkepError } from '../core/common/errors.js';
+import type { Stream, Work } from '../core/common/work.js';
+import type { Query } from '../core/parser/ast.js';
+import { parseScript } from '../core/parser/parse.js';
+import { call, type ExprNodeDesc, isCall, mapOperands, operandsOf } from '../core/plan/expr.js';
+import type { FilterDesc } from '../core/plan/plan.js';
+import { type Database, engineOf } from '../core/session/database.js';
+import { driveAsync } from '../core/session/drivers.js';
+import { QueryContext, StatementContext } from '../core/session/execution.js';
+import type { Progress, QueryParameters } from '../core/session/options.js';
+import { toSkepError } from '../core/session/script.js';
 import { Experiment } from './experiment.js';
 import { type Connective, isConnective, TermTracker, unmarked } from './filters.js';
 import { type Input, readInput } from './input.js';
@@ -35,7 +35,7 @@ export interface LabOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-function soleQuery({ sql, engine }: Call): Query {
+function soleQuery({ sql, engine }: QueryContext): Query {
   if (typeof sql !== 'string') throw new SkepError('ARGUMENT', `The SQL must be a string, not ${typeof sql}.`);
   const [first, second] = parseScript(sql, () => engine.settings.dialect);
   if (first?.kind === 'query' && !second) return first;
@@ -52,7 +52,7 @@ class Lab {
   private readonly seen = new Set<string>();
 
   constructor(
-    private readonly execution: Execution,
+    private readonly execution: StatementContext,
     private readonly deadline: number,
     private readonly sampleRows: number,
   ) {
@@ -132,8 +132,11 @@ class Lab {
 }
 
 /** Starts again whenever a guess about a file's types turns out wrong. */
-function* attempts(call: Call, attempt: (execution: Execution) => Work<PredicateReport>): Stream<PredicateReport> {
-  const execution = new Execution(call);
+function* attempts(
+  call: QueryContext,
+  attempt: (execution: StatementContext) => Work<PredicateReport>,
+): Stream<PredicateReport> {
+  const execution = new StatementContext(call);
   try {
     for (;;) {
       try {
@@ -160,7 +163,7 @@ export async function benchmarkPredicates(
     throw new SkepError('ARGUMENT', `The budget must be a positive number of milliseconds, not ${budget}.`);
   if (!(Number.isInteger(sampleRows) && sampleRows > 0))
     throw new SkepError('ARGUMENT', `sampleRows must be a whole number above 0, not ${sampleRows}.`);
-  const call = new Call(engineOf(db), sql, parameters);
+  const call = new QueryContext(engineOf(db), sql, parameters);
   call.engine.checkOpen();
   const afterSlice = ({ milliseconds }: Progress): void => {
     call.engine.checkOpen();

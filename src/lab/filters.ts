@@ -1,17 +1,17 @@
-import { analyzeQuery } from '../analyzer/query.js';
-import type { Work } from '../common/work.js';
-import type { Execution } from '../database/execution.js';
-import { overloads, type ScalarFunction } from '../functions/definition.js';
-import { FunctionRegistry } from '../functions/registry.js';
-import { optimize } from '../optimizer/optimizer.js';
-import type { Expression } from '../parser/ast.js';
-import { and, conjunctsOf, withoutLenience } from '../plan/build.js';
-import { type ExprNodeDesc, type ExprNodeGenericFuncDesc, isCall, mapOperands } from '../plan/expr.js';
-import { joinKey } from '../plan/join-keys.js';
-import { type FilterDesc, type JoinDesc, join, type Plan } from '../plan/plan.js';
-import { printExpr } from '../plan/print-expr.js';
-import { forEachNode, inputsOf, mapExpressions, mapInputs, outputIds } from '../plan/traverse.js';
-import { BOOLEAN, INTEGER } from '../types/sql-type.js';
+import { analyzeQuery } from '../core/analyzer/query.js';
+import type { Work } from '../core/common/work.js';
+import { overloads, type ScalarFunction } from '../core/functions/definition.js';
+import { FunctionRegistry } from '../core/functions/registry.js';
+import { optimize } from '../core/optimizer/optimizer.js';
+import type { Expression } from '../core/parser/ast.js';
+import { and, conjunctsOf, withoutLenience } from '../core/plan/build.js';
+import { type ExprNodeDesc, type ExprNodeGenericFuncDesc, isCall, mapOperands } from '../core/plan/expr.js';
+import { joinKey } from '../core/plan/join-keys.js';
+import { type FilterDesc, type JoinDesc, join, type Plan } from '../core/plan/plan.js';
+import { printExpr } from '../core/plan/print-expr.js';
+import { forEachNode, inputsOf, mapExpressions, mapInputs, outputIds } from '../core/plan/traverse.js';
+import type { StatementContext } from '../core/session/execution.js';
+import { BOOLEAN, INTEGER } from '../core/types/sql-type.js';
 import { MARKER, type WrittenQuery } from './written-query.js';
 
 /** These add terms that nobody wrote. The rules that merge terms cannot see through a marker. */
@@ -67,7 +67,7 @@ export class TermTracker {
   constructor(readonly written: WrittenQuery) {}
 
   /** The filters of the optimized query. Their predicates are in the written order, with markers. */
-  *filters(execution: Execution): Work<FilterDesc[]> {
+  *filters(execution: StatementContext): Work<FilterDesc[]> {
     const functions = new FunctionRegistry(execution.engine.functions);
     functions.add('scalar', MARKER_FUNCTION);
     const { analysis, analyzed } = yield* execution.analyze((started) =>

@@ -1,14 +1,14 @@
-import { Table } from '../catalog/table.js';
-import { isPause, type Work } from '../common/work.js';
-import type { Execution } from '../database/execution.js';
-import type { Column } from '../plan/expr.js';
-import type { FilterDesc } from '../plan/plan.js';
-import { forEachNode, outputOf } from '../plan/traverse.js';
-import type { Allocator } from '../vector/allocator.js';
-import { type Batch, batchOf, withRows } from '../vector/batch.js';
-import { compact } from '../vector/builder.js';
-import { gather } from '../vector/gather.js';
-import { allRows } from '../vector/selection.js';
+import { Table } from '../core/catalog/table.js';
+import { isPause, type Work } from '../core/common/work.js';
+import type { Allocator } from '../core/memory/allocator.js';
+import type { Column } from '../core/plan/expr.js';
+import type { FilterDesc } from '../core/plan/plan.js';
+import { forEachNode, outputOf } from '../core/plan/traverse.js';
+import type { StatementContext } from '../core/session/execution.js';
+import { type Batch, batchOf, withRows } from '../core/vector/batch.js';
+import { compact } from '../core/vector/builder.js';
+import { gather } from '../core/vector/gather.js';
+import { allRows } from '../core/vector/selection.js';
 
 /** The rows that reach a filter, held so that it can run on them again and again. */
 export interface Input {
@@ -34,7 +34,12 @@ function copyOf(batch: Batch, memory: Allocator): Batch {
 }
 
 /** Reads the filter's input until it ends, has given `maxRows`, or the clock passes `deadline`. */
-export function* readInput(execution: Execution, filter: FilterDesc, maxRows: number, deadline: number): Work<Input> {
+export function* readInput(
+  execution: StatementContext,
+  filter: FilterDesc,
+  maxRows: number,
+  deadline: number,
+): Work<Input> {
   const { input: plan, predicate } = filter;
   const layout = outputOf(plan).filter(({ id }) => predicate.columns.includes(id));
   const isStored = plan.kind === 'scan' && plan.source instanceof Table;

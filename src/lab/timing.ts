@@ -1,5 +1,5 @@
 import { Bench } from 'tinybench';
-import type { Work } from '../common/work.js';
+import type { Work } from '../core/common/work.js';
 
 /** With fewer samples there is no telling the spread, and more add little. */
 const MIN_ROUNDS = 3;

@@ -1,6 +1,6 @@
-import type { Span } from '../common/errors.js';
-import type { Expression, OperatorNode, Query } from '../parser/ast.js';
-import { callNode, operatorNode } from '../parser/build/nodes.js';
+import type { Span } from '../core/common/errors.js';
+import type { Expression, OperatorNode, Query } from '../core/parser/ast.js';
+import { callNode, operatorNode } from '../core/parser/ast-builder/nodes.js';
 
 /** `marker(term, n)` is the term itself. Wrapped in it, a term keeps its identity through the optimizer. */
 export const MARKER = 'written term';

@@ -3,8 +3,8 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { extname } from 'node:path';
-import { engineOf } from '../../src/database/database.js';
-import { DEFAULT_SHARING, EAGER_SHARING } from '../../src/exec/parallel/protocol.js';
+import { DEFAULT_SHARING, EAGER_SHARING } from '../../src/core/exec/parallel/protocol.js';
+import { engineOf } from '../../src/core/session/database.js';
 import { Database } from '../../src/node.js';
 import { loadIntoSkep } from './tables.js';
 

@@ -8,7 +8,7 @@ import { pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
 import { promisify } from 'node:util';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
-import { connect } from '../../src/spark/index.js';
+import { connect } from '../../src/spark.js';
 import { openBoth } from './support.js';
 
 const run = promisify(execFile);

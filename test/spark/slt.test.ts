@@ -1,6 +1,6 @@
 import { expect, inject, test } from 'vitest';
 import { Database } from '../../src/node.js';
-import { connect } from '../../src/spark/index.js';
+import { connect } from '../../src/spark.js';
 import { readRecords, sltFiles } from '../slt.js';
 import { comparable } from './support.js';
 

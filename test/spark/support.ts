@@ -1,6 +1,6 @@
 import { afterAll, expect, inject } from 'vitest';
 import { Database } from '../../src/node.js';
-import { connect } from '../../src/spark/index.js';
+import { connect } from '../../src/spark.js';
 
 /** A local database and one on Spark, closed after the file's tests. */
 export async function openBoth(options = {}) {

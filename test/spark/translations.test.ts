@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { AGGREGATES, FRAME_VALUES, RANKINGS } from '../../src/database/spark-sql/aggregates.js';
-import { SCALARS } from '../../src/database/spark-sql/scalars.js';
+import { AGGREGATES, FRAME_VALUES, RANKINGS } from '../../src/extensions/spark/sql/aggregates.js';
+import { SCALARS } from '../../src/extensions/spark/sql/scalars.js';
 import { openBoth } from './support.js';
 
 const { spark, onBoth, expectSame } = await openBoth();

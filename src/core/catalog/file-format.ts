@@ -1,0 +1,44 @@
+import type { Stream, Work } from '../common/work.js';
+import type { Allocator } from '../memory/allocator.js';
+import type { SqlType } from '../types/sql-type.js';
+import type { Chunk } from '../vector/batch.js';
+import type { TableProvider } from './table-provider.js';
+
+/** The content of one file, already decompressed, wherever it is kept. */
+export interface InputFile {
+  /** The path as the user wrote it, for messages. */
+  readonly name: string;
+  /** Exact after `readAt` has been used; before that, an estimate if the file is compressed. */
+  readonly size: number;
+  /** The content from its start, in blocks of any size that the reader may keep. It can be called many times. */
+  blocks(memory: Allocator): Stream<Uint8Array>;
+  /** `length` bytes from `offset`, or fewer at the end of the file, which the reader may keep. */
+  readAt(offset: number, length: number, memory: Allocator): Work<Uint8Array>;
+  /** Present if `size` is exact and the bytes can go straight to the reader's buffer. It fills all of `target`. */
+  readInto?(target: Uint8Array, offset: number): Work;
+}
+
+/** The value of an option such as `delim = ';'`. A struct or a map of options is a `Map`. */
+export type OptionValue = string | number | boolean | null | readonly OptionValue[] | ReadonlyMap<string, OptionValue>;
+
+/** By lower-case name. */
+export type Options = ReadonlyMap<string, OptionValue>;
+
+export interface ReadContext {
+  readonly memory: Allocator;
+  /** Adds a warning to the statement's result. Repeats are dropped. */
+  warn(message: string): void;
+  /** The type that a text such as `DECIMAL(9,2)` names. It throws a SkepError if there is none. */
+  parseType(text: string): SqlType;
+}
+
+/** Opens one file as a table. An option that the format does not know is an error. */
+export type Reader = (file: InputFile, options: Options, context: ReadContext) => Work<TableProvider>;
+
+/** Turns a result into a file's bytes, piece by piece. */
+export interface Encoder {
+  /** The next bytes, which may be none. The first call's include any header. */
+  write(chunk: Chunk): Uint8Array;
+  /** The last bytes, and the header too if there was no chunk. */
+  end(): Uint8Array;
+}

@@ -1,0 +1,28 @@
+import type { Stream, Work } from '../common/work.js';
+import type { InputFile } from './file-format.js';
+
+/** Which files SQL may read and write: all, none, or those below the listed folders. */
+export type FileAccess = boolean | readonly string[];
+
+/** A file being written. Until `commit`, whatever was at its path stays as it is. */
+export interface OutputFile {
+  write(bytes: Uint8Array): Work;
+  commit(): void;
+  /** Drops what was written. It does nothing after `commit`. */
+  discard(): void;
+}
+
+/** What the platform provides for files. Every method enforces the `FileAccess` that it was made with. */
+export interface FileSystem {
+  /** The files that a path, a folder or a glob stands for, in order of name. */
+  list(pattern: string): Work<string[]>;
+  /** The file's bytes as they are stored. It holds no descriptor, so there is nothing to close. */
+  open(path: string): InputFile;
+  create(path: string): OutputFile;
+  /** Decompresses without waiting for a promise. `name` is for messages. */
+  gunzip(compressed: Stream<Uint8Array>, name: string): Stream<Uint8Array>;
+  /** One gzip member. Members in a row make a gzip file. */
+  gzip(bytes: Uint8Array): Uint8Array;
+  /** Drops the copies kept of standard input and other pipes. */
+  close(): void;
+}

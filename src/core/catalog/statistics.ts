@@ -1,0 +1,118 @@
+import { isIntegral, isText, type SqlType } from '../types/sql-type.js';
+import type { Chunk } from '../vector/batch.js';
+import { ColumnBuilder, flatten } from '../vector/builder.js';
+import { allRows } from '../vector/selection.js';
+import { DistinctSketch } from '../vector/sketch.js';
+import { boundOf, type FlatVector, type Vector } from '../vector/vector.js';
+import { type NumberRange, zoneMapOf } from '../vector/zone-map.js';
+
+export const SAMPLE_SIZE = 1024;
+
+/** Chunks never change, so after an INSERT only the new ones are read. */
+const sketches = new WeakMap<Vector, DistinctSketch>();
+
+function sketchOf(vector: Vector, size: number): DistinctSketch {
+  let sketch = sketches.get(vector);
+  if (!sketch) {
+    sketch = new DistinctSketch();
+    sketch.add(flatten(vector, size), allRows(size));
+    sketches.set(vector, sketch);
+  }
+  return sketch;
+}
+
+/** The bytes that a value of the type usually takes. */
+export function typicalWidth(type: SqlType): number {
+  if (type.id === 'BOOLEAN' || type.id === 'NULL') return 1;
+  if (isText(type)) return 24;
+  if (isIntegral(type)) return type.id === 'BIGINT' || type.id === 'DECIMAL' || type.id === 'TIMESTAMP' ? 8 : 4;
+  return type.id === 'DOUBLE' || type.id === 'FLOAT' ? 8 : 64;
+}
+
+/** One row from each of `count` equal stretches, at a scattered place in it, so that no period in the data shows. */
+function samplePosition(index: number, count: number, rowCount: number): number {
+  if (count === rowCount) return index;
+  const scatter = (Math.imul(index ^ (index << 7) ^ (index >> 3), 0x9e3779b1) >>> 0) / 2 ** 32;
+  return Math.floor(((index + scatter) * rowCount) / count);
+}
+
+/** What is known of one column of one version of a table. Each figure is gathered when it is first needed. */
+export class ColumnStatistics {
+  private knownDistinct: number | undefined;
+  private knownSample: FlatVector | undefined;
+  private knownSummary: { nullCount: number; range: NumberRange | undefined } | undefined;
+  /** For an integral type, no value is larger in magnitude. */
+  readonly bound: number;
+
+  constructor(
+    private readonly type: SqlType,
+    private readonly chunks: readonly Chunk[],
+    private readonly position: number,
+    private readonly rowCount: number,
+  ) {
+    this.bound = chunks.reduce((most, chunk) => Math.max(most, boundOf(chunk.columns[position])), 0);
+  }
+
+  get nullCount(): number {
+    return this.summary().nullCount;
+  }
+
+  get range(): NumberRange | undefined {
+    return this.summary().range;
+  }
+
+  /** An estimate of the number of distinct values, NULL aside. */
+  get distinct(): number {
+    if (this.knownDistinct === undefined) {
+      const sketch = new DistinctSketch();
+      for (const { columns, size } of this.chunks) sketch.merge(sketchOf(columns[this.position], size));
+      const { range } = this;
+      const possible = range && isIntegral(this.type) ? range.max - range.min + 1 : Number.POSITIVE_INFINITY;
+      this.knownDistinct = Math.max(1, Math.min(sketch.estimate(), possible, this.rowCount - this.nullCount));
+    }
+    return this.knownDistinct;
+  }
+
+  /** The average bytes of a value. */
+  get width(): number {
+    if (!isText(this.type) || this.rowCount === 0) return typicalWidth(this.type);
+    const { sample } = this;
+    return sample.kind === 'text' ? 4 + sample.bytes.length / sample.starts.length : 4;
+  }
+
+  /** The values of up to `SAMPLE_SIZE` rows, the same rows for every column. */
+  get sample(): FlatVector {
+    if (this.knownSample) return this.knownSample;
+    const builder = new ColumnBuilder(this.type);
+    const count = Math.min(SAMPLE_SIZE, this.rowCount);
+    let start = 0;
+    for (const { columns, size } of this.chunks) {
+      const rows: number[] = [];
+      for (let index = builder.length; index < count; index++) {
+        const row = samplePosition(index, count, this.rowCount) - start;
+        if (row >= size) break;
+        rows.push(row);
+      }
+      builder.appendAt(columns[this.position], Int32Array.from(rows));
+      start += size;
+    }
+    this.knownSample = builder.finish();
+    return this.knownSample;
+  }
+
+  private summary(): { nullCount: number; range: NumberRange | undefined } {
+    if (this.knownSummary) return this.knownSummary;
+    let nullCount = 0;
+    let range: NumberRange | undefined = { min: Number.POSITIVE_INFINITY, max: Number.NEGATIVE_INFINITY };
+    for (const { columns, size } of this.chunks) {
+      const summary = zoneMapOf(columns[this.position], size);
+      nullCount += summary.nullCount;
+      range &&= summary.range && {
+        min: Math.min(range.min, summary.range.min),
+        max: Math.max(range.max, summary.range.max),
+      };
+    }
+    this.knownSummary = { nullCount, range };
+    return this.knownSummary;
+  }
+}

@@ -1,0 +1,76 @@
+/**
+ * A point where long work lets its driver check the clock and the abort signal. A promise asks the driver to wait for
+ * it, which only the asynchronous driver can do.
+ */
+export type Pause = undefined | Promise<unknown>;
+
+/**
+ * A pause before a step that cannot be undone. The asynchronous driver lets the event loop run, so that a cancellation
+ * on its way arrives first. Other drivers go straight on.
+ */
+export const BEFORE_COMMIT: Promise<void> = Promise.resolve();
+
+/** Work that can pause. Run it from other work with `yield*`. */
+export type Work<Result = void> = Generator<Pause, Result, unknown>;
+
+/** Items with pauses between them. */
+export type Stream<Item> = Generator<Item | Pause, void, unknown>;
+
+export function isPause(step: unknown): step is Pause {
+  return step === undefined || step instanceof Promise;
+}
+
+/** `await` for work: gives the promise's value, or throws its error. */
+export function* waitFor<Value>(promise: Promise<Value>): Work<Value> {
+  let outcome: { value: Value } | { error: unknown } | undefined;
+  yield promise.then(
+    (value) => {
+      outcome = { value };
+    },
+    (error: unknown) => {
+      outcome = { error };
+    },
+  );
+  if (!outcome) throw new Error('Work was resumed before its promise settled');
+  if ('error' in outcome) throw outcome.error;
+  return outcome.value;
+}
+
+/** A pause passes through every generator up to the driver, which costs as much as a quick batch. */
+const MILLISECONDS_BETWEEN_PAUSES = 1;
+/** For hosts whose clock is coarse, or stands still. */
+const MAX_STEPS_BETWEEN_PAUSES = 32;
+
+/** Feeds every item of a stream to `consume`, pausing now and then, and at the end. */
+export function* drain<Item>(stream: Iterable<Item | Pause>, consume: (item: Item) => void): Work {
+  let due = performance.now() + MILLISECONDS_BETWEEN_PAUSES;
+  let steps = 0;
+  for (const step of stream) {
+    if (step instanceof Promise) yield step;
+    else if (step !== undefined) consume(step);
+    if (++steps < MAX_STEPS_BETWEEN_PAUSES && performance.now() < due) continue;
+    due = performance.now() + MILLISECONDS_BETWEEN_PAUSES;
+    steps = 0;
+    yield;
+  }
+  yield;
+}
+
+/** Runs work that never waits for a promise straight to its end. */
+export function complete<Result>(work: Work<Result>): Result {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** Rows that even a slow loop gets through in a few milliseconds. */
+export const SLICE_ROWS = 65_536;
+
+/** Runs a loop over `from` to `to` a slice at a time, pausing between slices. */
+export function* inSlices(from: number, to: number, loop: (from: number, to: number) => void, rows = SLICE_ROWS): Work {
+  for (let start = from; start < to; start += rows) {
+    if (start > from) yield;
+    loop(start, Math.min(to, start + rows));
+  }
+}

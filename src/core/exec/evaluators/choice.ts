@@ -1,0 +1,81 @@
+import { type Allocator, Scratch } from '../../memory/allocator.js';
+import type { SqlType } from '../../types/sql-type.js';
+import type { Batch, Failures } from '../../vector/batch.js';
+import { markRows, NO_ROWS, nonNullRows, rowsWhere, type Selection } from '../../vector/selection.js';
+import { isNullAt, type Vector } from '../../vector/vector.js';
+import { VectorWriter } from '../../vector/writer.js';
+import { ExprNodeEvaluator } from './evaluator.js';
+import { ExprNodeConstantEvaluator } from './simple.js';
+
+/** Tries its alternatives in order, each on only the rows that no earlier one took. */
+abstract class ChoiceEvaluator extends ExprNodeEvaluator {
+  private readonly writer: VectorWriter;
+  private readonly taken = new Scratch(Uint8Array);
+  private readonly open = new Scratch(Int32Array);
+
+  constructor(
+    protected readonly args: readonly ExprNodeEvaluator[],
+    private readonly stride: number,
+    type: SqlType,
+    memory: Allocator,
+  ) {
+    super();
+    this.writer = new VectorWriter(type, memory);
+  }
+
+  /** The rows that the alternative at `index` takes and their values, or undefined if it takes none. */
+  protected abstract attempt(
+    index: number,
+    batch: Batch,
+    rows: Selection,
+    failures: Failures,
+  ): [Selection, Vector] | undefined;
+
+  evaluate(batch: Batch, rows: Selection, failures: Failures): Vector {
+    const last = this.args.length - 1;
+    const taken = this.taken.takeZeroed(batch.size);
+    this.writer.start(batch.size);
+    // A constant as the last alternative goes into every row first, which spares finding the rows that are left for it.
+    const fallback = this.args[last];
+    const isFilled = fallback instanceof ExprNodeConstantEvaluator && this.writer.fill(fallback.evaluate());
+    let open = rows;
+    for (let index = 0; open.length > 0; index += this.stride) {
+      const choice =
+        index === last
+          ? ([open, this.args[last].evaluate(batch, open, failures)] as const)
+          : this.attempt(index, batch, open, failures);
+      if (!choice) continue;
+      const [chosen, values] = choice;
+      if (chosen.length === rows.length) return values;
+      this.writer.copy(values, chosen);
+      if (chosen.length === open.length || (isFilled && index + this.stride === last)) break;
+      markRows(taken, chosen, 1);
+      open = rowsWhere(taken, 0, open, this.open.take(rows.length));
+    }
+    return this.writer.finish();
+  }
+}
+
+export class CaseEvaluator extends ChoiceEvaluator {
+  constructor(args: readonly ExprNodeEvaluator[], type: SqlType, memory: Allocator) {
+    super(args, 2, type, memory);
+  }
+
+  protected attempt(index: number, batch: Batch, rows: Selection, failures: Failures): [Selection, Vector] | undefined {
+    const chosen = this.args[index].select(batch, rows, failures);
+    return chosen.length === 0 ? undefined : [chosen, this.args[index + 1].evaluate(batch, chosen, failures)];
+  }
+}
+
+export class CoalesceEvaluator extends ChoiceEvaluator {
+  constructor(args: readonly ExprNodeEvaluator[], type: SqlType, memory: Allocator) {
+    super(args, 1, type, memory);
+  }
+
+  protected attempt(index: number, batch: Batch, rows: Selection, failures: Failures): [Selection, Vector] | undefined {
+    const values = this.args[index].evaluate(batch, rows, failures);
+    const allNull = values.kind === 'constant' && isNullAt(values, 0);
+    const chosen = allNull ? NO_ROWS : nonNullRows(values.nulls, rows, this.selected.take(rows.length));
+    return chosen.length === 0 ? undefined : [chosen, values];
+  }
+}

@@ -1,0 +1,109 @@
+import { Scratch } from '../../memory/allocator.js';
+import type { ExprNodeGenericFuncDesc } from '../../plan/expr.js';
+import { DATE } from '../../types/sql-type.js';
+import { type Batch, batchOf, type Failures } from '../../vector/batch.js';
+import { ColumnBuilder } from '../../vector/builder.js';
+import { gather, VectorScratch } from '../../vector/gather.js';
+import { mapLoop, selectLoop } from '../../vector/row-loops.js';
+import { allRows, narrowed, type Selection } from '../../vector/selection.js';
+import {
+  dictionaryVector,
+  type FlatVector,
+  type NumericArray,
+  numericVector,
+  type Vector,
+} from '../../vector/vector.js';
+
+/** The results for all of a dictionary's entries are worked out once it has served this share of as many rows. */
+const DICTIONARY_PAYOFF = 0.25;
+/** The days within some 90 years of 1970 are few enough to list. */
+const DAYS_EACH_WAY = 1 << 15;
+const DAYS_PAYOFF = 2;
+/** A cheaper function of a date is no slower than a lookup. */
+const MIN_DATE_COST = 3;
+
+const selectByCode = selectLoop((row, codes: Int32Array, passes: Uint8Array) => passes[codes[row]]);
+const shiftDays = mapLoop((row, days: NumericArray, shift: number) => days[row] + shift);
+
+let everyDay: FlatVector | undefined;
+
+/**
+ * Makes a call once for each value that its one varying argument can have, and then only looks results up. That is for a
+ * dictionary's entries, and for dates. A call that can fail is left out, as a value that no row has might raise an error.
+ */
+export class DictionaryEvalCache {
+  /** The place of the one argument that is not a constant of the query, or -1 if the call does not qualify. */
+  private readonly varying: number;
+  private known: { values: FlatVector; rowsSeen: number; results?: FlatVector } | undefined;
+  private readonly codes = new Scratch(Int32Array);
+  private readonly scratch = new VectorScratch();
+
+  constructor(
+    private readonly desc: ExprNodeGenericFuncDesc,
+    private readonly apply: (args: Batch, failures: Failures) => Vector,
+  ) {
+    const places = desc.args.flatMap((arg, index) => (arg.kind === 'constant' ? [] : [index]));
+    const qualifies = places.length === 1 && !desc.overload.canFail && desc.overload.deterministic !== false;
+    this.varying = qualifies ? places[0] : -1;
+  }
+
+  evaluate(args: Batch): Vector | undefined {
+    const results = this.resultsFor(args);
+    if (!results) return undefined;
+    const codes = this.codesOf(args);
+    if (results.kind === 'text' && !results.nulls) return dictionaryVector(codes, results, null);
+    return gather(results, codes, args.rows, this.scratch);
+  }
+
+  select(args: Batch, out: Int32Array): Selection | undefined {
+    const results = this.resultsFor(args);
+    if (results?.kind !== 'numeric' || results.nulls) return undefined;
+    return narrowed(
+      args.rows,
+      out,
+      selectByCode(args.rows, out, this.codesOf(args), results.values as Uint8Array, null),
+    );
+  }
+
+  private possibleValues(column: Vector | undefined): FlatVector | undefined {
+    const { handlesNulls, cost = MIN_DATE_COST } = this.desc.overload;
+    if (!column || (handlesNulls && column.nulls)) return undefined;
+    if (column.kind === 'dictionary') return column.entries;
+    if (column.kind !== 'numeric' || column.type.id !== 'DATE' || column.bound >= DAYS_EACH_WAY || cost < MIN_DATE_COST)
+      return undefined;
+    everyDay ??= numericVector(
+      DATE,
+      allRows(2 * DAYS_EACH_WAY).map((code) => code - DAYS_EACH_WAY),
+      null,
+      DAYS_EACH_WAY,
+    );
+    return everyDay;
+  }
+
+  private codesOf({ columns, rows, size }: Batch): Int32Array {
+    const column = columns[this.varying];
+    if (column.kind === 'dictionary') return column.codes;
+    const codes = this.codes.take(size);
+    if (column.kind === 'numeric') shiftDays(rows, codes, column.values, DAYS_EACH_WAY, null);
+    return codes;
+  }
+
+  private resultsFor(args: Batch): FlatVector | undefined {
+    const values = this.varying < 0 ? undefined : this.possibleValues(args.columns[this.varying]);
+    if (!values) return undefined;
+    if (this.known?.values !== values) this.known = { values, rowsSeen: 0 };
+    const { known } = this;
+    const count = values.kind === 'text' ? values.starts.length : 2 * DAYS_EACH_WAY;
+    known.rowsSeen += args.rows.length;
+    if (known.results || known.rowsSeen < count * (values.kind === 'text' ? DICTIONARY_PAYOFF : DAYS_PAYOFF))
+      return known.results;
+
+    const all = batchOf(args.columns.with(this.varying, values), count);
+    const failures: Failures = new Map();
+    const builder = new ColumnBuilder(this.desc.type);
+    builder.append(this.apply(all, failures), all.rows);
+    if (failures.size > 0) known.rowsSeen = Number.NEGATIVE_INFINITY;
+    else known.results = builder.finish();
+    return known.results;
+  }
+}

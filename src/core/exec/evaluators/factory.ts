@@ -1,0 +1,142 @@
+import type { PredicateOrder } from '../../common/settings.js';
+import type { Allocator } from '../../memory/allocator.js';
+import { conjunctsOf } from '../../plan/build.js';
+import { type Column, type ExprNodeDesc, type ExprNodeGenericFuncDesc, LENIENT, operandsOf } from '../../plan/expr.js';
+import { costOf } from '../../plan/expr-cost.js';
+import type { Batch, Failures } from '../../vector/batch.js';
+import type { Selection } from '../../vector/selection.js';
+import { constantVector, type Vector } from '../../vector/vector.js';
+import { CaseEvaluator, CoalesceEvaluator } from './choice.js';
+import { ConnectiveEvaluator } from './connective.js';
+import { type ExprNodeEvaluator, raise } from './evaluator.js';
+import { ExprNodeGenericFuncEvaluator } from './function.js';
+import { ExprNodeEvaluatorRef, SharedExpression } from './shared.js';
+import {
+  ExprNodeColumnEvaluator,
+  ExprNodeConstantEvaluator,
+  ExprNodeFieldEvaluator,
+  LenientEvaluator,
+} from './simple.js';
+import { Term, TermOrder } from './term-order.js';
+
+/** Choosing an order takes time in the square of the terms, so longer lists keep the optimizer's. */
+const MAX_ADAPTIVE_TERMS = 64;
+/** Sharing a subexpression has a price of its own. Below this cost it is computed again. */
+const MIN_SHARED_COST = 2;
+
+/** What one operator's evaluators need from their surroundings. */
+export interface OperatorContext {
+  readonly memory: Allocator;
+  readonly batchSize: number;
+  readonly predicateOrder: PredicateOrder;
+  /** Under EXPLAIN ANALYZE, collects every AND and OR. */
+  readonly connectives?: TermOrder[];
+}
+
+/** A term that execution adds to a filter. */
+export interface ExtraTerm {
+  readonly term: Term;
+  readonly evaluator: ExprNodeEvaluator;
+}
+
+/** Makes the evaluators for all the expressions of one operator, so that what they have in common is computed once. */
+export class ExprNodeEvaluatorFactory {
+  private readonly positions: ReadonlyMap<number, number>;
+  private readonly uses = new Map<string, number>();
+  private readonly shared = new Map<string, SharedExpression>();
+
+  constructor(
+    layout: readonly Column[],
+    exprs: readonly ExprNodeDesc[],
+    private readonly context: OperatorContext,
+  ) {
+    this.positions = new Map(layout.map((column, position) => [column.id, position]));
+    for (const expr of exprs) this.countUses(expr);
+  }
+
+  get(expr: ExprNodeDesc): ExprNodeEvaluator {
+    const isShared = (this.uses.get(expr.key) ?? 0) > 1 && costOf(expr) >= MIN_SHARED_COST;
+    if (!isShared) return this.create(expr);
+    const shared = this.shared.get(expr.key) ?? new SharedExpression(this.create(expr), expr.type, this.context.memory);
+    this.shared.set(expr.key, shared);
+    return new ExprNodeEvaluatorRef(shared);
+  }
+
+  /** A function that computes the expressions for some rows of a batch, and throws if any row fails. */
+  values(exprs: readonly ExprNodeDesc[]): (batch: Batch, rows?: Selection) => Vector[] {
+    const evaluators = exprs.map((expr) => this.get(expr));
+    const failures: Failures = new Map();
+    return (batch, rows = batch.rows) => {
+      const vectors = evaluators.map((evaluator) => evaluator.evaluate(batch, rows, failures));
+      raise(failures);
+      return vectors;
+    };
+  }
+
+  /** A function that gives the live rows for which the predicate is TRUE, and throws if a row fails undecided. */
+  predicate(predicate: ExprNodeDesc, extras: readonly ExtraTerm[] = []): (batch: Batch) => Selection {
+    const terms = conjunctsOf(predicate);
+    if (terms.length + extras.length === 0) return (batch) => batch.rows;
+    const isPlain = terms.length === 1 && extras.length === 0;
+    const evaluator = isPlain ? this.get(predicate) : this.connective('and', terms, true, extras);
+    const failures: Failures = new Map();
+    return (batch) => {
+      const rows = evaluator.select(batch, batch.rows, failures);
+      raise(failures);
+      return rows;
+    };
+  }
+
+  private countUses(expr: ExprNodeDesc): void {
+    if (expr.kind === 'column' || expr.kind === 'constant') return;
+    const uses = expr.deterministic ? (this.uses.get(expr.key) ?? 0) + 1 : 1;
+    this.uses.set(expr.key, uses);
+    if (uses === 1) for (const operand of operandsOf(expr)) this.countUses(operand);
+  }
+
+  private create(expr: ExprNodeDesc): ExprNodeEvaluator {
+    switch (expr.kind) {
+      case 'constant':
+        return new ExprNodeConstantEvaluator(constantVector(expr.type, expr.value));
+      case 'column': {
+        const position = this.positions.get(expr.id);
+        if (position === undefined) throw new Error(`The plan reads ${expr.name}${expr.key}, which its input lacks`);
+        return new ExprNodeColumnEvaluator(position);
+      }
+      case 'field':
+        return new ExprNodeFieldEvaluator(this.get(expr.struct), expr.index, expr.type, this.context.memory);
+      case 'call':
+        return this.createCall(expr);
+    }
+  }
+
+  private createCall(expr: ExprNodeGenericFuncDesc): ExprNodeEvaluator {
+    const { name, type } = expr;
+    if (name === 'and' || name === 'or') return this.connective(name, expr.args, !expr.canFail, []);
+    const { memory } = this.context;
+    const args = expr.args.map((arg) => this.get(arg));
+    if (name === 'case') return new CaseEvaluator(args, type, memory);
+    if (name === 'coalesce') return new CoalesceEvaluator(args, type, memory);
+    return name === LENIENT ? new LenientEvaluator(args[0]) : new ExprNodeGenericFuncEvaluator(expr, args, memory);
+  }
+
+  private connective(
+    name: 'and' | 'or',
+    exprs: readonly ExprNodeDesc[],
+    nullDecides: boolean,
+    extras: readonly ExtraTerm[],
+  ): ExprNodeEvaluator {
+    const { predicateOrder, connectives } = this.context;
+    const own = exprs.map((expr) => ({ term: new Term(expr, costOf(expr)), evaluator: this.get(expr) }));
+    const all = [...own, ...extras];
+    const canMove = all.length > 1 && all.length <= MAX_ADAPTIVE_TERMS && exprs.every((expr) => expr.deterministic);
+    const terms = all.map(({ term }) => term);
+    const ordering = new TermOrder(name, terms, predicateOrder === 'adaptive' && canMove, connectives !== undefined);
+    connectives?.push(ordering);
+    return new ConnectiveEvaluator(
+      all.map(({ evaluator }) => evaluator),
+      ordering,
+      nullDecides,
+    );
+  }
+}

@@ -1,0 +1,177 @@
+import type { ExprNodeDesc } from '../../plan/expr.js';
+
+/** Rows on which every term is tried when the order is reconsidered. */
+export const SAMPLE_ROWS = 256;
+const WORDS = SAMPLE_ROWS / 32;
+/** The share of the work that goes to sampling at first. */
+const SAMPLING_BUDGET = 0.01;
+/** Each sample that saves less than this share of the work halves the sampling and timing, down to a limit. */
+const WORTHWHILE_SAVING = 0.05;
+const MAX_PATIENCE = 4;
+/** Work this many times what the last sample promised means that the data has changed. */
+const DRIFT = 1.25;
+/** An input this short is not worth a sample. */
+const MIN_ROWS = 4096;
+/** A call on fewer rows measures overhead, not the term. */
+const MIN_TIMED_ROWS = 32;
+/** A cost is taken once the clock has moved in this many calls, so a coarse clock only makes it take longer. */
+const TICKS_PER_MEASUREMENT = 6;
+/** The first batches are all timed, as the costs are still guesses. After them, one in every few is. */
+const LEARNING_BATCHES = 24;
+const TIMED_BATCH_INTERVAL = 4;
+/** Until it has seen this many rows, a term may still be running in V8's interpreter. */
+const WARM_ROWS = 30_000;
+/** What a call costs whatever its rows, in nanoseconds. */
+const CALL_COST = 200;
+
+/** One term of an AND or an OR, and what it has done. */
+export class Term {
+  rowsIn = 0;
+  /** The rows that it left undecided. */
+  rowsOut = 0;
+  milliseconds = 0;
+  /** Nanoseconds for each row: a guess at first, then measured. */
+  cost: number;
+  /** A bit for each row of the last sample that it left undecided. */
+  readonly undecided = new Int32Array(WORDS);
+  private windowTime = 0;
+  private windowRows = 0;
+  private windowTicks = 0;
+  private timedRows = 0;
+  private lastMeasured = 0;
+
+  /** `label` is a description, for a term that is not part of the query. */
+  constructor(
+    readonly label: ExprNodeDesc | string,
+    private readonly guessedCost: number,
+  ) {
+    this.cost = Math.max(guessedCost, 0.5);
+  }
+
+  recordTime(rows: number, milliseconds: number): void {
+    this.milliseconds += milliseconds;
+    if (rows < MIN_TIMED_ROWS) return;
+    this.windowTime += milliseconds * 1e6 - CALL_COST;
+    this.windowRows += rows;
+    this.timedRows += rows;
+    if (milliseconds === 0 || ++this.windowTicks < TICKS_PER_MEASUREMENT) return;
+    const measured = Math.max(this.windowTime / this.windowRows, 0.1);
+    // A collection or a lost time slice only ever adds time, so a cost falls at once, but a leap has to be seen twice.
+    const isWarm = this.timedRows + this.rowsIn >= WARM_ROWS;
+    const ceiling = isWarm ? Math.max(this.lastMeasured, this.cost * 2) : Math.max(4 * this.guessedCost, this.cost);
+    this.cost = Math.min(measured, ceiling);
+    this.lastMeasured = measured;
+    this.windowTime = 0;
+    this.windowRows = 0;
+    this.windowTicks = 0;
+  }
+}
+
+function countBits(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+function countCommon(left: Int32Array, right: Int32Array): number {
+  let count = 0;
+  for (let word = 0; word < WORDS; word++) count += countBits(left[word] & right[word]);
+  return count;
+}
+
+/** Clears the bits of `open` that `other` lacks, and counts those that are left. */
+function keepCommon(open: Int32Array, other: Int32Array): number {
+  for (let word = 0; word < WORDS; word++) open[word] &= other[word];
+  return countCommon(open, open);
+}
+
+/**
+ * Decides in which order the terms of an AND or an OR run. When adaptive, it now and then has every term tried on a
+ * sample of a batch. The term with the least cost for each row decided goes first, and the next is chosen on the rows
+ * that this leaves, so terms that say the same thing are not counted twice.
+ */
+export class TermOrder {
+  /** Positions in `terms`. */
+  order: readonly number[];
+  /** Whether this batch's calls are to be timed. */
+  timing: boolean;
+  /** A bit for each row of the sample that the terms so far leave undecided. */
+  private readonly open = new Int32Array(WORDS);
+  private batches = 0;
+  private rows = 0;
+  /** Nanoseconds earned toward the next sample. */
+  private credit = Number.POSITIVE_INFINITY;
+  private expectedCost = Number.POSITIVE_INFINITY;
+  private sampleCost = 0;
+  /** How many times less often than at first it samples and times. */
+  private backoff = 1;
+
+  constructor(
+    readonly name: 'and' | 'or',
+    readonly terms: readonly Term[],
+    private readonly adaptive: boolean,
+    private readonly profiling: boolean,
+  ) {
+    this.order = terms.map((_, index) => index);
+    this.timing = profiling;
+  }
+
+  /** Begins a batch, and says whether a sample of it is due. */
+  startBatch(rows: number): boolean {
+    if (!this.adaptive) return false;
+    this.rows += rows;
+    if (this.rows < MIN_ROWS) return false;
+    const interval = this.batches < LEARNING_BATCHES ? 1 : TIMED_BATCH_INTERVAL * this.backoff;
+    this.timing = this.batches++ % interval === 0 || this.profiling;
+    return rows >= MIN_TIMED_ROWS && this.credit >= this.sampleCost;
+  }
+
+  /** Ends a batch that took about `work` nanoseconds. Work beyond the expected brings the next sample forward. */
+  endBatch(rows: number, work: number): void {
+    this.credit += (work * SAMPLING_BUDGET) / this.backoff + Math.max(0, work - this.expectedCost * rows * DRIFT) / 4;
+  }
+
+  /** Chooses the order from the terms' `undecided` bits for a sample of `size` rows. */
+  reorder(size: number): void {
+    const isFirst = this.sampleCost === 0;
+    const costBefore = this.costOfOrder(size);
+    this.order = this.greedyOrder(size);
+    this.expectedCost = this.costOfOrder(size);
+    const isSettled = !isFirst && this.expectedCost > costBefore * (1 - WORTHWHILE_SAVING);
+    this.backoff = isSettled ? Math.min(MAX_PATIENCE, this.backoff * 2) : 1;
+    this.credit = 0;
+    this.sampleCost = this.terms.reduce((sum, term) => sum + (term.cost + 4) * size + CALL_COST * this.terms.length, 0);
+  }
+
+  /** Nanoseconds for each row of the sample, in the present order. */
+  private costOfOrder(size: number): number {
+    const open = this.open.fill(-1);
+    let openCount = size;
+    let total = 0;
+    for (const index of this.order) {
+      total += this.terms[index].cost * (openCount + 1);
+      openCount = keepCommon(open, this.terms[index].undecided);
+    }
+    return total / size;
+  }
+
+  private greedyOrder(size: number): number[] {
+    const open = this.open.fill(-1);
+    const alone = this.terms.map((term) => 1 - countCommon(term.undecided, open) / size);
+    const waiting = [...this.order];
+    const order: number[] = [];
+    let openCount = size;
+    while (waiting.length > 0) {
+      const ranks = waiting.map((index, place) => {
+        const decided = openCount - countCommon(this.terms[index].undecided, open);
+        // With few rows left, the term's rate on the whole sample fills in. The term in place wins a near tie.
+        const rate = (decided + 2 * alone[index] + 0.01) / (openCount + 2);
+        return (this.terms[index].cost / rate) * (place === 0 ? 0.9 : 1);
+      });
+      const [best] = waiting.splice(ranks.indexOf(Math.min(...ranks)), 1);
+      order.push(best);
+      openCount = keepCommon(open, this.terms[best].undecided);
+    }
+    return order;
+  }
+}

@@ -1,0 +1,170 @@
+import { type Allocator, Scratch } from '../../memory/allocator.js';
+import { withTextAs } from '../../types/coercion.js';
+import { BOOLEAN, isExactNumber, isFloating, isText, type SqlType } from '../../types/sql-type.js';
+import { compareValues, type Value, valueKey } from '../../types/value.js';
+import { flatten, vectorOf } from '../../vector/builder.js';
+import { asText, VectorScratch } from '../../vector/gather.js';
+import { KeyHashTable } from '../../vector/keys/key-hash-table.js';
+import { allRows, narrowed } from '../../vector/selection.js';
+import { compareBytes } from '../../vector/utf8.js';
+import { type Argument, commonTypeOf, type Kernel, type ScalarFunction, type ScalarOverload } from '../definition.js';
+import { alignScales } from './arithmetic.js';
+
+type Predicate = (left: number, right: number) => boolean;
+
+interface Comparison {
+  /** Whether it holds when the left operand is less than, equal to, and greater than the right. */
+  readonly holds: readonly [number, number, number];
+  readonly integral: Predicate;
+  /** The test for NaN comes first because that branch is always predicted. */
+  readonly floating: Predicate;
+}
+
+const COMPARISONS = {
+  '=': {
+    holds: [0, 1, 0],
+    integral: (a, b) => a === b,
+    floating: (a, b) => (Number.isNaN(a) ? Number.isNaN(b) : a === b),
+  },
+  '<>': {
+    holds: [1, 0, 1],
+    integral: (a, b) => a !== b,
+    floating: (a, b) => (Number.isNaN(a) ? !Number.isNaN(b) : a !== b),
+  },
+  '<': { holds: [1, 0, 0], integral: (a, b) => a < b, floating: (a, b) => !Number.isNaN(a) && !(a >= b) },
+  '<=': { holds: [1, 1, 0], integral: (a, b) => a <= b, floating: (a, b) => Number.isNaN(b) || a <= b },
+  '>': { holds: [0, 0, 1], integral: (a, b) => a > b, floating: (a, b) => !Number.isNaN(b) && !(a <= b) },
+  '>=': { holds: [0, 1, 1], integral: (a, b) => a >= b, floating: (a, b) => Number.isNaN(a) || a >= b },
+} satisfies Record<string, Comparison>;
+
+/** Text inside a constant array, map or struct is read as a quoted literal would be. */
+function withTextRead(arg: Argument, other: Argument | undefined): Argument {
+  return Array.isArray(arg.constant) ? { ...arg, type: withTextAs(arg.type, other?.type) } : arg;
+}
+
+/** The types in which the operands are compared. Exact numbers only need the same scale, as lanes do the rest. */
+function comparedTypes(args: readonly Argument[]): SqlType[] | undefined {
+  const common = commonTypeOf(args) ?? commonTypeOf(args.map((arg, at) => withTextRead(arg, args[1 - at])));
+  if (!common) return undefined;
+  const types = args.map((arg) => (isExactNumber(common) && isExactNumber(arg.type) ? arg.type : common));
+  return isExactNumber(common) ? alignScales(types) : types;
+}
+
+function textKernel({ holds }: Comparison): Kernel {
+  const scratch = [new VectorScratch(), new VectorScratch()];
+  const onlyEquality = holds[0] === holds[2];
+  return {
+    select({ columns, size, rows }, out) {
+      const [left, right] = columns.map((column, side) => asText(flatten(column, size), rows, scratch[side]));
+      let count = 0;
+      for (let k = 0; k < rows.length; k++) {
+        const row = rows[k];
+        const leftStart = left.starts[row];
+        const leftEnd = left.ends[row];
+        const rightStart = right.starts[row];
+        const rightEnd = right.ends[row];
+        const differ = onlyEquality && leftEnd - leftStart !== rightEnd - rightStart;
+        const order = differ ? 1 : compareBytes(left.bytes, leftStart, leftEnd, right.bytes, rightStart, rightEnd);
+        out[count] = row;
+        count += holds[Math.sign(order) + 1];
+      }
+      return narrowed(rows, out, count);
+    },
+  };
+}
+
+function comparisonOverload(comparison: Comparison, types: readonly SqlType[]): ScalarOverload {
+  const text = isText(types[0]);
+  return {
+    args: types,
+    returns: BOOLEAN,
+    scalar: (left: Value, right: Value) => comparison.holds[Math.sign(compareValues(left, right)) + 1] === 1,
+    numeric: isFloating(types[0]) ? comparison.floating : comparison.integral,
+    kernel: text ? () => textKernel(comparison) : undefined,
+    cost: text ? 5 : 1,
+  };
+}
+
+function comparisonOperator(name: keyof typeof COMPARISONS, description: string, result: string): ScalarFunction {
+  return {
+    name,
+    usage: `a ${name} b`,
+    description,
+    example: [`1 ${name} 2.0`, result],
+    resolve(args) {
+      const types = args.length === 2 ? comparedTypes(args) : undefined;
+      return types && comparisonOverload(COMPARISONS[name], types);
+    },
+  };
+}
+
+function listKernel(type: SqlType, list: readonly Value[], memory: Allocator): Kernel {
+  const index = new KeyHashTable([type], memory);
+  index.add([vectorOf(type, list)], allRows(list.length), new Int32Array(list.length));
+  const ids = new Scratch(Int32Array);
+  return { select: ({ columns, size, rows }) => index.find(columns, rows, ids.take(size)) };
+}
+
+function inList(args: readonly Argument[]): ScalarOverload | undefined {
+  if (args.length !== 2 || !Array.isArray(args[1].constant)) return undefined;
+  const [{ type }, { type: listType, constant: list }] = args;
+  let keys: Set<string> | undefined;
+  const scalar = (value: Value): boolean => {
+    keys ??= new Set(list.map(valueKey));
+    return keys.has(valueKey(value));
+  };
+  const kernel = (memory: Allocator): Kernel => listKernel(type, list, memory);
+  return { args: [type, listType], returns: BOOLEAN, scalar, kernel, cost: isText(type) ? 10 : 3 };
+}
+
+const inRange = (value: number, low: number, high: number): boolean => (+(value >= low) & +(value <= high)) !== 0;
+
+/** One comparison, as a value below the range wraps round to beyond it. */
+const inInt32Range = (value: number, low: number, high: number): boolean => (value - low) >>> 0 <= (high - low) >>> 0;
+
+function isInt32Range([{ type }, { constant: low }, { constant: high }]: readonly Argument[]): boolean {
+  const isInt32 = (end: unknown): end is number => typeof end === 'number' && (end | 0) === end;
+  return (type.id === 'DATE' || type.id === 'INTEGER') && isInt32(low) && isInt32(high) && low <= high;
+}
+
+export const COMPARISON_OPERATORS: readonly ScalarFunction[] = [
+  comparisonOperator('=', 'Equal; also written `==`. NaN equals NaN.', 'false'),
+  comparisonOperator('<>', 'Not equal; also written `!=`.', 'true'),
+  comparisonOperator('<', 'Less than. Text compares by code point, and NaN is above every number.', 'true'),
+  comparisonOperator('<=', 'Less than or equal.', 'true'),
+  comparisonOperator('>', 'Greater than.', 'false'),
+  comparisonOperator('>=', 'Greater than or equal.', 'false'),
+  {
+    name: '<=>',
+    usage: 'a <=> b',
+    description: 'IS NOT DISTINCT FROM: equal, or both NULL. Never NULL.',
+    example: ['NULL <=> NULL', 'true'],
+    resolve(args) {
+      const types = args.length === 2 ? comparedTypes(args) : undefined;
+      return types && { ...comparisonOverload(COMPARISONS['='], types), handlesNulls: true, kernel: undefined };
+    },
+  },
+  {
+    name: 'between',
+    usage: 'x BETWEEN low AND high',
+    description: 'The same as `x >= low AND x <= high`.',
+    example: ['2 BETWEEN 1 AND 3', 'true'],
+    // The analyzer writes BETWEEN as two comparisons. The optimizer joins them again where the ends are constants.
+    resolve: (args) => ({
+      args: args.map((arg) => arg.type),
+      returns: BOOLEAN,
+      scalar: (value: Value, low: Value, high: Value) =>
+        compareValues(value, low) >= 0 && compareValues(value, high) <= 0,
+      numeric: isInt32Range(args) ? inInt32Range : inRange,
+      cost: 1.2,
+    }),
+  },
+  {
+    name: 'in',
+    usage: 'x IN (a, b, …)',
+    description: 'The same as `x = a OR x = b OR …`.',
+    example: ['2 IN (1, 2)', 'true'],
+    // The constants arrive as one array, of the value's type and without NULLs.
+    resolve: inList,
+  },
+];

@@ -1,0 +1,137 @@
+import { inSlices, type Work } from '../../common/work.js';
+import type { Allocator } from '../../memory/allocator.js';
+import { BIGINT, type SqlType } from '../../types/sql-type.js';
+import { ColumnBuilder } from '../../vector/builder.js';
+import { allRows } from '../../vector/selection.js';
+import { constantVector, sliceVector, type Vector } from '../../vector/vector.js';
+import { type Argument, accepts, commonTypeOf } from '../definition.js';
+import { findFrames } from './frames.js';
+import { FOR_LAST_ROW } from './ranking.js';
+import { countAt, findMembers, takeRows } from './rows.js';
+import type { Layout, WindowCall, WindowFunction, WindowOverload } from './window.js';
+
+/** In place of a row: the result is NULL, or the call's default. */
+const NO_ROW = -1;
+const DEFAULT_ROW = -2;
+
+/** Gives the row whose value is the result at a position. */
+type Finder = (position: number) => number;
+
+/** A function whose result is its first argument's value in another row, or else its third argument. */
+function navigating(
+  args: readonly SqlType[],
+  prepare: (call: WindowCall, layout: Layout, scratch: Allocator) => Work<Finder>,
+): WindowOverload {
+  const [returns] = args;
+  return {
+    args,
+    returns,
+    *evaluate(call, layout, memory, scratch) {
+      const { size, rowAt } = layout;
+      const nothing = constantVector(returns, null);
+      const [values, , fallback = nothing] = call.args;
+      // The values, a NULL and the defaults are laid end to end, so that every result is a row of one column.
+      const choices = new ColumnBuilder(returns, memory);
+      const append = (vector: Vector, count: number) =>
+        inSlices(0, count, (from, to) => choices.append(sliceVector(vector, from, to), allRows(to - from)));
+      yield* append(values, size);
+      yield* append(nothing, 1);
+      yield* append(fallback, fallback.kind === 'constant' ? 1 : size);
+
+      const find = yield* prepare(call, layout, scratch);
+      const chosen = scratch.allocate(Int32Array, size);
+      yield* inSlices(0, size, (from, to) => {
+        for (let position = from; position < to; position++) {
+          const row = rowAt[position];
+          const found = find(position);
+          if (found === DEFAULT_ROW) chosen[row] = size + 1 + (fallback.kind === 'constant' ? 0 : row);
+          else chosen[row] = found === NO_ROW ? size : found;
+        }
+      });
+      return yield* takeRows(choices.finish(), chosen, memory);
+    },
+  };
+}
+
+function shifting(sign: 1 | -1): WindowFunction['resolve'] {
+  function* prepare(call: WindowCall, layout: Layout, scratch: Allocator): Work<Finder> {
+    const { rowAt, partitions } = layout;
+    const { rows, before } = yield* findMembers(call, [], layout, scratch);
+    const membersBefore = (position: number) => (before === null ? position : before[position]);
+    const offsets = call.args.at(1);
+    return (position) => {
+      const offset = offsets ? countAt(offsets, rowAt[position]) : 1;
+      if (offset === null) return NO_ROW;
+      if (offset === 0) return rowAt[position];
+      const shift = sign * offset;
+      const member = shift < 0 ? membersBefore(position) + shift : membersBefore(position + 1) + shift - 1;
+      const partition = partitions.idAt[position];
+      if (member < membersBefore(partitions.starts[partition])) return DEFAULT_ROW;
+      return member < membersBefore(partitions.starts[partition + 1]) ? rows[member] : DEFAULT_ROW;
+    };
+  }
+  return (args) => {
+    const [value, offset, fallback] = args;
+    if (!value || args.length > 3 || (offset && !accepts(BIGINT, offset))) return undefined;
+    if (fallback && !commonTypeOf([value, fallback])) return undefined;
+    const type = fallback && value.type.id === 'NULL' ? fallback.type : value.type;
+    return navigating([type, BIGINT, type].slice(0, args.length), prepare);
+  };
+}
+
+/** `placeIn` says which of a frame's `count` rows is wanted, from 1. */
+function framed(arity: number, placeIn: (count: number, call: WindowCall, row: number) => number) {
+  function* prepare(call: WindowCall, layout: Layout, scratch: Allocator): Work<Finder> {
+    const members = yield* findMembers(call, [], layout, scratch);
+    const { starts, ends, frameOfRow } = yield* findFrames(call.frame, members, layout, scratch);
+    return (position) => {
+      const row = layout.rowAt[position];
+      const frame = frameOfRow[row];
+      const count = ends[frame] - starts[frame];
+      const place = placeIn(count, call, row);
+      return place >= 1 && place <= count ? members.rows[starts[frame] + place - 1] : NO_ROW;
+    };
+  }
+  return (args: readonly Argument[]) => {
+    if (args.length !== arity || (arity > 1 && !accepts(BIGINT, args[1]))) return undefined;
+    return navigating([args[0].type, BIGINT].slice(0, arity), prepare);
+  };
+}
+
+export const NAVIGATION_FUNCTIONS: readonly WindowFunction[] = [
+  {
+    name: 'lag',
+    usage: 'lag(value[, offset[, default]])',
+    description: 'The value `offset` rows (or one) earlier in the partition, or the default if there is no such row.',
+    example: [`lag(x) ${FOR_LAST_ROW}`, '20'],
+    resolve: shifting(-1),
+  },
+  {
+    name: 'lead',
+    usage: 'lead(value[, offset[, default]])',
+    description: 'The value `offset` rows (or one) later in the partition, or the default if there is no such row.',
+    example: [`lead(x, 1, 0) ${FOR_LAST_ROW}`, '0'],
+    resolve: shifting(1),
+  },
+  {
+    name: 'first_value',
+    usage: 'first_value(value)',
+    description: 'The value in the first row of the frame.',
+    example: [`first_value(x) ${FOR_LAST_ROW}`, '10'],
+    resolve: framed(1, () => 1),
+  },
+  {
+    name: 'last_value',
+    usage: 'last_value(value)',
+    description: 'The value in the last row of the frame.',
+    example: [`last_value(x) ${FOR_LAST_ROW}`, '30'],
+    resolve: framed(1, (count) => count),
+  },
+  {
+    name: 'nth_value',
+    usage: 'nth_value(value, n)',
+    description: 'The value in row `n` of the frame, counted from 1.',
+    example: [`nth_value(x, 2) ${FOR_LAST_ROW}`, '20'],
+    resolve: framed(2, (_count, call, row) => countAt(call.args[1], row) ?? 0),
+  },
+];

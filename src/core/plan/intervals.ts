@@ -1,0 +1,95 @@
+import { isIntegral, isNumber } from '../types/sql-type.js';
+import type { Value } from '../types/value.js';
+import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
+import { constantValue, withoutLenience } from './build.js';
+import { constant, type ExprNodeDesc, isCall, mapOperands } from './expr.js';
+import { MIRRORED } from './join-keys.js';
+
+/** A term that compares an expression with a constant that is not NULL, turned so that the constant comes second. */
+export interface ConstantTest {
+  readonly subject: ExprNodeDesc;
+  readonly operator: string;
+  readonly value: NonNullable<Value>;
+}
+
+export function constantTest(term: ExprNodeDesc): ConstantTest | undefined {
+  if (term.kind !== 'call') return undefined;
+  const mirrored = MIRRORED.get(term.name);
+  if (!mirrored && term.name !== 'in') return undefined;
+  const [first, second] = term.args;
+  if (second.kind === 'constant' && second.value !== null)
+    return { subject: first, operator: term.name, value: second.value };
+  if (!mirrored || first.kind !== 'constant' || first.value === null) return undefined;
+  return { subject: second, operator: mirrored, value: first.value };
+}
+
+/** Where a term confines an expression to: it is TRUE only from `min` to `max`, both included. */
+export interface Confinement extends NumberRange {
+  readonly subject: ExprNodeDesc;
+  /** Whether it is TRUE for every value in that range. */
+  readonly exact: boolean;
+}
+
+function isOrdinary(value: unknown): value is number {
+  return typeof value === 'number' && !Number.isNaN(value);
+}
+
+/** A double's range has no end above, as NaN lies there. */
+export function confinementOf(term: ExprNodeDesc): Confinement | undefined {
+  if (isCall(term, 'between')) {
+    const [min, max] = term.args.slice(1).map((end) => (end.kind === 'constant' ? end.value : null));
+    return isOrdinary(min) && isOrdinary(max) ? { subject: term.args[0], min, max, exact: true } : undefined;
+  }
+  const test = constantTest(term);
+  if (!test || !(isIntegral(test.subject.type) || isNumber(test.subject.type))) return undefined;
+  const { subject, operator, value } = test;
+  if (Array.isArray(value) && value.every(isOrdinary)) {
+    const min = value.reduce((least, item) => Math.min(least, item));
+    return { subject, min, max: value.reduce((most, item) => Math.max(most, item)), exact: false };
+  }
+  if (!isOrdinary(value) || (isIntegral(subject.type) && Math.abs(value) >= Number.MAX_SAFE_INTEGER)) return undefined;
+  const strict = operator === '<' || operator === '>';
+  const step = strict && isIntegral(subject.type) ? 1 : 0;
+  const exact = !strict || step === 1;
+  if (operator === '=') return { subject, min: value, max: value, exact };
+  if (operator === '<' || operator === '<=')
+    return { subject, min: Number.NEGATIVE_INFINITY, max: value - step, exact };
+  if (operator === '>' || operator === '>=')
+    return { subject, min: value + step, max: Number.POSITIVE_INFINITY, exact };
+  return undefined;
+}
+
+export type ZoneMapLookup = (columnId: number) => ZoneMap | undefined;
+
+/** A test that is false only for chunks in which no row can make the predicate TRUE. */
+export function chunkTest(predicate: ExprNodeDesc): (zoneMapAt: ZoneMapLookup) => boolean {
+  const term = withoutLenience(predicate);
+  if (isCall(term, 'and') || isCall(term, 'or')) {
+    const tests = term.args.map(chunkTest);
+    const quantifier = term.name === 'and' ? 'every' : 'some';
+    return (zoneMapAt) => tests[quantifier]((test) => test(zoneMapAt));
+  }
+  if (isCall(term, 'is null') && term.args[0].kind === 'column') {
+    const { id } = term.args[0];
+    return (zoneMapAt) => zoneMapAt(id)?.nullCount !== 0;
+  }
+  const confinement = confinementOf(term);
+  if (confinement?.subject.kind === 'column') {
+    const { id } = confinement.subject;
+    return (zoneMapAt) => overlaps(zoneMapAt(id)?.range, confinement);
+  }
+  if (term.columns.length !== 1) return () => true;
+  // Where the one column is a constant, so is the term.
+  return (zoneMapAt) => {
+    const value = zoneMapAt(term.columns[0])?.constant;
+    const fixed = (expr: ExprNodeDesc): ExprNodeDesc =>
+      expr.kind === 'column' ? constant(expr.type, value ?? null) : mapOperands(expr, fixed);
+    const result = value === undefined ? undefined : constantValue(fixed(term));
+    return result !== false && result !== null;
+  };
+}
+
+/** An unknown range overlaps any. */
+export function overlaps(range: NumberRange | undefined, other: NumberRange): boolean {
+  return range === undefined || (range.max >= other.min && range.min <= other.max);
+}

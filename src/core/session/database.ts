@@ -1,0 +1,170 @@
+import { WEB } from '../../platform/web/platform.js';
+import { SkepError } from '../common/errors.js';
+import { resultOf, runnable, statementsOf } from './calls.js';
+import { driveAsync } from './drivers.js';
+import { checkName, Engine, PLATFORM, type Platform } from './engine.js';
+import { QueryContext } from './execution.js';
+import type { AggregateBody, FunctionBody, FunctionSignature } from './function-types.js';
+import type { DatabaseOptions, QueryOptions, QueryParameters, TableData } from './options.js';
+import { registerRows } from './register.js';
+import type { Result } from './result.js';
+import { type ResultPart, runScript } from './script.js';
+import type { SqlFragment } from './sql.js';
+import { addAggregate, addFunction } from './user-functions.js';
+import { kindOf } from './values/infer.js';
+
+/** SQL that has been parsed once, to be run with different parameters. Each run sees the tables as they are then. */
+export interface PreparedStatement<Row = Record<string, unknown>> {
+  /** As `Database.query`. */
+  query(parameters?: QueryParameters, options?: QueryOptions): Promise<Result<Row>>;
+  /** As `Database.querySync`. */
+  querySync(parameters?: QueryParameters): Result<Row>;
+  /** As `Database.stream`. */
+  stream(parameters?: QueryParameters, options?: QueryOptions): AsyncGenerator<Result<Row>, void>;
+}
+
+const engines = new WeakMap<Database, Engine>();
+
+/** @internal For the command and the lab, which are part of Skep and so may look inside. */
+export function engineOf(database: Database): Engine {
+  return engines.get(database) as Engine;
+}
+
+/** @internal Rows of one of a script's statements. */
+export interface ScriptPart extends Pick<ResultPart, 'statement' | 'isLast'> {
+  readonly result: Result;
+}
+
+/** @internal Like `stream`, but for every statement of the script, as the command prints them all. */
+export async function* streamScript(
+  database: Database,
+  sql: string,
+  parameters: QueryParameters,
+  options: QueryOptions,
+): AsyncGenerator<ScriptPart> {
+  const call = new QueryContext(engineOf(database), sql, parameters);
+  for await (const part of driveAsync(runScript(call, statementsOf(call.engine, sql), true), call, options)) {
+    yield { statement: part.statement, isLast: part.isLast, result: resultOf(part, call) };
+  }
+}
+
+/** An in-memory SQL database. Every failure of its methods is a `SkepError`. */
+export class Database {
+  /** @internal */
+  static readonly [PLATFORM]: Platform = WEB;
+
+  readonly #engine: Engine;
+
+  /** An empty database, which shares nothing with any other. */
+  constructor(options: DatabaseOptions = {}) {
+    this.#engine = new Engine(options, new.target[PLATFORM]);
+    engines.set(this, this.#engine);
+  }
+
+  /**
+   * Runs a statement or a script to its end, and gives the last statement's result. The event loop keeps turning
+   * meanwhile, and each statement sees the tables as they were at its start.
+   */
+  async query<Row = Record<string, unknown>>(
+    sql: string | SqlFragment,
+    parameters?: QueryParameters,
+    options?: QueryOptions,
+  ): Promise<Result<Row>> {
+    return runnable<Row>(this.#engine, sql, 'when run').query(parameters, options);
+  }
+
+  /** Like `query`, on the calling thread and without a break. It is for tables: a file may need `query`. */
+  querySync<Row = Record<string, unknown>>(sql: string | SqlFragment, parameters?: QueryParameters): Result<Row> {
+    return runnable<Row>(this.#engine, sql, 'when run').querySync(parameters);
+  }
+
+  /**
+   * Gives the last statement's rows in at least one part, computing each only when it is asked for. The query starts
+   * with the first request, and stops if the loop is left.
+   */
+  stream<Row = Record<string, unknown>>(
+    sql: string | SqlFragment,
+    parameters?: QueryParameters,
+    options?: QueryOptions,
+  ): AsyncGenerator<Result<Row>, void> {
+    return runnable<Row>(this.#engine, sql, 'when run').stream(parameters, options);
+  }
+
+  /** Parses the SQL now, in the current dialect. */
+  prepare<Row = Record<string, unknown>>(sql: string | SqlFragment): PreparedStatement<Row> {
+    return runnable(this.#engine, sql, 'now');
+  }
+
+  /** Copies data into a table, replacing any of that name, and gives any warnings. Types are inferred over all rows. */
+  register(name: string, source: TableData): string[] {
+    return registerRows(this.#engine, name, source, 'register');
+  }
+
+  /**
+   * Copies more rows onto the end of a table, and gives any warnings. Columns are matched by name, and widened if the
+   * new values need it. If a value would be rounded, it fails and changes nothing.
+   */
+  append(name: string, source: TableData): string[] {
+    return registerRows(this.#engine, name, source, 'append');
+  }
+
+  /** Makes the content of a file, in any supported format, readable as `FROM 'name'`. Bytes are copied. */
+  registerFile(name: string, content: Uint8Array | ArrayBuffer | Blob): void {
+    this.#engine.checkOpen();
+    checkName(name, 'file');
+    if (content instanceof Blob) this.#engine.files.set(name, content);
+    else if (kindOf(content) === 'bytes') this.#engine.files.set(name, copyOf(content));
+    else throw new SkepError('ARGUMENT', "A file's content must be a Uint8Array, an ArrayBuffer or a Blob.");
+  }
+
+  /** Removes the table, view or registered file of that name, if there is one, and gives back its memory. */
+  unregister(name: string): void {
+    checkName(name, 'table');
+    this.#engine.catalog.remove(name);
+    this.#engine.files.delete(name);
+  }
+
+  /**
+   * Makes a JavaScript function callable from SQL, in place of any earlier one of that name. What it throws comes back
+   * as the `cause` of a `SkepError`.
+   *
+   * @example db.registerFunction('twice', { args: ['DOUBLE'], returns: 'DOUBLE' }, (x) => x * 2);
+   */
+  registerFunction<const Signature extends FunctionSignature>(
+    name: string,
+    signature: Signature,
+    body: FunctionBody<Signature>,
+  ): void {
+    addFunction(this.#engine, name, signature, body);
+  }
+
+  /**
+   * Adds an aggregate, for GROUP BY and for windows. Over no rows it gives NULL.
+   *
+   * @example
+   * db.registerAggregate('norm', { args: ['DOUBLE'], returns: 'DOUBLE' }, {
+   *   init: () => 0,
+   *   step: (sum, x) => sum + x * x,
+   *   merge: (sum, later) => sum + later,
+   *   finish: (sum) => Math.sqrt(sum),
+   * });
+   */
+  registerAggregate<const Signature extends FunctionSignature, State>(
+    name: string,
+    signature: Signature,
+    body: AggregateBody<Signature, State>,
+  ): void {
+    addAggregate(this.#engine, name, signature, body as AggregateBody<FunctionSignature, unknown>);
+  }
+
+  /** Stops any running query and gives back all memory. Results stay valid. */
+  async close(): Promise<void> {
+    const backend = this.#engine.closed ? undefined : this.#engine.backend;
+    this.#engine.close();
+    await backend?.close();
+  }
+}
+
+function copyOf(bytes: Uint8Array | ArrayBuffer): Uint8Array {
+  return new Uint8Array(ArrayBuffer.isView(bytes) ? bytes : bytes.slice(0));
+}

@@ -1,0 +1,133 @@
+import { defaultValue, positionsOf } from '../analyzer/dml.js';
+import type { Analysis } from '../analyzer/environment.js';
+import { analyzeQuery } from '../analyzer/query.js';
+import { conform } from '../analyzer/set-operations.js';
+import { renamed, unknownTable } from '../analyzer/tables.js';
+import { resolveType } from '../analyzer/type-names.js';
+import { at } from '../analyzer/walker.js';
+import { Table, type TableColumn, type TableSchema } from '../catalog/table.js';
+import { errorAt } from '../common/errors.js';
+import { LIMITS } from '../common/limits.js';
+import { distinctNames } from '../common/names.js';
+import type { Work } from '../common/work.js';
+import { optimize } from '../optimizer/optimizer.js';
+import type { CreateTable, CreateView, Statement } from '../parser/ast.js';
+import type { Query } from '../plan/plan.js';
+import { INTEGER } from '../types/sql-type.js';
+import { store } from './dml.js';
+import type { Engine } from './engine.js';
+import { fieldsOf, type Output, type StatementContext } from './execution.js';
+import { countOutput, NOTHING } from './outputs.js';
+
+/** False if IF NOT EXISTS leaves things as they are. */
+function mayCreate({ catalog }: Engine, { kind, name, ifExists }: CreateTable | CreateView): boolean {
+  const existing = catalog.get(name.name);
+  if (!existing) return true;
+  const isTable = existing instanceof Table;
+  if (ifExists === 'keep') return false;
+  if (ifExists === 'replace' && isTable === (kind === 'createTable')) return true;
+  throw errorAt(name, 'NAME', `A ${isTable ? 'table' : 'view'} named "${existing.name}" already exists.`);
+}
+
+function declaredColumns(analysis: Analysis, node: CreateTable): TableColumn[] {
+  if (node.columns.length > LIMITS.columns)
+    throw errorAt(node, 'LIMIT', `A table has at most ${LIMITS.columns} columns.`);
+  const names = new Set<string>();
+  return node.columns.map(({ name, type, notNull, default: given }) => {
+    if (names.size === names.add(name.name.toLowerCase()).size)
+      throw errorAt(name, 'NAME', `The column "${name.name}" is named twice.`);
+    const text = given && analysis.environment.sql.slice(given.start, given.end);
+    const column = { name: name.name, type: resolveType(type, analysis.dialect.bareDecimal), notNull, default: text };
+    if (given) at(given, () => defaultValue(analysis, column));
+    return column;
+  });
+}
+
+function analyzeTable(analysis: Analysis, node: CreateTable): { schema: TableSchema; query?: Query } {
+  const query = node.query && analyzeQuery(node.query, analysis);
+  let columns = declaredColumns(analysis, node);
+  if (query && columns.length === 0) {
+    const names = distinctNames(query.names);
+    columns = fieldsOf(query).map(({ type }, index) => ({
+      name: names[index],
+      type: type.id === 'NULL' ? INTEGER : type,
+    }));
+  }
+  if (query && query.columns.length !== columns.length) {
+    throw errorAt(
+      node,
+      'SEMANTIC',
+      `The query gives ${query.columns.length} columns for a table of ${columns.length}.`,
+    );
+  }
+  const keys = node.keys.map((key) => positionsOf(columns, key.columns));
+  const primary = keys.filter((_, index) => node.keys[index].primary);
+  if (primary.length > 1) throw errorAt(node, 'SEMANTIC', 'A table can have only one PRIMARY KEY.');
+  const schema = {
+    name: node.name.name,
+    columns: columns.map((column, position) =>
+      primary[0]?.includes(position) ? { ...column, notNull: true } : column,
+    ),
+    keys,
+    partitionedBy: positionsOf(columns, node.partitionedBy),
+  };
+  return {
+    schema,
+    query: query && {
+      ...query,
+      ...conform(
+        analysis,
+        query,
+        columns.map(({ type }) => type),
+      ),
+    },
+  };
+}
+
+export function* createTable(execution: StatementContext, node: CreateTable): Work<Output> {
+  const { engine } = execution;
+  if (!mayCreate(engine, node)) return NOTHING;
+  const { analysis, analyzed } = yield* execution.analyze((started) => analyzeTable(started, node));
+  const query = analyzed.query && optimize(analyzed.query, analysis.columns, engine.settings);
+  const chunks = query ? yield* store(execution.memory, analyzed.schema, execution.batches(query)) : [];
+  const table = new Table(analyzed.schema).withChunks(chunks, execution.memory);
+  execution.memory.close();
+  // Another statement may have taken the name while this one ran.
+  if (mayCreate(engine, node)) engine.catalog.put(table);
+  return query ? countOutput(table.rowCount) : NOTHING;
+}
+
+export function* createView(execution: StatementContext, node: CreateView): Work<Output> {
+  const { engine, call } = execution;
+  if (!mayCreate(engine, node)) return NOTHING;
+  const { name } = node.name;
+  const parameter = (): never => {
+    throw errorAt(node, 'SEMANTIC', 'A view cannot have parameters.');
+  };
+  yield* execution.analyze((analysis) => {
+    const { names } = analyzeQuery(node.query, {
+      ...analysis,
+      views: [name],
+      environment: { ...analysis.environment, parameter },
+    });
+    renamed(names, node.columns);
+  });
+  const columnNames = node.columns.map((column) => column.name);
+  engine.catalog.put({
+    name,
+    sql: call.sql.slice(node.start, node.end),
+    dialect: engine.settings.dialect,
+    columnNames,
+  });
+  return NOTHING;
+}
+
+export function drop({ catalog }: Engine, { what, name, ifExists }: Extract<Statement, { kind: 'drop' }>): Output {
+  const entry = catalog.get(name.name);
+  if (!entry && !ifExists) throw unknownTable(name, catalog.snapshot().values());
+  const kind = entry instanceof Table ? 'table' : 'view';
+  if (entry && kind !== what)
+    throw errorAt(name, 'SEMANTIC', `"${entry.name}" is a ${kind}: use DROP ${kind.toUpperCase()}.`);
+  catalog.remove(name.name);
+  return NOTHING;
+}

@@ -1,0 +1,98 @@
+import { analyzeChange, analyzeInsert, fixedPartition } from '../analyzer/dml.js';
+import { unknownTable } from '../analyzer/tables.js';
+import { ChunkWriter } from '../catalog/storage.js';
+import { Table, type TableSchema } from '../catalog/table.js';
+import { SchemaChanged } from '../catalog/table-provider.js';
+import { errorAt } from '../common/errors.js';
+import { drain, isPause, type Pause, type Stream, type Work } from '../common/work.js';
+import { trueRows } from '../exec/evaluators/evaluator.js';
+import type { Allocator } from '../memory/allocator.js';
+import type { Delete, Identifier, Insert, Update } from '../parser/ast.js';
+import { type Batch, batchesOf, batchOf, CHUNK_SIZE, type Chunk, withRows } from '../vector/batch.js';
+import { KeyHashTable } from '../vector/keys/key-hash-table.js';
+import { allRows, rowsExcept, type Selection } from '../vector/selection.js';
+import type { Engine } from './engine.js';
+import type { Output, StatementContext } from './execution.js';
+import { countOutput } from './outputs.js';
+
+// A change makes a new version of the table and swaps it in last, so a statement that fails changes nothing.
+
+export function* store(memory: Allocator, { columns }: TableSchema, batches: Iterable<Batch | Pause>): Work<Chunk[]> {
+  const writer = new ChunkWriter(
+    columns.map(({ type }) => type),
+    memory.child('a table'),
+  );
+  yield* drain(batches, (batch) => writer.append(batch));
+  return writer.finish();
+}
+
+function tableNamed({ catalog }: Engine, name: Identifier): Table {
+  const entry = catalog.get(name.name);
+  if (!entry) throw unknownTable(name, catalog.snapshot().values());
+  if (entry instanceof Table) return entry;
+  throw errorAt(name, 'SEMANTIC', `"${entry.name}" is a view, which cannot be changed.`);
+}
+
+/** If another statement has changed the table in the meantime, this one starts over. */
+function commit({ engine, memory }: StatementContext, read: Table, base: Table, chunks: readonly Chunk[]): void {
+  if (engine.catalog.get(read.name) !== read) throw new SchemaChanged();
+  const table = base.withChunks(chunks, memory);
+  memory.close();
+  engine.catalog.put(table);
+}
+
+function without(batch: Batch, removed: Selection): Batch {
+  return withRows(batch, rowsExcept(batch.rows, removed, batch.size));
+}
+
+/** The rows that INSERT OVERWRITE leaves: those of the partitions that it does not write. */
+function* otherPartitions(table: Table, written: readonly Chunk[], named: Chunk | undefined): Generator<Batch> {
+  const positions = table.schema.partitionedBy ?? [];
+  if (positions.length === 0) return;
+  const keysOf = ({ columns }: Chunk) => positions.map((position) => columns[position]);
+  const index = new KeyHashTable(positions.map((position) => table.columns[position].type));
+  const ids = new Int32Array(CHUNK_SIZE);
+  for (const chunk of written) index.add(keysOf(chunk), allRows(chunk.size), ids);
+  if (named) index.add(named.columns, allRows(1), ids);
+  for (const chunk of table.chunks) {
+    for (const batch of batchesOf(chunk, CHUNK_SIZE)) yield without(batch, index.find(keysOf(batch), batch.rows, ids));
+  }
+}
+
+export function* insert(execution: StatementContext, node: Insert): Work<Output> {
+  const { engine, memory } = execution;
+  const table = tableNamed(engine, node.table);
+  const query = yield* execution.plan((analysis) => analyzeInsert(analysis, node, table));
+  const added = yield* store(memory, table.schema, execution.batches(query));
+  if (node.overwrite) {
+    const { analyzed: named } = yield* execution.analyze((analysis) => fixedPartition(analysis, node, table));
+    const kept = yield* store(memory, table.schema, otherPartitions(table, added, named));
+    commit(execution, table, new Table(table.schema), [...kept, ...added]);
+  } else {
+    // Rows can be added to whatever the table has become, as long as it is the same table.
+    const current = tableNamed(engine, node.table);
+    commit(execution, current.schema === table.schema ? current : table, current, added);
+  }
+  return countOutput(added.reduce((count, chunk) => count + chunk.size, 0));
+}
+
+export function* change(execution: StatementContext, node: Update | Delete): Work<Output> {
+  const table = tableNamed(execution.engine, node.table);
+  const query = yield* execution.plan((analysis) => analyzeChange(analysis, node, table));
+  let count = 0;
+  function* newRows(): Stream<Batch> {
+    for (const step of execution.batches(query)) {
+      if (isPause(step)) {
+        yield step;
+        continue;
+      }
+      const touched = trueRows(step.columns[table.columns.length], step.rows, new Int32Array(step.size));
+      const batch = batchOf(step.columns.slice(0, -1), step.size, step.rows);
+      count += touched.length;
+      yield node.kind === 'delete' ? without(batch, touched) : batch;
+    }
+  }
+  const chunks = yield* store(execution.memory, table.schema, newRows());
+  if (count > 0) commit(execution, table, new Table(table.schema), chunks);
+  return countOutput(count);
+}

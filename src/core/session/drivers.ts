@@ -1,0 +1,77 @@
+import { SkepError } from '../common/errors.js';
+import { BEFORE_COMMIT, isPause, type Stream } from '../common/work.js';
+import type { Platform } from './engine.js';
+import type { QueryContext } from './execution.js';
+import type { Progress, QueryOptions } from './options.js';
+import type { ResultPart } from './script.js';
+import { failureOf } from './user-functions.js';
+
+/** How long a query runs before the event loop gets a turn. */
+const SLICE_MILLISECONDS = 10;
+
+/** Runs a stream on the calling thread, without a break. */
+export function* driveSync<Item>(stream: Stream<Item>): Generator<Item> {
+  for (const step of stream) {
+    if (step instanceof Promise && step !== BEFORE_COMMIT)
+      throw new SkepError(
+        'UNSUPPORTED',
+        'This statement has to wait for a file or its reader: use query(), not querySync().',
+      );
+    if (!isPause(step)) yield step;
+  }
+}
+
+/** Waits for the promise, or until the signal aborts. */
+function waitOrAbort(promise: Promise<unknown>, signal: AbortSignal | undefined): Promise<unknown> {
+  if (!signal) return promise;
+  return new Promise((resolve) => {
+    signal.addEventListener('abort', resolve, { once: true });
+    promise.then(resolve).finally(() => signal.removeEventListener('abort', resolve));
+  });
+}
+
+/** Waits until the event loop has looked for input. One turn may only finish the round that is under way. */
+export async function fullTurn(platform: Platform): Promise<void> {
+  await platform.nextTurn();
+  await platform.nextTurn();
+}
+
+function report(onProgress: QueryOptions['onProgress'], progress: Progress): void {
+  try {
+    onProgress?.(progress);
+  } catch (thrown) {
+    throw failureOf('onProgress', thrown).toError();
+  }
+}
+
+/** Runs a stream in slices, and between them reports progress and lets the event loop run. */
+export async function* driveAsync<Item>(
+  stream: Stream<Item>,
+  call: QueryContext,
+  options?: QueryOptions,
+): AsyncGenerator<Item> {
+  const { signal, onProgress } = options ?? {};
+  if (signal !== undefined && typeof signal?.addEventListener !== 'function') {
+    throw new SkepError('ARGUMENT', 'The signal must be an AbortSignal.');
+  }
+  const checkSignal = (): void => {
+    if (signal?.aborted) throw new SkepError('ABORTED', 'The query was cancelled.', { cause: signal.reason });
+  };
+  call.canWait = true;
+  const started = performance.now();
+  let sliceEnd = started + SLICE_MILLISECONDS;
+  checkSignal();
+  for (const step of stream) {
+    if (!isPause(step)) yield step;
+    else if (step === BEFORE_COMMIT) await fullTurn(call.engine.platform);
+    else if (step) await waitOrAbort(step, signal);
+    // A statement that has ended may have changed a table, and so can no longer fail.
+    if ((step as Partial<ResultPart> | undefined)?.isLast) continue;
+    if (performance.now() > sliceEnd) {
+      report(onProgress, { fraction: call.fractionRead, milliseconds: performance.now() - started });
+      await call.engine.platform.nextTurn();
+      sliceEnd = performance.now() + SLICE_MILLISECONDS;
+    }
+    checkSignal();
+  }
+}

@@ -1,0 +1,83 @@
+import { analyzeQuery } from '../analyzer/query.js';
+import { SETTING_KEYS, sqlNameOf } from '../common/settings.js';
+import type { Work } from '../common/work.js';
+import { notNullColumns } from '../optimizer/logical-properties.js';
+import { isEnabled, RULES } from '../optimizer/optimizer.js';
+import type { Query as QueryNode } from '../parser/ast.js';
+import { parseScript } from '../parser/parse.js';
+import { printLiteral } from '../plan/print-expr.js';
+import { type Field, isNumber, typeName, VARCHAR } from '../types/sql-type.js';
+import { compareStrings } from '../types/value.js';
+import type { Engine } from './engine.js';
+import { fieldsOf, type Output, type StatementContext } from './execution.js';
+import { textOutput } from './outputs.js';
+
+function byName(rows: string[][]): string[][] {
+  return rows.sort(([left], [right]) => compareStrings(left, right));
+}
+
+export function show(
+  { catalog, functions, settings }: Engine,
+  what: 'tables' | 'functions' | 'rules' | 'settings',
+): Output {
+  switch (what) {
+    case 'tables':
+      return textOutput(['name'], byName([...catalog.snapshot().values()].map(({ name }) => [name])));
+    case 'functions': {
+      const rows = functions
+        .list()
+        .map(({ name, kind, definition }) => [name, kind, definition.usage, definition.description]);
+      return textOutput(['name', 'kind', 'usage', 'description'], byName(rows));
+    }
+    case 'rules': {
+      const rows = RULES.map((rule) => [
+        rule.name,
+        rule.required ? 'required' : isEnabled(rule, settings) ? 'on' : 'off',
+        rule.description,
+      ]);
+      return textOutput(['name', 'state', 'description'], rows);
+    }
+    case 'settings':
+      return textOutput(
+        ['name', 'value'],
+        SETTING_KEYS.map((key) => [sqlNameOf(key), settings[key]?.toString() ?? null]),
+      );
+  }
+}
+
+/** A file's types are made certain first, as they are the whole answer. */
+export function* describe(execution: StatementContext, node: QueryNode): Work<Output> {
+  const analyze = () => execution.analyze((analysis) => analyzeQuery(node, analysis));
+  let { analyzed: query } = yield* analyze();
+  if (yield* execution.confirmSchemas()) ({ analyzed: query } = yield* analyze());
+  const notNull = notNullColumns(query.plan);
+  const rows = query.columns.map(({ id, type }, index) => [
+    query.names[index],
+    typeName(type),
+    notNull.has(id) ? 'NO' : 'YES',
+  ]);
+  return textOutput(['column_name', 'column_type', 'null'], rows);
+}
+
+function summaryOf({ name, type }: Field, index: number): string {
+  const column = `c${index}`;
+  const ofNumbers = (call: string): string => (isNumber(type) ? `CAST(${call} AS VARCHAR)` : 'CAST(NULL AS VARCHAR)');
+  return `SELECT ${printLiteral(name, VARCHAR)} AS column_name, ${printLiteral(typeName(type), VARCHAR)} AS column_type,
+    CAST(min(${column}) AS VARCHAR) AS "min", CAST(max(${column}) AS VARCHAR) AS "max",
+    approx_count_distinct(${column}) AS approx_unique,
+    ${ofNumbers(`avg(${column})`)} AS "avg", ${ofNumbers(`stddev_samp(${column})`)} AS "std",
+    ${[25, 50, 75].map((percent) => `${ofNumbers(`quantile_disc(${column}, 0.${percent})`)} AS q${percent}`).join(', ')},
+    count(*) AS "count", CAST(100e0 * (count(*) - count(${column})) / count(*) AS DECIMAL(9,2)) AS null_percentage
+    FROM summarized`;
+}
+
+/** A query over the given one, with a branch of a UNION ALL for each column. */
+export function* summarize(execution: StatementContext, node: QueryNode): Work<Output> {
+  const query = yield* execution.plan((analysis) => {
+    const fields = fieldsOf(analyzeQuery(node, analysis));
+    const sql = `WITH summarized (${fields.map((_, index) => `c${index}`)}) AS (SELECT 1) ${fields.map(summaryOf).join(' UNION ALL ')}`;
+    const [template] = parseScript(sql, () => 'standard') as Iterable<QueryNode>;
+    return analyzeQuery({ ...template, with: [{ ...template.with[0], query: node }] }, analysis);
+  });
+  return { fields: fieldsOf(query), chunks: execution.chunks(query) };
+}

@@ -1,0 +1,172 @@
+import { Failure, SkepError } from '../common/errors.js';
+import { checkCollected, type Fold, folding } from '../functions/aggregates/fold.js';
+import { overloads, type Signature } from '../functions/definition.js';
+import { BUILT_INS } from '../functions/registry.js';
+import { isFloating, isInteger, type SqlType, typeName } from '../types/sql-type.js';
+import { type Value, valueBytes } from '../types/value.js';
+import { valueAt } from '../vector/vector.js';
+import { checkName, type Engine } from './engine.js';
+import { typeNamed } from './execution.js';
+import type { AggregateBody, FunctionSignature } from './function-types.js';
+import { toJs } from './values/export.js';
+import { fromJs } from './values/import.js';
+
+const DEFAULT_COST = 20;
+/** What a user's state is taken to hold, since it cannot be measured. */
+const STATE_BYTES = 64;
+
+type Aggregate = AggregateBody<FunctionSignature, unknown>;
+
+/** Whether values of the type are the same in Skep and in JavaScript. */
+function isNative(type: SqlType): boolean {
+  return isInteger(type) || isFloating(type) || type.id === 'BOOLEAN' || type.id === 'VARCHAR';
+}
+
+/** What a user's code threw. */
+export function failureOf(name: string, thrown: unknown): Failure {
+  const message = typeof thrown === 'string' ? thrown : (thrown as Partial<Error> | undefined)?.message;
+  return new Failure('USER_FUNCTION', `${name} threw an error${message ? `: ${message}` : '.'}`, thrown);
+}
+
+/** The checked declaration of a user's function, and the conversion of values at its edge. */
+class Declaration {
+  readonly name: string;
+  readonly signature: Signature & Pick<FunctionSignature, 'deterministic' | 'handlesNulls'>;
+  private readonly isNative: boolean;
+
+  constructor(name: string, given: FunctionSignature, bodies: readonly unknown[]) {
+    checkName(name, 'function');
+    this.name = name.toLowerCase();
+    if (BUILT_INS.list().some((entry) => entry.name === this.name)) {
+      throw new SkepError('NAME', `${this.name} is a built-in function.`);
+    }
+    if (!Array.isArray(given?.args) || [...given.args, given.returns].some((type) => typeof type !== 'string')) {
+      const form = "{ args: ['DOUBLE'], returns: 'DOUBLE' }";
+      throw new SkepError('ARGUMENT', `The signature of ${name} must have the form ${form}.`);
+    }
+    if (given.cost !== undefined && !(Number.isFinite(given.cost) && given.cost > 0)) {
+      throw new SkepError('ARGUMENT', `The cost of ${name} must be a positive number.`);
+    }
+    if (bodies.some((body) => typeof body !== 'function')) {
+      const wanted = bodies.length > 1 ? 'have the functions init, step and finish' : 'be a function';
+      throw new SkepError('ARGUMENT', `The body of ${name} must ${wanted}.`);
+    }
+    const { deterministic, handlesNulls } = given;
+    this.signature = {
+      args: given.args.map(typeNamed),
+      returns: typeNamed(given.returns),
+      deterministic,
+      handlesNulls,
+    };
+    this.isNative = this.signature.args.every(isNative);
+  }
+
+  definition<Overload extends Signature>(overload: Overload) {
+    const { name, signature } = this;
+    const usage = `${name}(${signature.args.map(typeName).join(', ')})`;
+    return { name, usage, description: 'A user function.', example: ['', null] as const, resolve: overloads(overload) };
+  }
+
+  argumentsOf(values: readonly Value[]): never[] {
+    return (this.isNative ? values : values.map((value, index) => toJs(value, this.signature.args[index]))) as never[];
+  }
+
+  resultOf(result: unknown): Value | Failure {
+    const { returns } = this.signature;
+    if (typeof result === 'boolean' && returns.id === 'BOOLEAN') return result;
+    if (typeof result === 'number' && returns.id === 'DOUBLE') return result;
+    const value = fromJs(result, returns);
+    return value instanceof Failure
+      ? new Failure(value.code, `In the result of ${this.name}: ${value.message}`)
+      : value;
+  }
+}
+
+export function addFunction(engine: Engine, name: string, given: FunctionSignature, body: (...args: never) => unknown) {
+  engine.checkOpen();
+  const declared = new Declaration(name, given, [body]);
+  const scalar = (...values: Value[]): Value | Failure => {
+    try {
+      return declared.resultOf(body(...(declared.argumentsOf(values) as never)));
+    } catch (thrown) {
+      return failureOf(declared.name, thrown);
+    }
+  };
+  const overload = { ...declared.signature, scalar, canFail: true, cost: given.cost ?? DEFAULT_COST };
+  engine.functions.remove(declared.name);
+  engine.functions.add('scalar', declared.definition(overload));
+}
+
+/** The user's aggregate on SQL values, throwing only SkepErrors. */
+function guarded(declared: Declaration, body: Aggregate) {
+  function attempt<Outcome>(action: () => Outcome): Outcome {
+    try {
+      return action();
+    } catch (thrown) {
+      throw failureOf(declared.name, thrown).toError();
+    }
+  }
+  return {
+    init: () => attempt(() => body.init()),
+    step: (state: unknown, row: readonly Value[]) => attempt(() => body.step(state, ...declared.argumentsOf(row))),
+    merge: (state: unknown, later: unknown) => attempt(() => body.merge?.(state, later)),
+    finish(state: unknown): Value {
+      const result = attempt(() => declared.resultOf(body.finish(state)));
+      if (result instanceof Failure) throw result.toError();
+      return result;
+    },
+  };
+}
+
+type Steps = ReturnType<typeof guarded>;
+
+/** The state is boxed, because a user's may be undefined. */
+function mergingFold({ init, step, merge, finish }: Steps): Fold<{ state: unknown }> {
+  const start = (heap: { bytes: number }) => {
+    heap.bytes += STATE_BYTES;
+    return { state: init() };
+  };
+  return {
+    add(given, args, row, heap) {
+      const box = given ?? start(heap);
+      const values = args.map((arg) => valueAt(arg, row));
+      box.state = step(box.state, values);
+      return box;
+    },
+    merge(given, later, heap) {
+      const box = given ?? start(heap);
+      box.state = merge(box.state, later.state);
+      return box;
+    },
+    finish: (box) => finish(box.state),
+  };
+}
+
+/** For an aggregate whose states cannot be merged: lists of rows can. */
+function replayingFold({ init, step, finish }: Steps): Fold<Value[][]> {
+  function append(rows: Value[][], values: Value[], heap: { bytes: number }): Value[][] {
+    heap.bytes += valueBytes(values);
+    checkCollected(rows.push(values));
+    return rows;
+  }
+  return {
+    add(rows, args, row, heap) {
+      const values = args.map((arg) => valueAt(arg, row));
+      return append(rows ?? [], values, heap);
+    },
+    merge: (rows, later, heap) => later.reduce<Value[][]>((all, values) => append(all, values, heap), rows ?? []),
+    finish: (rows) => finish(rows.reduce(step, init())),
+  };
+}
+
+export function addAggregate(engine: Engine, name: string, given: FunctionSignature, body: Aggregate): void {
+  engine.checkOpen();
+  const declared = new Declaration(name, given, [body?.init, body?.step, body?.finish, body?.merge ?? body?.step]);
+  const steps = guarded(declared, body);
+  const traits = { ...declared.signature, orderMatters: true, countsRepeats: true };
+  const overload = body.merge
+    ? folding(traits, mergingFold(steps))
+    : folding({ ...traits, collects: 'all' }, replayingFold(steps));
+  engine.functions.remove(declared.name);
+  engine.functions.add('aggregate', declared.definition(overload));
+}

@@ -1,0 +1,203 @@
+import type { Allocator } from '../../../core/memory/allocator.js';
+import { fitsType, MAX_SAFE, multiplyExact, toExact } from '../../../core/types/exact.js';
+import {
+  BIGINT,
+  decimalOf,
+  INTEGER,
+  MAX_PRECISION,
+  SMALLINT,
+  type SqlType,
+  TINYINT,
+  typeName,
+} from '../../../core/types/sql-type.js';
+import { type Value, valueBytes } from '../../../core/types/value.js';
+import { vectorOf } from '../../../core/vector/builder.js';
+import { perShape } from '../../../core/vector/codegen.js';
+import { boxedVector, type FlatVector, type Nulls, numericVector, valueAt } from '../../../core/vector/vector.js';
+import type { NumberRange } from '../../../core/vector/zone-map.js';
+import { bytesOf, type Decoding, expect, type ViewClass, viewAs } from './decoding.js';
+
+/** `count` little-endian numbers of `width` bytes each. Those under a NULL are garbage. */
+export interface PackedNumbers {
+  readonly bytes: Uint8Array;
+  readonly width: number;
+  readonly count: number;
+  readonly nulls: Nulls;
+}
+
+const WORD = 2 ** 32;
+
+const SIGNED: Record<number, SqlType> = { 8: TINYINT, 16: SMALLINT, 32: INTEGER, 64: BIGINT };
+const UNSIGNED: Record<number, SqlType> = { 8: SMALLINT, 16: INTEGER, 32: BIGINT, 64: decimalOf(20, 0) };
+
+/** An unsigned integer takes the next type that holds it. */
+export function integerType(bits: number, signed: boolean): SqlType | undefined {
+  return (signed ? SIGNED : UNSIGNED)[bits];
+}
+
+/** The DECIMAL for a file's precision and scale, if there is one. */
+export function decimalType(precision: number, scale: number): SqlType | undefined {
+  const valid = precision >= 1 && precision <= MAX_PRECISION && scale >= 0 && scale <= precision;
+  return valid ? decimalOf(precision, scale) : undefined;
+}
+
+function expectFit(value: number | bigint, type: SqlType): void {
+  if (!fitsType(value, type)) expect(false, `it holds a value outside the range of ${typeName(type)}`);
+}
+
+const rangeLoop = perShape((values: Int32Array | Float64Array, nulls: Nulls): NumberRange => {
+  let min = 0;
+  let max = 0;
+  for (let i = 0; i < values.length; i++) {
+    if (nulls !== null && nulls[i] !== 0) continue;
+    const value = values[i];
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return { min, max };
+});
+
+function boundedVector(type: SqlType, values: Int32Array | Float64Array, nulls: Nulls): FlatVector {
+  const { min, max } = rangeLoop(values)(values, nulls);
+  expectFit(min, type);
+  expectFit(max, type);
+  return numericVector(type, values, nulls, Math.max(max, Math.abs(min)));
+}
+
+/** Fills `values` from integers of `stride` words each, or gives false at the first that does not fit. */
+function narrowToInt32(words: Int32Array, stride: number, nulls: Nulls, signed: boolean, values: Int32Array): boolean {
+  for (let i = 0, at = 0; i < values.length; i++, at += stride) {
+    if (nulls !== null && nulls[i] !== 0) continue;
+    const low = words[at];
+    const sign = low >> 31;
+    if (words[at + 1] !== sign || (!signed && sign !== 0)) return false;
+    for (let k = 2; k < stride; k++) if (words[at + k] !== sign) return false;
+    values[i] = low;
+  }
+  return true;
+}
+
+function narrowToFloat64(words: Int32Array, stride: number, nulls: Nulls, signed: boolean, values: Float64Array) {
+  for (let i = 0, at = 0; i < values.length; i++, at += stride) {
+    if (nulls !== null && nulls[i] !== 0) continue;
+    const sign = words[at + 1] >> 31;
+    const value = words[at + 1] * WORD + (words[at] >>> 0);
+    if (Math.abs(value) > MAX_SAFE || (!signed && sign !== 0)) return false;
+    for (let k = 2; k < stride; k++) if (words[at + k] !== sign) return false;
+    values[i] = value;
+  }
+  return true;
+}
+
+function wideVector(type: SqlType, { bytes, width, count, nulls }: PackedNumbers, signed: boolean, memory: Allocator) {
+  const stride = width / 8;
+  const parts = viewAs(BigUint64Array, bytes, count * stride);
+  memory.reserve(count * valueBytes(0n));
+  const values = Array.from({ length: count }, (_, row): Value => {
+    if (nulls?.[row]) return null;
+    let bits = 0n;
+    for (let k = stride - 1; k >= 0; k--) bits = (bits << 64n) | parts[row * stride + k];
+    const value = toExact(signed ? BigInt.asIntN(width * 8, bits) : bits);
+    expectFit(value, type);
+    return value;
+  });
+  return boxedVector(type, values, nulls);
+}
+
+function shortClass(width: number, signed: boolean): ViewClass<ArrayLike<number>> {
+  if (width === 1) return signed ? Int8Array : Uint8Array;
+  if (width === 2) return signed ? Int16Array : Uint16Array;
+  return Uint32Array;
+}
+
+/** Integers of 1, 2, 4, 8, 16 or 32 bytes in the narrowest lane that holds them. Int32s stay where they are. */
+export function integerVector(type: SqlType, packed: PackedNumbers, signed: boolean, memory: Allocator): FlatVector {
+  const { bytes, width, count, nulls } = packed;
+  if (width === 4 && signed) return boundedVector(type, viewAs(Int32Array, bytes, count), nulls);
+  if (width <= 4) {
+    const source = viewAs(shortClass(width, signed), bytes, count);
+    const values = width === 4 ? memory.allocate(Float64Array, count) : memory.allocate(Int32Array, count);
+    values.set(source);
+    return boundedVector(type, values, nulls);
+  }
+  const stride = width / 4;
+  const words = viewAs(Int32Array, bytes, count * stride);
+  const narrow = memory.allocate(Int32Array, count);
+  if (narrowToInt32(words, stride, nulls, signed, narrow)) return boundedVector(type, narrow, nulls);
+  memory.free(narrow);
+  const safe = memory.allocate(Float64Array, count);
+  if (narrowToFloat64(words, stride, nulls, signed, safe)) return boundedVector(type, safe, nulls);
+  memory.free(safe);
+  return wideVector(type, packed, signed, memory);
+}
+
+/** Divides 64-bit integers by a number below 2^21, rounding down, and says whether every division was exact. */
+export function divideInt64(packed: PackedNumbers, divisor: number, memory: Allocator) {
+  const { count, nulls } = packed;
+  const words = viewAs(Int32Array, packed.bytes, count * 2);
+  const quotients = memory.allocate(Int32Array, count * 2);
+  let exact = true;
+  for (let i = 0; i < count; i++) {
+    if (nulls !== null && nulls[i] !== 0) continue;
+    const high = Math.floor(words[2 * i + 1] / divisor);
+    const rest = (words[2 * i + 1] - high * divisor) * WORD + (words[2 * i] >>> 0);
+    const low = Math.floor(rest / divisor);
+    if (low * divisor !== rest) exact = false;
+    quotients[2 * i] = low;
+    quotients[2 * i + 1] = high;
+  }
+  return { quotients: { ...packed, bytes: bytesOf(quotients) }, exact };
+}
+
+/** The units of time, numbered as Arrow numbers them. */
+const SECONDS = 0;
+export const MILLISECONDS = 1;
+export const MICROSECONDS = 2;
+export const NANOSECONDS = 3;
+
+export const NANOSECONDS_LOST = 'Nanoseconds were cut to microseconds.';
+
+/** Counts of a unit of time as microseconds. */
+export function microsVector(type: SqlType, packed: PackedNumbers, unit: number, { memory, warn }: Decoding) {
+  expect(unit >= SECONDS && unit <= NANOSECONDS, 'a time has an unknown unit');
+  if (unit === NANOSECONDS) {
+    const { quotients, exact } = divideInt64(packed, 1000, memory);
+    if (!exact) warn(NANOSECONDS_LOST);
+    return integerVector(type, quotients, true, memory);
+  }
+  const counts = integerVector(type, packed, true, memory);
+  if (unit === MICROSECONDS) return counts;
+  const factor = unit === SECONDS ? 1_000_000 : 1000;
+  if (counts.kind === 'numeric' && counts.bound * factor <= MAX_SAFE) {
+    const micros = memory.allocate(Float64Array, packed.count);
+    micros.set(counts.values);
+    for (let i = 0; i < micros.length; i++) micros[i] *= factor;
+    return boundedVector(type, micros, packed.nulls);
+  }
+  const values = Array.from({ length: packed.count }, (_, row) => {
+    const count = valueAt(counts, row) as number | bigint | null;
+    if (count === null) return null;
+    const micros = multiplyExact(count, factor);
+    expectFit(micros, type);
+    return micros;
+  });
+  return vectorOf(type, values, memory);
+}
+
+function halfToNumber(bits: number): number {
+  const sign = bits & 0x8000 ? -1 : 1;
+  const exponent = (bits >> 10) & 0x1f;
+  const fraction = bits & 0x3ff;
+  if (exponent === 0x1f) return fraction === 0 ? sign * Number.POSITIVE_INFINITY : Number.NaN;
+  return exponent === 0 ? sign * fraction * 2 ** -24 : sign * (1024 + fraction) * 2 ** (exponent - 25);
+}
+
+/** Floats of 2, 4 or 8 bytes. Doubles stay where they are. */
+export function floatVector(type: SqlType, { bytes, width, count, nulls }: PackedNumbers, memory: Allocator) {
+  if (width === 8) return numericVector(type, viewAs(Float64Array, bytes, count), nulls, 0);
+  const source = width === 4 ? viewAs(Float32Array, bytes, count) : viewAs(Uint16Array, bytes, count);
+  const values = memory.allocate(Float64Array, count);
+  values.set(source);
+  if (width === 2) for (let i = 0; i < count; i++) values[i] = halfToNumber(values[i]);
+  return numericVector(type, values, nulls, 0);
+}

@@ -1,0 +1,101 @@
+import { fitsType, MAX_SAFE, rangeOfType, toExact } from '../../../core/types/exact.js';
+import { parseValue } from '../../../core/types/parse.js';
+import { BIGINT, DOUBLE, isInteger, type SqlType } from '../../../core/types/sql-type.js';
+import { FLOATING, type PlainLoop, readFractions, readIntegers } from './plain-cells.js';
+import type { Reading } from './reading.js';
+
+type Normalize = NonNullable<Reading['normalize']>;
+
+/** Spaces of three widths, and the apostrophes of Switzerland. */
+const NEUTRAL_GROUP_MARKS = " \u00a0\u202f\u2009'\u2019";
+const NOT_FINITE = /^(NaN|nan|NAN|-?(inf|Inf|INF|infinity|Infinity|INFINITY))$/;
+const WHOLE = /^-?\d+$/;
+/** Programs print an exponent after a point or a single digit, or with a sign. `12E3` and `0E8` are ids. */
+const CODE_WITH_E = /^(0|\d{2,})e\d+$/i;
+
+function anyOf(characters: string): string {
+  return `[${characters.replace(/[\\\]^-]/g, '\\$&')}]`;
+}
+
+/** A leading zero or a plus sign marks a code or a telephone number, so neither is part of any spelling. */
+function spelling(decimalMark: string, groupMarks: string): Normalize {
+  const thousands = `[1-9]\\d{0,2}(?<group>${anyOf(groupMarks)})\\d{3}(?:\\k<group>\\d{3})*`;
+  // India groups the digits above the thousands in pairs.
+  const lakhs = groupMarks.includes(',') ? '|[1-9]\\d?(?:,\\d\\d)+,\\d{3}' : '';
+  const pattern = new RegExp(
+    `^([-\u2212]?)(0|[1-9]\\d*|${thousands}${lakhs})?(${anyOf(decimalMark)}\\d*)?([eE][-+]?\\d+)?$`,
+  );
+  return (text) => {
+    const match = pattern.exec(text);
+    if (!match) return NOT_FINITE.test(text) ? text : undefined;
+    const [, sign, whole = '', , fraction = '', exponent = ''] = match;
+    if (whole === '' && fraction.length < 2) return undefined;
+    return `${sign && '-'}${whole.replace(/\D/g, '')}${fraction && `.${fraction.slice(1)}`}${exponent}`;
+  };
+}
+
+function toBigint(text: string | undefined): number | bigint | undefined {
+  if (text === undefined || text.length > 20 || !WHOLE.test(text)) return undefined;
+  const value = toExact(BigInt(text));
+  return fitsType(value, BIGINT) ? value : undefined;
+}
+
+function toDouble(text: string | undefined): number | undefined {
+  if (text === undefined || CODE_WITH_E.test(text)) return undefined;
+  if (NOT_FINITE.test(text)) return parseValue(text, DOUBLE) as number;
+  const value = Number(text);
+  if (value === 0) return /^[^eE]*[1-9]/.test(text) ? undefined : value;
+  if (Math.abs(value) <= MAX_SAFE) return value;
+  // A whole number too long for BIGINT is an id.
+  return Number.isFinite(value) && (!WHOLE.test(text) || toBigint(text) !== undefined) ? value : undefined;
+}
+
+function plainLoop(type: SqlType, decimalMark: string): PlainLoop | undefined {
+  const mark = decimalMark.charCodeAt(0);
+  if (type.id === 'DOUBLE') return (cells, values) => readFractions(cells, values, mark, FLOATING, MAX_SAFE);
+  if (type.id === 'FLOAT') return undefined;
+  const limit = Math.min(MAX_SAFE, Number(rangeOfType(type).max));
+  if (type.id === 'DECIMAL') return (cells, values) => readFractions(cells, values, mark, type.scale, limit);
+  return (cells, values) => readIntegers(cells, values, limit);
+}
+
+function guessable(type: SqlType, decimalMark: string, groupMarks: string, wider: Reading[]): Reading {
+  const normalize = spelling(decimalMark, groupMarks);
+  const convert = type === BIGINT ? toBigint : toDouble;
+  const readPlain = plainLoop(type, decimalMark);
+  return { type, parse: (text) => convert(normalize(text)), readPlain, wider, normalize, decimalMark };
+}
+
+/** The readings of numbers with one decimal mark. */
+export interface NumberStyle {
+  /** With no thousands separators. */
+  readonly plain: Reading;
+  readonly groupedWhole: Reading;
+  readonly grouped: Reading;
+}
+
+export function numberStyle(decimalMark: string, thousands?: string): NumberStyle {
+  const groupMarks = thousands ?? `${decimalMark === '.' ? ',' : '.'}${NEUTRAL_GROUP_MARKS}`;
+  const grouped = guessable(DOUBLE, decimalMark, groupMarks, []);
+  return {
+    plain: guessable(DOUBLE, decimalMark, '', [grouped]),
+    groupedWhole: guessable(BIGINT, decimalMark, groupMarks, [grouped]),
+    grouped,
+  };
+}
+
+export function plainIntegers(wider: Reading[]): Reading {
+  return guessable(BIGINT, '.', '', wider);
+}
+
+/** Reads numbers that are spelt as in `like` to a type that the user named. It takes what CAST takes, but for rounding. */
+export function declaredNumbers(type: SqlType, like: Reading): Reading {
+  const { decimalMark = '.' } = like;
+  const parse = (text: string) => {
+    const unpadded = text.replace(/^(?:\+|(-))?0*(?=\d)/, '$1');
+    const plain = like.normalize?.(unpadded) ?? (decimalMark === '.' ? text : undefined);
+    if (plain === undefined || (isInteger(type) && !Number.isInteger(Number(plain)))) return undefined;
+    return parseValue(plain, type);
+  };
+  return { type, parse, readPlain: plainLoop(type, decimalMark), wider: [] };
+}

@@ -1,0 +1,205 @@
+import type { ReadContext } from '../../../core/catalog/file-format.js';
+import {
+  type ProviderColumn,
+  type ScanRequest,
+  SchemaChanged,
+  type TableProvider,
+} from '../../../core/catalog/table-provider.js';
+import { SkepError } from '../../../core/common/errors.js';
+import { isPause, type Stream, type Work } from '../../../core/common/work.js';
+import { type Field, isNested, NULL_TYPE, sameType, typeName, VARCHAR } from '../../../core/types/sql-type.js';
+import type { Chunk } from '../../../core/vector/batch.js';
+import { constantVector, type Vector } from '../../../core/vector/vector.js';
+import { zoneMapOf } from '../../../core/vector/zone-map.js';
+import type { PathColumn } from './partitions.js';
+import { mergeFields, widened } from './widen.js';
+
+/** One file of a set. */
+export interface Part {
+  source: TableProvider;
+  /** Whether it may lack columns that other files have, and have columns that they lack. */
+  readonly byName: boolean;
+  /** For a text format: opens the file again with these columns' types fixed. */
+  readonly retype?: (columns: readonly Field[]) => Work<TableProvider>;
+}
+
+/** SQL has no tables without columns, so a file with none shows this one. */
+const PLACEHOLDER: Field = { name: 'column0', type: VARCHAR };
+
+function keyOf({ name }: Field): string {
+  return name.toLowerCase();
+}
+
+function positionsByName(columns: readonly Field[]): Map<string, number> {
+  return new Map(columns.map((column, index) => [keyOf(column), index]));
+}
+
+function checkSameNames(parts: readonly Part[]): void {
+  const [first, ...others] = parts.filter(({ byName, source }) => !byName && source.rowCount > 0);
+  const check = (source: TableProvider, other: TableProvider) => {
+    const positions = positionsByName(other.columns);
+    const extra = source.columns.find((column) => !positions.has(keyOf(column)));
+    if (!extra) return;
+    const problem = `'${source.name}' has a column "${extra.name}" that '${other.name}' lacks`;
+    const message = `${problem}. Use union_by_name = true to read missing columns as NULL.`;
+    throw new SkepError('FILE', message, { position: { file: other.name } });
+  };
+  for (const { source } of others) {
+    check(source, first.source);
+    check(first.source, source);
+  }
+}
+
+/** Files as one table: their columns matched by name and widened, followed by the columns that their paths give. */
+export class FileSet implements TableProvider {
+  columns: readonly ProviderColumn[] = [];
+  readonly rowCount: number;
+  confirmSchema?: () => Work<boolean>;
+  private pathColumns: readonly PathColumn[] = [];
+
+  constructor(
+    readonly name: string,
+    private readonly parts: readonly Part[],
+    private readonly offeredPathColumns: readonly PathColumn[],
+    private readonly context: ReadContext,
+  ) {
+    this.rowCount = parts.reduce((sum, { source }) => sum + source.rowCount, 0);
+    if (parts.some(({ source }) => source.confirmSchema)) this.confirmSchema = this.confirmParts;
+  }
+
+  /** Works out `columns` from those that the files have now. */
+  *unify(): Work {
+    let stored: readonly ProviderColumn[] | undefined =
+      this.parts.length === 1 ? this.parts[0].source.columns : undefined;
+    while (!stored) {
+      try {
+        stored = yield* this.mergeColumns();
+      } catch (error) {
+        // A look at a column has corrected its file's guess, so start over.
+        if (!(error instanceof SchemaChanged)) throw error;
+      }
+    }
+    const taken = positionsByName(stored);
+    this.pathColumns = this.offeredPathColumns.filter((column) => !taken.has(keyOf(column)));
+    const all = [...stored, ...this.pathColumns.map(({ name, type }) => ({ name, type }))];
+    this.columns = all.length > 0 ? all : [PLACEHOLDER];
+  }
+
+  *scan(request: ScanRequest): Stream<Chunk> {
+    try {
+      for (const index of this.parts.keys()) {
+        yield* this.scanPart(index, request);
+        request.progress((index + 1) / this.parts.length);
+      }
+    } catch (error) {
+      if (error instanceof SchemaChanged) yield* this.unify();
+      throw error;
+    }
+  }
+
+  private *confirmParts(): Work<boolean> {
+    let changed = false;
+    for (const { source } of this.parts) {
+      if (source.confirmSchema && (yield* source.confirmSchema())) changed = true;
+    }
+    if (changed) yield* this.unify();
+    return changed;
+  }
+
+  private *mergeColumns(): Work<ProviderColumn[]> {
+    const { parts } = this;
+    checkSameNames(parts);
+    const hasRows = this.rowCount > 0;
+    const voters = parts.filter(({ source, byName }) => byName || source.rowCount > 0 || !hasRows);
+    const typed = new Set(
+      voters.flatMap(({ source }) => source.columns.filter(({ type }) => type.id !== 'VARCHAR').map(keyOf)),
+    );
+    const votes: ProviderColumn[] = [];
+    for (const { source } of voters) {
+      for (const [index, column] of source.columns.entries()) {
+        // A reader calls a column text when it sees no value in it. That must not turn other files' numbers into text.
+        const doubtful = column.type.id === 'VARCHAR' && typed.has(keyOf(column));
+        const blank = doubtful && (yield* this.isBlank(source, index));
+        votes.push({ name: column.name, type: blank ? NULL_TYPE : column.type, typeNote: column.typeNote });
+      }
+    }
+    const merged = mergeFields(votes);
+    for (const part of parts) yield* this.keepText(part, merged);
+    return merged;
+  }
+
+  private *isBlank(source: TableProvider, column: number): Work<boolean> {
+    const memory = this.context.memory.child(`the scan of '${source.name}'`);
+    const request = { columns: [column], canMatch: () => true, memory, warn() {}, progress() {} };
+    try {
+      for (const step of source.scan(request)) {
+        if (!isPause(step) && zoneMapOf(step.columns[0], step.size).nullCount < step.size) return false;
+        yield isPause(step) ? step : undefined;
+      }
+      return true;
+    } finally {
+      memory.close();
+    }
+  }
+
+  /** A cast would print `1.50` as `1.5`, so values that become text are read as text in the first place. */
+  private *keepText(part: Part, merged: readonly Field[]): Work {
+    const positions = positionsByName(merged);
+    const changed = part.source.columns.flatMap((column) => {
+      const { type } = merged[positions.get(keyOf(column)) ?? -1] ?? column;
+      const becomesText = typeName(type).includes('VARCHAR') && !sameType(type, column.type);
+      return becomesText && column.type.id !== 'VARCHAR' ? [{ name: column.name, type }] : [];
+    });
+    if (changed.length === 0 || !part.retype) return;
+    // A fixed STRUCT type would hide keys that come after the sample.
+    const { source } = part;
+    if (changed.some(({ type }) => isNested(type)) && source.confirmSchema && (yield* source.confirmSchema())) {
+      throw new SchemaChanged();
+    }
+    part.source = yield* part.retype(changed);
+  }
+
+  private *scanPart(index: number, request: ScanRequest): Stream<Chunk> {
+    const { source } = this.parts[index];
+    const { columns, pathColumns } = this;
+    const storedCount = columns.length - pathColumns.length;
+    const byName = positionsByName(source.columns);
+    const alone = this.parts.length === 1;
+    // For each column, its position in the file, or the value that it has throughout the file.
+    const origins = columns.map((column, position): number | Vector => {
+      if (position >= storedCount)
+        return constantVector(column.type, pathColumns[position - storedCount].values[index]);
+      if (alone && position < source.columns.length) return position;
+      return byName.get(keyOf(column)) ?? constantVector(column.type, null);
+    });
+    const types = source.columns.map(({ type }) => type);
+    const canMatch: ScanRequest['canMatch'] = (zoneMapAt) =>
+      request.canMatch((position) => {
+        const origin = origins[position];
+        if (typeof origin !== 'number') return zoneMapOf(origin, Number.MAX_SAFE_INTEGER);
+        return sameType(types[origin], columns[position].type) ? zoneMapAt(origin) : undefined;
+      });
+    if (!canMatch(() => undefined)) return;
+
+    const wanted = request.columns.map((position) => origins[position]);
+    const stored = wanted.filter((origin) => typeof origin === 'number').sort((left, right) => left - right);
+    const slots = new Map(stored.map((origin, slot) => [origin, slot]));
+    const progress = (fraction: number) => request.progress((index + fraction) / this.parts.length);
+    const warn = (message: string) => request.warn(message);
+    for (const step of source.scan({ ...request, columns: stored, canMatch, warn, progress })) {
+      if (isPause(step)) {
+        yield step;
+        continue;
+      }
+      const memory = request.memory.child(`the scan of '${source.name}'`);
+      const vectors = wanted.map((origin, slot) => {
+        if (typeof origin !== 'number') return origin;
+        const { name, type } = columns[request.columns[slot]];
+        const place = `column "${name}" of '${source.name}'`;
+        return widened(step.columns[slots.get(origin) as number], step.size, type, { place, memory, warn });
+      });
+      yield { columns: vectors, size: step.size };
+      memory.close();
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import type { InputFile, Options, OptionValue, ReadContext, Reader } from '../../../core/catalog/file-format.js';
+import type { TableProvider } from '../../../core/catalog/table-provider.js';
+import { SkepError } from '../../../core/common/errors.js';
+import { type Work, waitFor } from '../../../core/common/work.js';
+import { type Field, typeName, VARCHAR } from '../../../core/types/sql-type.js';
+import { readArrow } from '../arrow/reader.js';
+import { readCsv } from '../csv/reader.js';
+import { readJson } from '../json/reader.js';
+import { headOf } from './bytes.js';
+import { decompressed } from './compression.js';
+import { detectFormat } from './detect.js';
+import { FileSet, type Part } from './file-set.js';
+import { type FilePlaces, locateFiles } from './locate.js';
+import { flagOption, withoutOptions } from './options.js';
+import { type PathColumn, partitionColumns } from './partitions.js';
+import { formatOfPath } from './paths.js';
+
+export interface FileRequest {
+  /** Paths, folders and globs. */
+  readonly paths: readonly string[];
+  /** Without it, each file's name or content tells. */
+  readonly format?: string;
+  readonly options: Options;
+  /** More options, for those of the files that are CSV or TSV. */
+  readonly csvOptions?: Options;
+}
+
+/** How to read a file that the SQL names bare, with no function around it to take options. */
+export type ReadDefaults = Pick<FileRequest, 'format' | 'csvOptions'>;
+
+function* readParquet(file: InputFile, options: Options, context: ReadContext): Work<TableProvider> {
+  const parquet = yield* waitFor(import('../parquet/reader.js'));
+  return yield* parquet.readParquet(file, options, context);
+}
+
+function readTsv(file: InputFile, options: Options, context: ReadContext): Work<TableProvider> {
+  const hasDelimiter = ['delim', 'delimiter', 'sep', 'separator'].some((name) => options.has(name));
+  // A name can be wrong, so the CSV reader takes it as a hint only.
+  return readCsv(
+    file,
+    hasDelimiter || formatOfPath(file.name) === 'tsv' ? options : new Map([...options, ['delim', '\t']]),
+    context,
+  );
+}
+
+interface InputFormat {
+  readonly read: Reader;
+  /** Its types are guessed from text, and the option `types` overrides them. */
+  readonly guessed?: boolean;
+  /** Its rows leave out columns at will, and so may its files. */
+  readonly sparse?: boolean;
+}
+
+const FORMATS = new Map<string, InputFormat>([
+  ['csv', { read: readCsv, guessed: true }],
+  ['tsv', { read: readTsv, guessed: true }],
+  ['json', { read: readJson, guessed: true, sparse: true }],
+  ['jsonl', { read: readJson, guessed: true, sparse: true }],
+  ['arrow', { read: readArrow }],
+  ['parquet', { read: readParquet }],
+]);
+
+export const INPUT_FORMATS: readonly string[] = [...FORMATS.keys()];
+
+/** The options that are about the set of files, not about one of them. */
+const SET_OPTIONS = ['filename', 'union_by_name', 'hive_partitioning'];
+
+/** The options with more entries in `types`, which is a map by name or a list by position. */
+function withTypes(options: Options, source: TableProvider, fixed: readonly Field[]): Options {
+  const option = ['dtypes', 'column_types'].find((synonym) => options.has(synonym)) ?? 'types';
+  const given = options.get(option);
+  const types = new Map<string, OptionValue>(given instanceof Map ? given : []);
+  if (Array.isArray(given)) {
+    for (const [index, type] of given.entries()) types.set(source.columns[index].name, type);
+  }
+  for (const { name, type } of fixed) types.set(name, typeName(type));
+  return new Map([...options, [option, types]]);
+}
+
+/** Spark and Hive leave an empty file for a task without rows. It has no header, so only its neighbours can be read. */
+function* withoutEmptyText(files: readonly InputFile[], request: FileRequest, context: ReadContext): Work<InputFile[]> {
+  const empty = new Set<InputFile>();
+  for (const file of files.length > 1 ? files : []) {
+    const isText = FORMATS.get(request.format?.toLowerCase() ?? formatOfPath(file.name) ?? 'csv')?.guessed;
+    if (isText && (yield* headOf(file.blocks(context.memory), 1)).length === 0) empty.add(file);
+  }
+  if (empty.size === files.length) return files.slice(0, 1);
+  const [first] = empty;
+  const others = empty.size > 1 ? `, as were ${empty.size - 1} more` : '';
+  if (first) context.warn(`'${first.name}' is empty and was skipped${others}.`);
+  return files.filter((file) => !empty.has(file));
+}
+
+function* openPart(file: InputFile, request: FileRequest, context: ReadContext): Work<Part> {
+  const name = request.format?.toLowerCase() ?? (yield* detectFormat(file, context));
+  const format = FORMATS.get(name);
+  if (!format) {
+    const known = INPUT_FORMATS.join(', ');
+    throw new SkepError('UNSUPPORTED', `Cannot read '${file.name}' as ${name}. The formats are ${known}.`);
+  }
+  let options = withoutOptions(request.options, SET_OPTIONS);
+  if (request.csvOptions && (name === 'csv' || name === 'tsv')) options = new Map([...request.csvOptions, ...options]);
+  const source = yield* format.read(file, options, context);
+  const retype = (columns: readonly Field[]) => {
+    options = withTypes(options, source, columns);
+    return format.read(file, options, context);
+  };
+  const byName = flagOption(request.options, 'union_by_name') ?? format.sparse ?? false;
+  return { source, byName, retype: format.guessed ? retype : undefined };
+}
+
+/** The option is true, or the name to give the column. */
+function filenameColumn(options: Options, paths: readonly string[], parts: readonly Part[]): PathColumn[] {
+  const option = options.get('filename');
+  if (typeof option !== 'string' && !flagOption(options, 'filename')) return [];
+  const name = typeof option === 'string' ? option : 'filename';
+  const clash = parts.find(({ source }) => source.columns.some((own) => own.name.toLowerCase() === name.toLowerCase()));
+  if (!clash) return [{ name, type: VARCHAR, values: paths }];
+  const advice = "Give the new column another name, as in filename = 'source'.";
+  throw new SkepError('ARGUMENT', `'${clash.source.name}' already has a column "${name}". ${advice}`);
+}
+
+/** Opens files as one table. It is good for one statement: a file that changes afterwards must be opened again. */
+export function* openFiles(request: FileRequest, context: ReadContext & FilePlaces): Work<TableProvider> {
+  if (request.paths.length === 0) throw new SkepError('ARGUMENT', 'The list of files is empty.');
+  const found: InputFile[] = [];
+  for (const pattern of request.paths) {
+    for (const stored of yield* locateFiles(pattern, context)) {
+      found.push(yield* decompressed(stored, context.fileSystem, context.memory));
+    }
+  }
+  const kept = yield* withoutEmptyText(found, request, context);
+  const paths = kept.map(({ name }) => name);
+  const parts: Part[] = [];
+  for (const file of kept) parts.push(yield* openPart(file, request, context));
+  const partitioned = flagOption(request.options, 'hive_partitioning');
+  const pathColumns = [
+    ...(partitioned === false ? [] : partitionColumns(paths, partitioned === true)),
+    ...filenameColumn(request.options, paths, parts),
+  ];
+  const files = new FileSet(request.paths.join(', '), parts, pathColumns, context);
+  yield* files.unify();
+  return files;
+}

@@ -1,0 +1,36 @@
+import type { Options } from '../../../core/catalog/file-format.js';
+import { SkepError } from '../../../core/common/errors.js';
+import { didYouMean } from '../../../core/common/suggest.js';
+
+export function badOption(name: string, expected: string): SkepError {
+  return new SkepError('ARGUMENT', `The option ${name} must be ${expected}.`);
+}
+
+/** `purpose` completes the sentence "Unknown option for …". */
+export function checkOptions(options: Options, known: readonly string[], purpose: string): void {
+  const unknown = [...options.keys()].find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const hint = didYouMean(unknown, known) || ` It takes ${known.join(', ') || 'none'}.`;
+  throw new SkepError('ARGUMENT', `Unknown option "${unknown}" for ${purpose}.${hint}`);
+}
+
+export function flagOption(options: Options, name: string): boolean | undefined {
+  const value = options.get(name);
+  if (value === undefined) return undefined;
+  if (/^(true|on|1)$/i.test(String(value))) return true;
+  if (/^(false|off|0)$/i.test(String(value))) return false;
+  throw badOption(name, 'true or false');
+}
+
+/** The value under the first of an option's names that is present. */
+export function textOption(options: Options, ...names: string[]): string | undefined {
+  const name = names.find((candidate) => options.has(candidate));
+  if (name === undefined) return undefined;
+  const value = options.get(name);
+  if (typeof value !== 'string') throw badOption(name, 'text in quotes');
+  return value;
+}
+
+export function withoutOptions(options: Options, names: readonly string[]): Options {
+  return new Map([...options].filter(([name]) => !names.includes(name)));
+}

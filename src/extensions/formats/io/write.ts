@@ -1,0 +1,90 @@
+import type { Encoder, Options } from '../../../core/catalog/file-format.js';
+import type { FileSystem, OutputFile } from '../../../core/catalog/file-system.js';
+import { SkepError } from '../../../core/common/errors.js';
+import { BEFORE_COMMIT, isPause, type Stream, type Work, waitFor } from '../../../core/common/work.js';
+import type { Field } from '../../../core/types/sql-type.js';
+import type { Chunk } from '../../../core/vector/batch.js';
+import { arrowEncoder } from '../arrow/writer.js';
+import { delimitedEncoder } from '../csv/writer.js';
+import { jsonEncoder } from '../json/writer.js';
+import { markdownEncoder } from '../text/markdown.js';
+import { refuseUrl } from './locate.js';
+import { textOption, withoutOptions } from './options.js';
+import { COMPRESSED_NAME, formatOfPath } from './paths.js';
+
+export { formatOfPath };
+
+export const OUTPUT_FORMATS = ['csv', 'tsv', 'json', 'jsonl', 'markdown', 'excel', 'arrow', 'parquet'] as const;
+
+export function* createEncoder(format: string, columns: readonly Field[], options: Options): Work<Encoder> {
+  const name = format.toLowerCase();
+  switch (name) {
+    case 'csv':
+    case 'tsv':
+    case 'excel':
+      return delimitedEncoder(columns, options, name);
+    case 'json':
+    case 'jsonl':
+      return jsonEncoder(columns, options, name);
+    case 'markdown':
+      return markdownEncoder(columns, options);
+    case 'arrow':
+      return arrowEncoder(columns, options);
+    case 'parquet':
+      return (yield* waitFor(import('../parquet/writer.js'))).parquetEncoder(columns, options);
+    default:
+      throw new SkepError('ARGUMENT', `Unknown format "${format}". The formats are ${OUTPUT_FORMATS.join(', ')}.`);
+  }
+}
+
+/** Refuses a name that promises content which the file would not have. */
+function checkName(path: string): void {
+  refuseUrl(path);
+  if (/\.zstd?$/i.test(path)) {
+    throw new SkepError('UNSUPPORTED', `Cannot write '${path}': Skep reads Zstandard but writes only gzip (.gz).`);
+  }
+  if (/\.xlsx?$/i.test(path)) {
+    throw new SkepError('UNSUPPORTED', `Cannot write '${path}': write a .csv file in the format "excel" instead.`);
+  }
+}
+
+/** Starts a file, which is compressed if its name says so. */
+export function createFile(path: string, fileSystem: FileSystem | undefined): OutputFile {
+  checkName(path);
+  if (!fileSystem) throw new SkepError('UNSUPPORTED', `Cannot write '${path}': there is no file system here.`);
+  const file = fileSystem.create(path);
+  return COMPRESSED_NAME.test(path) ? { ...file, write: (bytes) => file.write(fileSystem.gzip(bytes)) } : file;
+}
+
+/**
+ * Writes the chunks and gives the number of rows. Without a format, the `format` option or the path's extension tells,
+ * and failing those it is CSV. If the work fails or is abandoned, whatever was at the path stays whole.
+ */
+export function* writeFile(
+  path: string,
+  format: string | undefined,
+  options: Options,
+  columns: readonly Field[],
+  chunks: Stream<Chunk>,
+  fileSystem: FileSystem | undefined,
+): Work<number> {
+  const chosen = format ?? textOption(options, 'format') ?? formatOfPath(path) ?? 'csv';
+  const encoder = yield* createEncoder(chosen, columns, withoutOptions(options, ['format']));
+  const output = createFile(path, fileSystem);
+  try {
+    let rowCount = 0;
+    for (const step of chunks) {
+      if (!isPause(step)) {
+        yield* output.write(encoder.write(step));
+        rowCount += step.size;
+      }
+      yield isPause(step) ? step : undefined;
+    }
+    yield* output.write(encoder.end());
+    yield BEFORE_COMMIT;
+    output.commit();
+    return rowCount;
+  } finally {
+    output.discard();
+  }
+}

@@ -1,0 +1,242 @@
+import type { InputFile, Options, ReadContext } from '../../../core/catalog/file-format.js';
+import {
+  type ProviderColumn,
+  type ScanRequest,
+  SchemaChanged,
+  type TableProvider,
+} from '../../../core/catalog/table-provider.js';
+import { SkepError } from '../../../core/common/errors.js';
+import { LIMITS } from '../../../core/common/limits.js';
+import { didYouMean } from '../../../core/common/suggest.js';
+import { isPause, type Stream, type Work } from '../../../core/common/work.js';
+import { type SqlType, type StructType, sameType, structOf } from '../../../core/types/sql-type.js';
+import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
+import { unreadable } from '../io/errors.js';
+import { badOption, checkOptions, flagOption, textOption } from '../io/options.js';
+import { encodingNamed } from '../text/encoding.js';
+import { atLine, excerpt, Report } from '../text/report.js';
+import { declared, guessed, guessedStruct, OBJECT_LOOKS, type Reading } from './reading.js';
+import { type Layout, type Page, RecordReader, type RecordSettings } from './records.js';
+import { NUMBER_LOOKS, Shape } from './shape.js';
+import { NULL, OBJECT } from './tape.js';
+import { ABSENT, ValueReader, WrongGuess } from './values.js';
+
+interface JsonSettings extends RecordSettings {
+  readonly ignoreErrors: boolean;
+  /** By column name, as the user spelled it. */
+  readonly types: ReadonlyMap<string, SqlType>;
+}
+
+const LAYOUTS = new Map<string, Layout | undefined>([
+  ['auto', undefined],
+  ['array', 'array'],
+  ['newline_delimited', 'values'],
+  ['unstructured', 'values'],
+]);
+
+/** The name of the one column of records that are not objects. */
+const VALUE_COLUMN = 'json';
+/** Keeps a chunk of a very wide, sparse file small. */
+const MAX_CHUNK_CELLS = 1 << 20;
+
+function settingsOf(options: Options, context: ReadContext): JsonSettings {
+  checkOptions(options, ['format', 'types', 'ignore_errors', 'encoding'], 'reading JSON');
+  const format = textOption(options, 'format')?.toLowerCase() ?? 'auto';
+  if (!LAYOUTS.has(format)) throw badOption('format', `one of ${[...LAYOUTS.keys()].join(', ')}`);
+  const label = textOption(options, 'encoding');
+  const encoding = label && encodingNamed(label);
+  if (label !== undefined && !encoding) throw badOption('encoding', "the name of an encoding, such as 'utf-16'");
+  const types = options.get('types') ?? new Map();
+  if (!(types instanceof Map) || [...types.values()].some((type) => typeof type !== 'string')) {
+    throw badOption('types', "column names with their types, such as {'price': 'DECIMAL(9,2)'}");
+  }
+  return {
+    layout: LAYOUTS.get(format),
+    encoding,
+    ignoreErrors: flagOption(options, 'ignore_errors') ?? false,
+    types: new Map([...types].map(([name, type]) => [name, context.parseType(type)])),
+  };
+}
+
+/** What the records seen so far make of the file. */
+interface Guess {
+  readonly columns: readonly ProviderColumn[];
+  readonly readings: readonly Reading[];
+  /** For each column, what a query that reads it should be told. */
+  readonly warnings: readonly (string | undefined)[];
+  /** Finds the columns in a record. It is undefined if the records themselves are the one column. */
+  readonly record: Reading | undefined;
+}
+
+function typeNote(shape: Shape, file: string): string | undefined {
+  if (!shape.stray) return undefined;
+  return `It is text because of ${excerpt(shape.stray.text)} on line ${shape.stray.line} of '${file}'.`;
+}
+
+/** Dates and numbers that are read as text look right in a result, yet they sort and compare as text. */
+function textWarning({ stray, looks }: Shape, name: string, file: string): string | undefined {
+  if (!stray || !(stray.isDate || looks & NUMBER_LOOKS)) return undefined;
+  const [problem, remedy] = stray.isDate ? ['is not an ISO date', 'strptime'] : ['stands among numbers', 'TRY_CAST'];
+  const message = `${excerpt(stray.text)} ${problem}, so the column "${name}" is text. ${remedy} converts it.`;
+  return atLine(file, stray.line, message);
+}
+
+function guessOf(root: Shape, file: string, types: JsonSettings['types']): Guess {
+  const record = (root.looks & ~OBJECT_LOOKS) === 0 ? guessedStruct(root) : undefined;
+  const shapes = record ? root.fields : [root];
+  const names = record ? (record.type as StructType).fields.map(({ name }) => name) : [VALUE_COLUMN];
+  const given = new Map([...types].map(([name, type]) => [name.toLowerCase(), type]));
+  const readings = shapes.map((shape, index) => {
+    const type = given.get(names[index].toLowerCase());
+    return type ? declared(type, shape) : guessed(shape);
+  });
+  const columns = readings.map(({ type }, index) => ({
+    name: names[index],
+    type,
+    typeNote: typeNote(shapes[index], file),
+  }));
+  const warnings = names.map((name, index) =>
+    given.has(name.toLowerCase()) ? undefined : textWarning(shapes[index], name, file),
+  );
+  return { columns, readings, warnings, record };
+}
+
+class JsonSource implements TableProvider {
+  readonly name: string;
+  rowCount = 0;
+  private guess: Guess = { columns: [], readings: [], warnings: [], record: undefined };
+  private isCertain = false;
+
+  constructor(
+    private readonly file: InputFile,
+    private readonly settings: JsonSettings,
+    private readonly context: ReadContext,
+  ) {
+    this.name = file.name;
+  }
+
+  get columns(): readonly ProviderColumn[] {
+    return this.guess.columns;
+  }
+
+  /** Guesses from the whole file, or from its first page that has a record. */
+  *survey(whole: boolean): Work {
+    const { file, settings } = this;
+    const memory = this.context.memory.child(`the reading of '${file.name}'`);
+    const root = new Shape(LIMITS.columns);
+    let count = 0;
+    try {
+      for (const page of new RecordReader(
+        file,
+        settings,
+        new Report(file.name, settings.ignoreErrors),
+        memory,
+      ).pages()) {
+        yield isPause(page) ? page : undefined;
+        if (isPause(page)) continue;
+        for (const record of page.records) root.add(page.tape, record, page.lineAt);
+        if (root.mapValue) throw new SkepError('LIMIT', `'${file.name}' has over ${LIMITS.columns} different keys.`);
+        count += page.records.length;
+        if (!page.isLast && (whole || count === 0)) continue;
+        this.rowCount = page.isLast ? count : Math.ceil(count * Math.max(1, file.size / page.position));
+        this.guess = guessOf(root, file.name, settings.types);
+        this.isCertain = page.isLast;
+        if (page.position === 0) this.context.warn(`'${file.name}' is empty.`);
+        return;
+      }
+    } finally {
+      memory.close();
+    }
+  }
+
+  *confirmSchema(): Work<boolean> {
+    if (this.isCertain) return false;
+    const before = structOf(this.columns);
+    yield* this.survey(true);
+    return !sameType(before, structOf(this.columns));
+  }
+
+  *scan(request: ScanRequest): Stream<Chunk> {
+    const { file, settings } = this;
+    const memory = request.memory.child(`the reading of '${file.name}'`);
+    const report = new Report(file.name, settings.ignoreErrors, (message) => request.warn(message));
+    for (const warning of request.columns.map((column) => this.guess.warnings[column])) {
+      if (warning) request.warn(warning);
+    }
+    const chunkSize = Math.min(CHUNK_SIZE, Math.ceil(MAX_CHUNK_CELLS / request.columns.length));
+    try {
+      for (const page of new RecordReader(file, settings, report, memory).pages()) {
+        if (isPause(page)) {
+          yield page;
+          continue;
+        }
+        const values = new ValueReader(page, report);
+        for (let from = 0; from < page.records.length; from += chunkSize) {
+          // Settling during a scan can keep every type and still widen what a column accepts.
+          const { guess } = this;
+          const records = page.records.slice(from, from + chunkSize);
+          const tokens = findColumns(page, records, guess, request.columns, values);
+          const chunkMemory = memory.child(`the reading of '${file.name}'`);
+          const columns = request.columns.map((column, slot) =>
+            values.column(guess.columns[column].name, tokens[slot], guess.readings[column], chunkMemory),
+          );
+          yield { columns, size: records.length };
+          chunkMemory.close();
+        }
+        request.progress(Math.min(1, page.position / file.size));
+      }
+    } catch (error) {
+      if (!(error instanceof WrongGuess)) throw error;
+      if (this.isCertain) throw unreadable(file.name, 'it changed while it was being read');
+      // One pass finds every late key and type, where planning again for each could take many.
+      yield* this.confirmSchema();
+      throw new SchemaChanged();
+    } finally {
+      memory.close();
+    }
+  }
+}
+
+/** For each wanted column, the token of its value in each record. Any unknown key is a wrong guess, wanted or not. */
+function findColumns(
+  { tape }: Page,
+  records: readonly number[],
+  { record: reading, columns }: Guess,
+  wanted: readonly number[],
+  values: ValueReader,
+): Int32Array[] {
+  if (!reading) return wanted.map(() => Int32Array.from(records));
+  const tokens = wanted.map(() => new Int32Array(records.length).fill(ABSENT));
+  const slots = new Int32Array(columns.length).fill(ABSENT);
+  for (const [slot, column] of wanted.entries()) slots[column] = slot;
+  let row = 0;
+  const found = (field: number, value: number) => {
+    if (slots[field] === ABSENT) return;
+    const column = tokens[slots[field]];
+    if (column[row] !== ABSENT) values.repeatedKey(value);
+    column[row] = value;
+  };
+  for (; row < records.length; row++) {
+    const kind = tape.kind(records[row]);
+    if (kind === OBJECT) values.eachField(records[row], reading, found);
+    else if (kind !== NULL) throw new WrongGuess();
+  }
+  return tokens;
+}
+
+/** Opens a JSON array or JSON Lines. */
+export function* readJson(file: InputFile, options: Options, context: ReadContext): Work<TableProvider> {
+  const settings = settingsOf(options, context);
+  const source = new JsonSource(file, settings, context);
+  const findUnknown = () => {
+    const known = new Set(source.columns.map(({ name }) => name.toLowerCase()));
+    return [...settings.types.keys()].find((name) => !known.has(name.toLowerCase()));
+  };
+  yield* source.survey(false);
+  if (findUnknown() !== undefined) yield* source.confirmSchema();
+  const unknown = findUnknown();
+  if (unknown === undefined || source.rowCount === 0) return source;
+  const names = source.columns.map(({ name }) => name);
+  const message = `The option types names "${unknown}", which is no key in '${file.name}'.`;
+  throw new SkepError('NAME', message + didYouMean(unknown, names));
+}

@@ -1,0 +1,196 @@
+import type { InputFile } from '../../../core/catalog/file-format.js';
+import { LIMITS } from '../../../core/common/limits.js';
+import type { Stream } from '../../../core/common/work.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
+import { decodeText } from '../../../core/vector/utf8.js';
+import { CR, LF } from '../csv/records.js';
+import { BLOCK_BYTES, ByteReader, concatBytes } from '../io/bytes.js';
+import { Transcoder } from '../text/encoding.js';
+import { excerpt, lineError, type Report } from '../text/report.js';
+import { CLOSE_BRACKET, COMMA, FAILED, NULL, OBJECT, OPEN_BRACE, OPEN_BRACKET, skipSpace, Tape } from './tape.js';
+
+/** Records are the elements of an array, or values one after another, as in JSON Lines. */
+export type Layout = 'array' | 'values';
+
+export interface RecordSettings {
+  readonly layout: Layout | undefined;
+  readonly encoding: string | undefined;
+}
+
+/** Whole records from one stretch of a file. It is good until the next page is read. */
+export interface Page {
+  readonly tape: Tape;
+  /** The first token of each record. */
+  readonly records: readonly number[];
+  /** Bytes of the file read so far. */
+  readonly position: number;
+  readonly isLast: boolean;
+  lineAt(offset: number): number;
+}
+
+/** What comes next. `values` lasts to the end; the others are the places in and around an array. */
+type State = 'values' | 'array' | 'firstElement' | 'element' | 'comma';
+
+const FIRST_PAGE_BYTES = 1 << 18;
+const EXCERPT_BYTES = 24;
+const MORE_TO_COME = Uint8Array.of(0);
+/** The line break ends a number that the file ends with. */
+const END_OF_FILE = Uint8Array.of(LF, 0);
+
+function countLines(bytes: Uint8Array, start: number, end: number): number {
+  let count = 0;
+  for (let at = bytes.indexOf(LF, start); at >= 0 && at < end; at = bytes.indexOf(LF, at + 1)) count++;
+  return count;
+}
+
+/** One pass over the records of a file. */
+export class RecordReader {
+  private readonly tape: Tape;
+  private state: State | undefined;
+  private ofObjects: boolean | undefined;
+  private records: number[] = [];
+  private isLast = false;
+  /** The line at an offset of the page, kept so that asking in order counts each line once. */
+  private mark = { offset: 0, line: 1 };
+
+  constructor(
+    private readonly file: InputFile,
+    private readonly settings: RecordSettings,
+    private readonly report: Report,
+    private readonly memory: Allocator,
+  ) {
+    this.tape = new Tape(memory);
+    this.state = settings.layout;
+  }
+
+  *pages(): Stream<Page> {
+    const { tape, memory, lineAt } = this;
+    const input = new ByteReader(this.file.blocks(memory));
+    const transcoder = new Transcoder(this.settings.encoding, this.report);
+    let rest: Uint8Array = new Uint8Array(0);
+    let position = 0;
+    try {
+      while (!this.isLast) {
+        // Doubling keeps the cost of a record that spans many pages linear.
+        const length = Math.max(rest.length, position === 0 ? FIRST_PAGE_BYTES : BLOCK_BYTES);
+        const held = 2 * length + rest.length;
+        memory.reserve(held);
+        const raw = yield* input.take(length);
+        position += raw.length;
+        this.isLast = raw.length < length;
+        const lineInRaw = (offset: number) => lineAt(rest.length) + countLines(raw, 0, offset);
+        tape.bytes = rest;
+        const text = transcoder.toUtf8(raw, this.isLast, lineInRaw);
+        tape.bytes = concatBytes([rest, text, this.isLast ? END_OF_FILE : MORE_TO_COME]);
+        const used = this.split();
+        yield { tape, records: this.records, position, isLast: this.isLast, lineAt };
+        this.mark = { offset: 0, line: lineAt(used) };
+        rest = tape.bytes.subarray(used, -1);
+        memory.release(held);
+        if (rest.length > LIMITS.valueBytes) {
+          throw lineError(this.file.name, this.mark.line, `a record is over ${LIMITS.valueBytes} bytes long.`, 'LIMIT');
+        }
+      }
+      this.report.finish();
+    } finally {
+      input.close();
+    }
+  }
+
+  private readonly lineAt = (offset: number): number => {
+    const { mark } = this;
+    const [from, to] = [Math.min(offset, mark.offset), Math.max(offset, mark.offset)];
+    const line = mark.line + Math.sign(offset - mark.offset) * countLines(this.tape.bytes, from, to);
+    this.mark = { offset, line };
+    return line;
+  };
+
+  /** Finds the page's whole records, and gives the offset of what must wait for the next page. */
+  private split(): number {
+    const { tape } = this;
+    const end = tape.bytes.length - 1;
+    tape.length = 0;
+    this.records = [];
+    let at = skipSpace(tape.bytes, 0);
+    while (at < end) {
+      this.state ??= this.guessLayout(at);
+      let next = this.step(at);
+      if (next === FAILED) next = this.recover(at, end);
+      if (next === FAILED) return at;
+      at = skipSpace(tape.bytes, next);
+    }
+    if (this.isLast && this.state !== undefined && this.state !== 'values' && this.state !== 'array') {
+      throw lineError(this.file.name, this.lineAt(end - 1), 'the array never closes, so the file is truncated.');
+    }
+    return at;
+  }
+
+  /** Arrays one after another are records themselves, unless they hold objects. */
+  private guessLayout(at: number): Layout {
+    const { tape } = this;
+    if (tape.bytes[at] !== OPEN_BRACKET) return 'values';
+    const first = tape.bytes[skipSpace(tape.bytes, at + 1)];
+    if (first === OPEN_BRACE) return 'array';
+    const end = tape.read(at);
+    return end !== FAILED && tape.bytes[skipSpace(tape.bytes, end)] !== 0 ? 'values' : 'array';
+  }
+
+  /** Reads one record or one mark of the enclosing array. */
+  private step(at: number): number {
+    const { tape, state } = this;
+    const byte = tape.bytes[at];
+    if (state === 'array') {
+      if (byte !== OPEN_BRACKET) return tape.fail(at, 'an array or the end of the file');
+      this.state = 'firstElement';
+    } else if (byte === CLOSE_BRACKET && (state === 'firstElement' || state === 'comma')) {
+      this.state = 'array';
+    } else if (state === 'comma') {
+      if (byte !== COMMA) return tape.fail(at, 'a comma or "]"');
+      this.state = 'element';
+    } else {
+      return this.readRecord(at);
+    }
+    return at + 1;
+  }
+
+  private readRecord(at: number): number {
+    const { tape } = this;
+    const record = tape.length;
+    const end = tape.read(at);
+    if (end === FAILED) {
+      tape.length = record;
+      return FAILED;
+    }
+    if (this.state !== 'values') this.state = 'comma';
+    const kind = tape.kind(record);
+    if (kind !== NULL) this.ofObjects ??= kind === OBJECT;
+    if (this.ofObjects && kind !== OBJECT && kind !== NULL) {
+      const problem = `the record ${excerpt(tape.text(record))} is not an object, as those before it are`;
+      this.report.badRow({ line: this.lineAt(at), problem, remedy: 'Correct it' });
+    } else {
+      this.records.push(record);
+    }
+    return end;
+  }
+
+  /** After a failure in the step from `at`: gives where to go on, or FAILED if that takes more of the file. */
+  private recover(at: number, end: number): number {
+    const { bytes, faultAt, expected } = this.tape;
+    const lineEnd = bytes.indexOf(LF, at);
+    const ended = skipSpace(bytes, faultAt) >= end;
+    const canSkip = this.state === 'values';
+    if (!this.isLast && (faultAt >= end || (canSkip && this.report.ignoreErrors && lineEnd < 0))) return FAILED;
+
+    const shown = bytes.subarray(faultAt, Math.min(end, faultAt + EXCERPT_BYTES));
+    const breaks = shown[0] === LF || shown[0] === CR;
+    const found = breaks ? 'a line break' : excerpt(decodeText(shown, 0, shown.length).split(/[\r\n]/)[0]);
+    const truncated = ended && this.isLast;
+    const problem = truncated
+      ? 'the file ends inside this record, so it is truncated'
+      : `the JSON has ${found} where ${expected} should be`;
+    const line = this.lineAt(truncated || (canSkip && this.report.ignoreErrors) ? at : faultAt);
+    if (!canSkip) throw lineError(this.file.name, line, `${problem}.`);
+    this.report.badRow({ line, problem, remedy: 'Correct it' });
+    return lineEnd + 1;
+  }
+}

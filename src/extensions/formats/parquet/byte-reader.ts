@@ -1,0 +1,55 @@
+import { viewOf } from '../../../core/vector/utf8.js';
+import { bytesAt, expect } from '../columnar/decoding.js';
+
+/** `copyWords` may read and write up to this many bytes past the end of what it copies. */
+export const OVERRUN = 8;
+
+/** Copies a short piece eight bytes at a time. Within one buffer, `to` must be at least four bytes after `from`. */
+export function copyWords(source: DataView, from: number, target: DataView, to: number, length: number): void {
+  for (let k = 0; k < length; k += 8) {
+    target.setInt32(to + k, source.getInt32(from + k, true), true);
+    target.setInt32(to + k + 4, source.getInt32(from + k + 4, true), true);
+  }
+}
+
+/** A position in some bytes. Reading past their end throws. hyparquet's readers accept it too. */
+export class ByteReader {
+  readonly view: DataView;
+  offset = 0;
+
+  constructor(readonly bytes: Uint8Array) {
+    this.view = viewOf(bytes);
+  }
+
+  take(length: number): Uint8Array {
+    const bytes = bytesAt(this.bytes, this.offset, length);
+    this.offset += length;
+    return bytes;
+  }
+
+  rest(): Uint8Array {
+    return this.take(this.bytes.length - this.offset);
+  }
+
+  /** Bytes that follow their own four-byte length. */
+  takeSized(): Uint8Array {
+    const length = this.view.getUint32(this.offset, true);
+    this.offset += 4;
+    return this.take(length);
+  }
+
+  byte(): number {
+    return this.view.getUint8(this.offset++);
+  }
+
+  /** An unsigned integer of up to 32 bits, seven to a byte. */
+  varint(): number {
+    let value = 0;
+    for (let shift = 0; ; shift += 7) {
+      expect(shift < 32, 'a page holds a malformed number');
+      const byte = this.byte();
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) return value >>> 0;
+    }
+  }
+}

@@ -1,0 +1,141 @@
+import { readZigZagBigInt } from 'hyparquet/src/thrift.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
+import { expect } from '../columnar/decoding.js';
+import type { ByteReader } from './byte-reader.js';
+
+const MALFORMED = 'a page holds malformed values';
+
+/** A 32-bit read holds a whole value of up to this many bits, wherever in its first byte the value starts. */
+const ONE_READ_BITS = 25;
+
+/** The `width` bits, at most 32, that start `shift` bits into byte `at`. */
+function bitsAt(view: DataView, at: number, shift: number, width: number): number {
+  let value = 0;
+  for (let held = -shift, next = at; held < width; held += 8, next++) {
+    const byte = view.getUint8(next);
+    value |= held < 0 ? byte >> -held : byte << held;
+  }
+  return width === 32 ? value : value & ~(-1 << width);
+}
+
+/** The value that starts `bit` bits after byte `at`, if one read holds it. */
+function fieldAt(view: DataView, at: number, bit: number, mask: number): number {
+  return (view.getInt32(at + (bit >> 3), true) >> (bit & 7)) & mask;
+}
+
+/**
+ * Fills slots `from` to `to` with values of `width` bits, packed from the reader's place. The result is negative if one
+ * of them is above `maximum`.
+ */
+function unpack(
+  { view, offset }: ByteReader,
+  width: number,
+  maximum: number,
+  values: Int32Array,
+  from: number,
+  to: number,
+): number {
+  const lastGroup = width <= ONE_READ_BITS ? view.byteLength - width - 4 : -1;
+  const mask = ~(-1 << width);
+  let signs = 0;
+  let at = offset;
+  let i = from;
+  // Eight values take `width` whole bytes.
+  for (; i + 8 <= to && at <= lastGroup; at += width) {
+    for (let bit = 0; bit < 8 * width; bit += 4 * width, i += 4) {
+      const first = fieldAt(view, at, bit, mask);
+      const second = fieldAt(view, at, bit + width, mask);
+      const third = fieldAt(view, at, bit + 2 * width, mask);
+      const fourth = fieldAt(view, at, bit + 3 * width, mask);
+      values[i] = first;
+      values[i + 1] = second;
+      values[i + 2] = third;
+      values[i + 3] = fourth;
+      signs |= (maximum - first) | (maximum - second) | (maximum - third) | (maximum - fourth);
+    }
+  }
+  for (let shift = 0; i < to; i++) {
+    values[i] = bitsAt(view, at, shift, width);
+    signs |= values[i] | (maximum - values[i]);
+    shift += width;
+    at += shift >> 3;
+    shift &= 7;
+  }
+  return signs;
+}
+
+/** From this many values on, one call into the platform fills faster than a loop. */
+const LONG_RUN = 64;
+
+/** Fills `values` from Parquet's mixture of runs and bit-packed groups, and says whether none is above `maximum`. */
+export function readHybrid(reader: ByteReader, width: number, maximum: number, values: Int32Array): boolean {
+  expect(width <= 32, MALFORMED);
+  if (width === 0) {
+    values.fill(0);
+    return maximum >= 0;
+  }
+  let signs = 0;
+  for (let filled = 0; filled < values.length; ) {
+    const header = reader.varint();
+    const isPacked = (header & 1) === 1;
+    const length = header >>> 1;
+    const end = Math.min(values.length, filled + (isPacked ? length * 8 : length));
+    if (isPacked) {
+      signs |= unpack(reader, width, maximum, values, filled, end);
+    } else {
+      const value = bitsAt(reader.view, reader.offset, 0, width);
+      if (length >= LONG_RUN) values.fill(value, filled, end);
+      else for (let i = filled; i < end; i++) values[i] = value;
+      if (length > 0) signs |= value | (maximum - value);
+    }
+    reader.offset += isPacked ? length * width : (width + 7) >> 3;
+    filled = end;
+  }
+  return signs >= 0;
+}
+
+/** Whether such a mixture opens with a run of at least `count` copies of a value below 256. */
+export function isOneRun(reader: ByteReader, value: number, count: number): boolean {
+  const header = reader.varint();
+  return (header & 1) === 0 && header >>> 1 >= count && reader.byte() === value;
+}
+
+function wordsOf(value: bigint): [low: number, high: number] {
+  return [Number(BigInt.asUintN(32, value)), Number(BigInt.asIntN(32, value >> 32n))];
+}
+
+/** Reads DELTA_BINARY_PACKED integers of one or two words each. The sums wrap, as the format asks. */
+export function readDeltas(reader: ByteReader, count: number, stride: number, memory: Allocator): Int32Array {
+  const blockSize = reader.varint();
+  const miniblocks = reader.varint();
+  const miniblockSize = blockSize / miniblocks;
+  expect(reader.varint() === count && miniblockSize > 0 && miniblockSize % 8 === 0, MALFORMED);
+  const { view } = reader;
+  const words = memory.allocate(Int32Array, count * stride);
+  let [low, high] = wordsOf(readZigZagBigInt(reader));
+  if (count > 0) words.set([low, high].slice(0, stride));
+
+  for (let filled = 1; filled < count; ) {
+    const [stepLow, stepHigh] = wordsOf(readZigZagBigInt(reader));
+    for (const width of reader.take(miniblocks)) {
+      if (filled === count) break;
+      expect(width <= 64, MALFORMED);
+      const end = Math.min(count, filled + miniblockSize);
+      for (let at = reader.offset, shift = 0; filled < end; filled++) {
+        const sum = low + stepLow + (bitsAt(view, at, shift, Math.min(width, 32)) >>> 0);
+        low = sum >>> 0;
+        words[filled * stride] = low;
+        if (stride === 2) {
+          const extra = width > 32 ? bitsAt(view, at + 4, shift, width - 32) : 0;
+          high = (high + stepHigh + extra + (sum - low) / 2 ** 32) | 0;
+          words[filled * 2 + 1] = high;
+        }
+        shift += width;
+        at += shift >> 3;
+        shift &= 7;
+      }
+      reader.offset += (miniblockSize / 8) * width;
+    }
+  }
+  return words;
+}

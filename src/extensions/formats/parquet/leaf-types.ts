@@ -1,0 +1,218 @@
+import type { ConvertedType, LogicalType, SchemaElement } from 'hyparquet';
+import type { Allocator } from '../../../core/memory/allocator.js';
+import { addExact, fitsType, multiplyExact } from '../../../core/types/exact.js';
+import {
+  BINARY,
+  BOOLEAN,
+  DATE,
+  DOUBLE,
+  FLOAT,
+  INTERVAL,
+  type SqlType,
+  TIME,
+  TIMESTAMP,
+  VARCHAR,
+} from '../../../core/types/sql-type.js';
+import { MICROS_PER_DAY, type Value } from '../../../core/types/value.js';
+import { vectorOf } from '../../../core/vector/builder.js';
+import { viewOf } from '../../../core/vector/utf8.js';
+import { type FlatVector, numericVector, relabel, type TextVector } from '../../../core/vector/vector.js';
+import { type Decoding, expect, viewAs } from '../columnar/decoding.js';
+import {
+  decimalType,
+  floatVector,
+  integerType,
+  integerVector,
+  MICROSECONDS,
+  MILLISECONDS,
+  microsVector,
+  NANOSECONDS,
+  NANOSECONDS_LOST,
+  type PackedNumbers,
+} from '../columnar/numbers.js';
+import { UnsupportedType } from '../columnar/table.js';
+import { checkedText } from '../columnar/text.js';
+import { type EncodedValues, readBooleans, readByteArrays, readNumbers } from './encodings.js';
+
+/** How the stored values of one column become SQL values. */
+export interface LeafType {
+  readonly type: SqlType;
+  decode(values: EncodedValues, decoding: Decoding): FlatVector;
+}
+
+const integer = (bitWidth: number, isSigned: boolean): LogicalType => ({ type: 'INTEGER', bitWidth, isSigned });
+
+/** What the annotations of older writers mean. */
+const CONVERTED: Partial<Record<ConvertedType, LogicalType>> = {
+  UTF8: { type: 'STRING' },
+  ENUM: { type: 'ENUM' },
+  JSON: { type: 'JSON' },
+  DATE: { type: 'DATE' },
+  INTERVAL: { type: 'INTERVAL' },
+  LIST: { type: 'LIST' },
+  MAP: { type: 'MAP' },
+  MAP_KEY_VALUE: { type: 'MAP' },
+  TIME_MILLIS: { type: 'TIME', unit: 'MILLIS', isAdjustedToUTC: true },
+  TIME_MICROS: { type: 'TIME', unit: 'MICROS', isAdjustedToUTC: true },
+  TIMESTAMP_MILLIS: { type: 'TIMESTAMP', unit: 'MILLIS', isAdjustedToUTC: true },
+  TIMESTAMP_MICROS: { type: 'TIMESTAMP', unit: 'MICROS', isAdjustedToUTC: true },
+  INT_8: integer(8, true),
+  INT_16: integer(16, true),
+  UINT_8: integer(8, false),
+  UINT_16: integer(16, false),
+  UINT_32: integer(32, false),
+  UINT_64: integer(64, false),
+};
+
+export function annotationOf(element: SchemaElement): LogicalType | undefined {
+  const { logical_type: logical, converted_type: converted, precision = 0, scale = 0 } = element;
+  if (logical?.type) return logical;
+  return converted === 'DECIMAL' ? { type: 'DECIMAL', precision, scale } : converted && CONVERTED[converted];
+}
+
+const UNITS = { MILLIS: MILLISECONDS, MICROS: MICROSECONDS, NANOS: NANOSECONDS };
+
+function numbers(type: SqlType, width: number, convert: (packed: PackedNumbers, decoding: Decoding) => FlatVector) {
+  return {
+    type,
+    decode: (values, decoding) => convert(readNumbers(values, width, decoding.memory), decoding),
+  } satisfies LeafType;
+}
+
+function integers(type: SqlType | undefined, width: number, signed = true): LeafType | undefined {
+  return type && numbers(type, width, (packed, { memory }) => integerVector(type, packed, signed, memory));
+}
+
+function floats(type: SqlType, width: number): LeafType {
+  return numbers(type, width, (packed, { memory }) => floatVector(type, packed, memory));
+}
+
+function integerLeaf(width: number, annotation: LogicalType | undefined): LeafType | undefined {
+  switch (annotation?.type) {
+    case 'DECIMAL':
+      return integers(decimalType(annotation.precision, annotation.scale), width);
+    case 'DATE':
+      return integers(DATE, width);
+    case 'INTEGER':
+      return integers(integerType(annotation.bitWidth, annotation.isSigned), width, annotation.isSigned);
+    case 'TIME':
+    case 'TIMESTAMP': {
+      const type = annotation.type === 'TIME' ? TIME : TIMESTAMP;
+      const unit = UNITS[annotation.unit];
+      if (unit === NANOSECONDS && width !== 8) return undefined;
+      return numbers(type, width, (packed, decoding) => microsVector(type, packed, unit, decoding));
+    }
+    default:
+      return integers(integerType(width * 8, true), width);
+  }
+}
+
+const JULIAN_DAY_OF_1970 = 2_440_588;
+
+/** INT96 holds the nanoseconds of the day in two words, then a Julian day. */
+function int96Timestamps({ bytes, count }: PackedNumbers, { memory, warn }: Decoding): FlatVector {
+  const words = viewAs(Int32Array, bytes, count * 3);
+  let exact = true;
+  const values = Array.from({ length: count }, (_, row) => {
+    const nanos = words[row * 3 + 1] * 2 ** 32 + (words[row * 3] >>> 0);
+    const midnight = multiplyExact(words[row * 3 + 2] - JULIAN_DAY_OF_1970, MICROS_PER_DAY);
+    const micros = Number.isSafeInteger(nanos) ? addExact(midnight, Math.floor(nanos / 1000)) : undefined;
+    expect(micros !== undefined && fitsType(micros, TIMESTAMP), 'it holds a value outside the range of TIMESTAMP');
+    exact &&= nanos % 1000 === 0;
+    return micros;
+  });
+  if (!exact) warn(NANOSECONDS_LOST);
+  return vectorOf(TIMESTAMP, values, memory);
+}
+
+const DECIMAL_BYTES = 16;
+
+/** Turns big-endian integers of any length into little-endian ones of one width. */
+function packBigEndian({ bytes, starts, ends }: TextVector, memory: Allocator): PackedNumbers {
+  const count = starts.length;
+  const packed = memory.allocate(Uint8Array, count * DECIMAL_BYTES);
+  for (let row = 0; row < count; row++) {
+    const start = starts[row];
+    const sign = start < ends[row] && bytes[start] >= 0x80 ? 0xff : 0;
+    let at = ends[row] - 1;
+    for (let k = 0; k < DECIMAL_BYTES; k++) packed[row * DECIMAL_BYTES + k] = at >= start ? bytes[at--] : sign;
+    for (; at >= start; at--) expect(bytes[at] === sign, 'it holds a decimal of more than 38 digits');
+  }
+  return { bytes: packed, width: DECIMAL_BYTES, count, nulls: null };
+}
+
+function uuidOf(bytes: Uint8Array): string {
+  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return digits.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
+/** The format calls months and days unsigned, but DuckDB stores negative ones in them. */
+function intervalOf(bytes: Uint8Array): Value {
+  const view = viewOf(bytes);
+  const micros = view.getUint32(8, true) * 1000;
+  return { months: view.getInt32(0, true), days: view.getInt32(4, true), micros };
+}
+
+function byteArrayLeaf(element: SchemaElement, annotation: LogicalType | undefined, binaryAsString: boolean) {
+  const leaf = (type: SqlType, convert: (stored: TextVector, memory: Allocator) => FlatVector): LeafType => ({
+    type,
+    decode: (values, { memory }) => convert(readByteArrays(values, element, memory), memory),
+  });
+  const text = (type: SqlType) => leaf(type, (stored) => checkedText(relabel(stored, type, null) as TextVector));
+  const oneByOne = (type: SqlType, convert: (bytes: Uint8Array) => Value) =>
+    leaf(type, ({ bytes, starts, ends }, memory) => {
+      const values = Array.from(starts, (start, row) => convert(bytes.subarray(start, ends[row])));
+      return vectorOf(type, values, memory);
+    });
+
+  switch (annotation?.type) {
+    case 'STRING':
+    case 'ENUM':
+    case 'JSON':
+      return text(VARCHAR);
+    case 'DECIMAL': {
+      const type = decimalType(annotation.precision, annotation.scale);
+      return type && leaf(type, (stored, memory) => integerVector(type, packBigEndian(stored, memory), true, memory));
+    }
+    case 'FLOAT16':
+      return element.type_length === 2 ? floats(FLOAT, 2) : undefined;
+    case 'UUID':
+      return oneByOne(VARCHAR, uuidOf);
+    case 'INTERVAL':
+      return oneByOne(INTERVAL, intervalOf);
+    default:
+      return text(binaryAsString && element.type === 'BYTE_ARRAY' ? VARCHAR : BINARY);
+  }
+}
+
+function findLeafType(element: SchemaElement, annotation: LogicalType | undefined, binaryAsString: boolean) {
+  switch (element.type) {
+    case 'BOOLEAN':
+      return {
+        type: BOOLEAN,
+        decode: (values, { memory }) => numericVector(BOOLEAN, readBooleans(values, memory), null, 0),
+      } satisfies LeafType;
+    case 'INT32':
+      return integerLeaf(4, annotation);
+    case 'INT64':
+      return integerLeaf(8, annotation);
+    case 'INT96':
+      return numbers(TIMESTAMP, 12, int96Timestamps);
+    case 'FLOAT':
+      return floats(FLOAT, 4);
+    case 'DOUBLE':
+      return floats(DOUBLE, 8);
+    case 'BYTE_ARRAY':
+    case 'FIXED_LEN_BYTE_ARRAY':
+      return byteArrayLeaf(element, annotation, binaryAsString);
+    default:
+      return undefined;
+  }
+}
+
+export function leafTypeOf(element: SchemaElement, binaryAsString: boolean): LeafType | UnsupportedType {
+  const annotation = annotationOf(element);
+  const description =
+    annotation?.type === 'DECIMAL' ? `DECIMAL(${annotation.precision},${annotation.scale})` : annotation?.type;
+  return findLeafType(element, annotation, binaryAsString) ?? new UnsupportedType(description ?? 'an unknown type');
+}

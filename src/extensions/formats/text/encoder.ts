@@ -1,0 +1,155 @@
+import type { Encoder } from '../../../core/catalog/file-format.js';
+import { MAX_INT32 } from '../../../core/types/exact.js';
+import { isInteger, type SqlType } from '../../../core/types/sql-type.js';
+import type { Value } from '../../../core/types/value.js';
+import type { Chunk } from '../../../core/vector/batch.js';
+import { copyBytes, encodeText, maxEncodedLength, writeText } from '../../../core/vector/utf8.js';
+import { isNullAt, type Vector, valueAt } from '../../../core/vector/vector.js';
+
+const MINUS = 0x2d;
+const ZERO = 0x30;
+const BILLION = 1e9;
+/** A sign and the digits of 2^53. */
+const MAX_INTEGER_BYTES = 17;
+
+function digitCount(value: number): number {
+  let count = 1;
+  for (let limit = 10; value >= limit; limit *= 10) count++;
+  return count;
+}
+
+/** A growing run of bytes. */
+export class ByteSink {
+  bytes = new Uint8Array(1 << 16);
+  length = 0;
+
+  /** Makes room for `count` more bytes, to be written from `length` on. */
+  reserve(count: number): Uint8Array {
+    if (this.length + count > this.bytes.length) {
+      const grown = new Uint8Array(Math.max(this.length + count, this.bytes.length * 2));
+      grown.set(this.bytes.subarray(0, this.length));
+      this.bytes = grown;
+    }
+    return this.bytes;
+  }
+
+  copy(source: Uint8Array, start = 0, end = source.length): void {
+    this.length = copyBytes(source, start, end, this.reserve(end - start), this.length);
+  }
+
+  text(text: string): void {
+    this.length = writeText(text, this.reserve(maxEncodedLength(text)), this.length);
+  }
+
+  /** A safe integer. */
+  integer(value: number): void {
+    const bytes = this.reserve(MAX_INTEGER_BYTES);
+    if (value < 0) bytes[this.length++] = MINUS;
+    const size = Math.abs(value);
+    if (size <= MAX_INT32) {
+      this.digits(size, digitCount(size));
+      return;
+    }
+    const lower = size % BILLION;
+    const upper = (size - lower) / BILLION;
+    this.digits(upper, digitCount(upper));
+    this.digits(lower, 9);
+  }
+
+  /** Hands over what has been written, and starts again. */
+  take(): Uint8Array {
+    const written = this.bytes.slice(0, this.length);
+    this.length = 0;
+    return written;
+  }
+
+  private digits(value: number, count: number): void {
+    const { bytes, length } = this;
+    let rest = value | 0;
+    for (let i = length + count - 1; i >= length; i--) {
+      const quotient = (rest / 10) | 0;
+      bytes[i] = ZERO + rest - quotient * 10;
+      rest = quotient;
+    }
+    this.length += count;
+  }
+}
+
+/** How one text format lays out rows and spells cells. Integers are plain digits in all of them. */
+export interface TextStyle {
+  readonly head: string;
+  /** What goes before each column's cell. */
+  readonly beforeCell: readonly string[];
+  readonly afterRow: string;
+  readonly betweenRows: string;
+  readonly tail: string;
+  readonly nullText: string;
+  /** Writes a VARCHAR from its bytes. */
+  text(sink: ByteSink, bytes: Uint8Array, start: number, end: number): void;
+  /** Writes any value but NULL. */
+  value(sink: ByteSink, value: Value, type: SqlType): void;
+}
+
+function writeCell(sink: ByteSink, vector: Vector, row: number, style: TextStyle): void {
+  if (isNullAt(vector, row)) {
+    sink.text(style.nullText);
+  } else if (vector.kind === 'numeric' && isInteger(vector.type)) {
+    sink.integer(vector.values[row]);
+  } else if (vector.kind === 'text' && vector.type.id === 'VARCHAR') {
+    style.text(sink, vector.bytes, vector.starts[row], vector.ends[row]);
+  } else if (vector.kind === 'dictionary' && vector.type.id === 'VARCHAR') {
+    const { bytes, starts, ends } = vector.entries;
+    style.text(sink, bytes, starts[vector.codes[row]], ends[vector.codes[row]]);
+  } else {
+    style.value(sink, valueAt(vector, row), vector.type);
+  }
+}
+
+export function textEncoder(style: TextStyle): Encoder {
+  const sink = new ByteSink();
+  const beforeCell = style.beforeCell.map(encodeText);
+  const afterRow = encodeText(style.afterRow);
+  const betweenRows = encodeText(style.betweenRows);
+  let first = true;
+  sink.text(style.head);
+  return {
+    write({ columns, size }: Chunk) {
+      for (let row = 0; row < size; row++) {
+        if (!first) sink.copy(betweenRows);
+        first = false;
+        for (let column = 0; column < columns.length; column++) {
+          sink.copy(beforeCell[column]);
+          writeCell(sink, columns[column], row, style);
+        }
+        sink.copy(afterRow);
+      }
+      return sink.take();
+    },
+    end() {
+      sink.text(style.tail);
+      return sink.take();
+    },
+  };
+}
+
+/** A table of 256 flags, set for the first byte of each of the texts. */
+export function byteFlags(texts: Iterable<string>): Uint8Array {
+  const flags = new Uint8Array(256);
+  for (const text of texts) flags[encodeText(text)[0]] = 1;
+  return flags;
+}
+
+/** Copies the bytes unless one of them is flagged, and says whether it did. */
+export function copyPlain(sink: ByteSink, bytes: Uint8Array, start: number, end: number, flags: Uint8Array): boolean {
+  const target = sink.reserve(end - start);
+  let written = sink.length;
+  let flagged = 0;
+  for (let i = start; i < end; i++) {
+    flagged |= flags[bytes[i]];
+    target[written++] = bytes[i];
+  }
+  if (flagged === 0) sink.length = written;
+  return flagged === 0;
+}
+
+export const CONTROL_CHARACTERS = Array.from({ length: 0x20 }, (_, code) => String.fromCharCode(code));

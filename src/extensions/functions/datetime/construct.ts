@@ -1,0 +1,125 @@
+import { Failure } from '../../../core/common/errors.js';
+import { define } from '../../../core/functions/by-usage.js';
+import { overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
+import { resolveInterval } from '../../../core/functions/operators/intervals.js';
+import { checkedExact, overflow } from '../../../core/functions/overflow.js';
+import { overload } from '../../../core/functions/signatures.js';
+import { daysFromCivil, isValidDate } from '../../../core/types/calendar.js';
+import type { Exact } from '../../../core/types/exact.js';
+import type { Unit } from '../../../core/types/interval.js';
+import { HALF_EVEN, wholeToExact } from '../../../core/types/rounding.js';
+import { BIGINT, DATE, DOUBLE, type SqlType, TIME, TIMESTAMP } from '../../../core/types/sql-type.js';
+import { dayOf, MICROS_PER_SECOND, timeFromClock, timeOf, timestampOf } from '../../../core/types/timestamp.js';
+import { MICROS_PER_DAY } from '../../../core/types/value.js';
+import { FROM_MILLISECONDS } from './extract.js';
+
+function makeDate(...fields: Exact[]): Exact | Failure {
+  const [year, month, day] = fields.map(Number);
+  if (isValidDate(year, month, day)) return checkedExact(daysFromCivil(year, month, day), DATE);
+  return new Failure('CONVERSION', `The date ${fields.join('-')} is out of range.`);
+}
+
+/** A 60th second runs over into the next minute. */
+function makeTime(hour: Exact, minute: Exact, seconds: number): number | Failure {
+  const time = timeFromClock(Number(hour), Number(minute), 0, Math.round(seconds * MICROS_PER_SECOND));
+  if (hour >= 0 && minute >= 0 && minute < 60 && seconds >= 0 && seconds < 61 && time <= MICROS_PER_DAY) return time;
+  return new Failure('CONVERSION', `The time ${hour}:${minute}:${seconds} is out of range.`);
+}
+
+function makeTimestamp(year: Exact, month: Exact, day: Exact, ...clock: Parameters<typeof makeTime>): Exact | Failure {
+  const date = makeDate(year, month, day);
+  const time = makeTime(...clock);
+  if (date instanceof Failure) return date;
+  return time instanceof Failure ? time : checkedExact(timestampOf(Number(date), time), TIMESTAMP);
+}
+
+function fromSeconds(seconds: number): Exact | Failure {
+  const micros = HALF_EVEN.double(seconds * MICROS_PER_SECOND);
+  return Number.isFinite(micros) ? checkedExact(wholeToExact(micros), TIMESTAMP) : overflow(String(seconds), TIMESTAMP);
+}
+
+function failing(args: readonly SqlType[], returns: SqlType, scalar: ScalarOverload['scalar']): ScalarOverload {
+  return overload(args, returns, scalar, { canFail: true });
+}
+
+function current(returns: SqlType, read: (now: number) => number): ScalarFunction['resolve'] {
+  return (args, { now }) => (args.length === 0 ? { args: [], returns, scalar: () => read(now) } : undefined);
+}
+
+function toInterval(unit: Unit, twice: string, plural = `${unit}s`): ScalarFunction {
+  return define(`to_${plural}(count)`, `An interval of ${plural}.`, [`to_${plural}(2)`, twice], (args) =>
+    args.length === 1 ? resolveInterval(args[0], unit, undefined) : undefined,
+  );
+}
+
+export const CONSTRUCT_FUNCTIONS: readonly ScalarFunction[] = [
+  define(
+    'now()',
+    'When the statement began, in UTC.',
+    ["now() > TIMESTAMP '2024-01-01'", 'true'],
+    current(TIMESTAMP, (now) => now),
+    'current_timestamp',
+    'get_current_timestamp',
+    'transaction_timestamp',
+    'localtimestamp',
+  ),
+  define('current_date()', 'The date of now().', ['current_date = now()::DATE', 'true'], current(DATE, dayOf), 'today'),
+  define(
+    'current_time()',
+    'The time of now().',
+    ['get_current_time() = now()::TIME', 'true'],
+    current(TIME, timeOf),
+    'get_current_time',
+    'localtime',
+  ),
+  define(
+    'make_date(year, month, day | days)',
+    'A date from its fields, or from the days since 1970.',
+    ['make_date(2024, 2, 29)', '2024-02-29'],
+    overloads(
+      failing([BIGINT, BIGINT, BIGINT], DATE, makeDate),
+      failing([BIGINT], DATE, (days: Exact) => checkedExact(days, DATE)),
+    ),
+  ),
+  define(
+    'make_time(hour, minute, seconds)',
+    'A time from its fields.',
+    ['make_time(13, 4, 5.25)', '13:04:05.25'],
+    overloads(failing([BIGINT, BIGINT, DOUBLE], TIME, makeTime)),
+  ),
+  define(
+    'make_timestamp(year, month, day, hour, minute, seconds | microseconds)',
+    'A timestamp from its fields, or from the microseconds since 1970.',
+    ['make_timestamp(2024, 2, 29, 13, 4, 5)', '2024-02-29 13:04:05'],
+    overloads(failing([BIGINT, BIGINT, BIGINT, BIGINT, BIGINT, DOUBLE], TIMESTAMP, makeTimestamp), {
+      args: [BIGINT],
+      returns: TIMESTAMP,
+      scalar: (micros: Exact) => micros,
+    }),
+  ),
+  define(
+    'make_timestamp_ms(milliseconds)',
+    'A timestamp from the milliseconds since 1970.',
+    ['make_timestamp_ms(1000)', '1970-01-01 00:00:01'],
+    overloads(FROM_MILLISECONDS),
+  ),
+  define(
+    'to_timestamp(seconds)',
+    'A timestamp from the seconds since 1970.',
+    ['to_timestamp(1.5)', '1970-01-01 00:00:01.5'],
+    overloads(failing([DOUBLE], TIMESTAMP, fromSeconds)),
+  ),
+  toInterval('millennium', '2000 years', 'millennia'),
+  toInterval('century', '200 years', 'centuries'),
+  toInterval('decade', '20 years'),
+  toInterval('year', '2 years'),
+  toInterval('quarter', '6 months'),
+  toInterval('month', '2 months'),
+  toInterval('week', '14 days'),
+  toInterval('day', '2 days'),
+  toInterval('hour', '02:00:00'),
+  toInterval('minute', '00:02:00'),
+  toInterval('second', '00:00:02'),
+  toInterval('millisecond', '00:00:00.002'),
+  toInterval('microsecond', '00:00:00.000002'),
+];

@@ -1,0 +1,128 @@
+import type { Failure } from '../../../core/common/errors.js';
+import { define } from '../../../core/functions/by-usage.js';
+import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
+import { resolveTemporalArithmetic } from '../../../core/functions/operators/temporal-arithmetic.js';
+import { checkedExact } from '../../../core/functions/overflow.js';
+import { civilFromDays, daysInMonth } from '../../../core/types/calendar.js';
+import { addExact, type Exact, negateExact } from '../../../core/types/exact.js';
+import { intervalOf, negateInterval, UNITS, type Unit } from '../../../core/types/interval.js';
+import { DOWN, divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
+import { BIGINT, DATE, INTERVAL, type SqlType, TIME, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
+import { addMonths, dayOf, timeOf, timestampOf } from '../../../core/types/timestamp.js';
+import { type Interval, MICROS_PER_DAY } from '../../../core/types/value.js';
+import { isoYearOf, monthNumberOf, noSuchPart, type Part, unitOf, withPart, yearOf } from './parts.js';
+
+type Count = (start: Exact, end: Exact) => Exact;
+type Counter = (unit: Unit, part: Part) => Count;
+
+function minus(left: Exact, right: Exact): Exact {
+  return addExact(left, negateExact(right));
+}
+
+/** Numbers the units of a day or more, so that a difference counts the boundaries between two days. */
+function numbering(unit: Unit, part: Part): (days: number) => number {
+  const { months } = UNITS[unit];
+  if (part === 'isoyear') return isoYearOf;
+  if (months === 0) return (days) => days;
+  if (months >= 12) return (days) => Math.trunc(yearOf(days) / (months / 12));
+  return (days) => Math.floor(monthNumberOf(days) / months);
+}
+
+function dayBoundaries(unit: Unit, part: Part): (start: number, end: number) => number {
+  if (unit === 'week') return (start, end) => TOWARD_ZERO.narrow(end - start, 7);
+  const numberOf = numbering(unit, part);
+  return (start, end) => numberOf(end) - numberOf(start) + 0;
+}
+
+const boundaries: Counter = (unit, part) => {
+  const step = UNITS[unit].micros;
+  if (step !== 0) return (start, end) => minus(divideExact(end, step, DOWN), divideExact(start, step, DOWN));
+  const count = dayBoundaries(unit, part);
+  return (start, end) => count(dayOf(start), dayOf(end));
+};
+
+function wholeMonths(start: Exact, end: Exact): number {
+  if (start > end) return -wholeMonths(end, start);
+  const months = monthNumberOf(dayOf(end)) - monthNumberOf(dayOf(start));
+  return timestampOf(addMonths(dayOf(start), months), timeOf(start)) > end ? months - 1 : months;
+}
+
+const wholeUnits: Counter = (unit) => {
+  const { months, days, micros } = UNITS[unit];
+  if (months > 0) return (start, end) => TOWARD_ZERO.narrow(wholeMonths(start, end), months);
+  const length = timestampOf(days, micros);
+  return (start, end) => divideExact(minus(end, start), length, TOWARD_ZERO);
+};
+
+function counting(counter: Counter, part: Part, type: SqlType, isPartFixed: boolean): ScalarOverload | Failure {
+  const unit = unitOf(part);
+  const isClockUnit = unit !== undefined && UNITS[unit].micros !== 0;
+  if (!unit || (type === TIME && !isClockUnit)) return noSuchPart(part, type);
+  if (type === DATE && counter === boundaries && isPartFixed && !isClockUnit) {
+    return { args: [DATE, DATE], returns: BIGINT, scalar: dayBoundaries(unit, part) };
+  }
+  const count = counter(unit, part);
+  const operand = type === TIME ? TIME : TIMESTAMP;
+  const scalar = (start: Exact, end: Exact) => checkedExact(count(start, end), BIGINT);
+  return { args: [operand, operand], returns: BIGINT, scalar, canFail: unit === 'microsecond' };
+}
+
+function between(name: string, counter: Counter): ScalarFunction['resolve'] {
+  return ([option, ...ends]) => {
+    if (ends.length !== 2 || !accepts(VARCHAR, option)) return undefined;
+    const type =
+      [DATE, TIME].find(({ id }) => ends.every((end) => end.type.id === id)) ??
+      [TIMESTAMP, TIME].find((candidate) => ends.every((end) => accepts(candidate, end)));
+    if (!type) return undefined;
+    return withPart(name, option, (part) => counting(counter, part, type, option.constant !== undefined));
+  };
+}
+
+export const DATE_DIFF = between('date_diff', boundaries);
+
+/** Subtracts field by field. A borrowed month is as long as the month of the earlier timestamp. */
+function age(end: Exact, start: Exact): Interval {
+  if (end < start) return negateInterval(age(start, end));
+  const first = civilFromDays(dayOf(start));
+  const micros = timeOf(end) - timeOf(start);
+  const days = civilFromDays(dayOf(end)).day - first.day - Number(micros < 0);
+  const months = monthNumberOf(dayOf(end)) - monthNumberOf(dayOf(start)) - Number(days < 0);
+  return intervalOf(
+    months,
+    days < 0 ? days + daysInMonth(first.year, first.month) : days,
+    (micros + MICROS_PER_DAY) % MICROS_PER_DAY,
+  );
+}
+
+export const DIFFERENCE_FUNCTIONS: readonly ScalarFunction[] = [
+  define(
+    'date_diff(part, start, end)',
+    'How many boundaries of the part lie between two dates or times. Weeks are counted as seven days.',
+    ["date_diff('month', DATE '2024-01-31', DATE '2024-02-01')", '1'],
+    DATE_DIFF,
+    'datediff',
+  ),
+  define(
+    'date_sub(part, start, end)',
+    'How many whole parts fit between two dates or times.',
+    ["date_sub('month', DATE '2024-01-31', DATE '2024-02-01')", '0'],
+    between('date_sub', wholeUnits),
+    'datesub',
+  ),
+  define(
+    'date_add(date, interval | days)',
+    'The same as `date + interval`.',
+    ["date_add(DATE '2024-01-31', INTERVAL 1 MONTH)", '2024-02-29'],
+    (args) => (args.length === 2 ? resolveTemporalArithmetic('+', args) : undefined),
+  ),
+  define(
+    'age([end, ]start)',
+    "The time from start to end, or to today's midnight, in years, months and days.",
+    ["age(DATE '2024-03-01', DATE '2023-01-31')", '1 year 1 month 1 day'],
+    (args, { now }) =>
+      overloads<ScalarOverload>(
+        { args: [TIMESTAMP, TIMESTAMP], returns: INTERVAL, scalar: age },
+        { args: [TIMESTAMP], returns: INTERVAL, scalar: (start: Exact) => age(timestampOf(dayOf(now), 0), start) },
+      )(args),
+  ),
+];

@@ -1,0 +1,164 @@
+import { Failure } from '../../../core/common/errors.js';
+import { define } from '../../../core/functions/by-usage.js';
+import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
+import { checkedExact } from '../../../core/functions/overflow.js';
+import type { Resolve } from '../../../core/functions/signatures.js';
+import { civilFromDays, daysInMonth } from '../../../core/types/calendar.js';
+import { type Exact, multiplyExact, toExact } from '../../../core/types/exact.js';
+import { divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
+import { BIGINT, DATE, isInteger, type SqlType, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
+import { dayOf, timestampOf } from '../../../core/types/timestamp.js';
+import { type Interval, intervalLength, type Value } from '../../../core/types/value.js';
+import { extraction, type Part, temporalType, weekdayOf, withPart } from './parts.js';
+
+export const MONTH_NAMES =
+  'January February March April May June July August September October November December'.split(' ');
+export const DAY_NAMES = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
+
+const SAMPLE = "TIMESTAMP '2024-02-29 13:04:05.25'";
+
+/** A function of a part's name and one date, time or interval. */
+export function byPart(name: string, build: (part: Part, type: SqlType) => ScalarOverload | Failure): Resolve {
+  return ([option, value, extra]) => {
+    const type = temporalType(value);
+    if (!type || extra || !accepts(VARCHAR, option)) return undefined;
+    return withPart(name, option, (part) => build(part, type));
+  };
+}
+
+/** A part that is chosen row by row must be a BIGINT, like the others. */
+export function datePart(read: typeof extraction): Resolve {
+  return (args) =>
+    byPart('date_part', (part, type) => {
+      const overload = read(part, type);
+      if (overload instanceof Failure || overload.returns === BIGINT || args[0].constant !== undefined) return overload;
+      return new Failure('ARGUMENT', `The part '${part}' has a fraction, so it must be named by a constant.`);
+    })(args);
+}
+
+export function resolvePart(part: Part, read = extraction): Resolve {
+  return (args) => {
+    const type = args.length === 1 ? temporalType(args[0]) : undefined;
+    const overload = type && read(part, type);
+    return overload instanceof Failure ? undefined : overload;
+  };
+}
+
+function partFunction(part: Part, description: string, result: string, ...aliases: string[]): ScalarFunction {
+  return define(`${part}(date)`, description, [`${part}(${SAMPLE})`, result], resolvePart(part), ...aliases);
+}
+
+/** A function of a DATE, or of a TIMESTAMP's date. */
+function ofDay(returns: SqlType, logic: (days: number) => Value | Failure): Resolve {
+  const canFail = returns === DATE;
+  return overloads<ScalarOverload>(
+    { args: [DATE], returns, scalar: logic, canFail },
+    { args: [TIMESTAMP], returns, scalar: (timestamp: Exact) => logic(dayOf(timestamp)), canFail },
+  );
+}
+
+function monthLength(days: number): number {
+  const { year, month } = civilFromDays(days);
+  return daysInMonth(year, month);
+}
+
+export function lastDayOf(days: number): number {
+  return days - civilFromDays(days).day + monthLength(days);
+}
+
+function microsOf({ id }: SqlType): (value: never) => Exact {
+  if (id === 'DATE') return (days: number) => timestampOf(days, 0);
+  return id === 'INTERVAL' ? (interval: Interval) => toExact(intervalLength(interval)) : (micros: Exact) => micros;
+}
+
+function sinceEpoch(fromMicros: (micros: Exact) => Exact): Resolve {
+  return (args) => {
+    const type = args.length === 1 ? temporalType(args[0]) : undefined;
+    if (!type) return undefined;
+    const read = microsOf(type);
+    const scalar = (value: never) => checkedExact(fromMicros(read(value)), BIGINT);
+    return { args: [type], returns: BIGINT, scalar, canFail: true };
+  };
+}
+
+export const FROM_MILLISECONDS: ScalarOverload = {
+  args: [BIGINT],
+  returns: TIMESTAMP,
+  scalar: (millis: Exact) => checkedExact(multiplyExact(millis, 1000), TIMESTAMP),
+  bound: (millis) => millis * 1000,
+};
+
+const toMilliseconds = sinceEpoch((micros) => divideExact(micros, 1000, TOWARD_ZERO));
+
+export const EXTRACT_FUNCTIONS: readonly ScalarFunction[] = [
+  define(
+    'date_part(part, date)',
+    'One part of a date, a time or an interval, also written `extract(part FROM date)`. Each part is a function too.',
+    [`date_part('month', ${SAMPLE})`, '2'],
+    datePart(extraction),
+    'datepart',
+  ),
+  partFunction('millennium', 'The millennium.', '3'),
+  partFunction('century', 'The century.', '21'),
+  partFunction('decade', 'The year divided by ten.', '202'),
+  partFunction('year', 'The year.', '2024'),
+  partFunction('quarter', 'The quarter, from 1 to 4.', '1'),
+  partFunction('month', 'The month, from 1 to 12.', '2'),
+  partFunction('week', 'The ISO week.', '9', 'weekofyear'),
+  partFunction('day', 'The day of the month.', '29', 'dayofmonth'),
+  partFunction('hour', 'The hour.', '13'),
+  partFunction('minute', 'The minute.', '4'),
+  partFunction('second', 'The whole seconds.', '5'),
+  partFunction('millisecond', 'The milliseconds since the minute began.', '5250'),
+  partFunction('microsecond', 'The microseconds since the minute began.', '5250000'),
+  partFunction('dayofweek', 'The day of the week, from Sunday as 0.', '4', 'weekday'),
+  partFunction('isodow', 'The day of the week, from Monday as 1.', '4'),
+  partFunction('dayofyear', 'The day of the year, from 1.', '60'),
+  partFunction('isoyear', 'The year of the ISO week.', '2024'),
+  partFunction('yearweek', 'The ISO year and week as one number.', '202409'),
+  partFunction('era', '1 for AD and 0 for BC.', '1'),
+  partFunction('epoch', 'The seconds since 1970, or in an interval.', '1709211845.25'),
+  partFunction('julian', 'The Julian day, counted from midnight.', '2460370.5445052083'),
+  define(
+    'epoch_ms(date | milliseconds)',
+    'The milliseconds since 1970; for an integer, the timestamp that it counts to.',
+    ['epoch_ms(1500)', '1970-01-01 00:00:01.5'],
+    (args) => (args.length === 1 && isInteger(args[0].type) ? FROM_MILLISECONDS : toMilliseconds(args)),
+  ),
+  define(
+    'epoch_us(date)',
+    'The microseconds since 1970.',
+    ["epoch_us(TIME '00:00:01')", '1000000'],
+    sinceEpoch((micros) => micros),
+  ),
+  define(
+    'epoch_ns(date)',
+    'The nanoseconds since 1970.',
+    ["epoch_ns(TIME '00:00:01')", '1000000000'],
+    sinceEpoch((micros) => multiplyExact(micros, 1000)),
+  ),
+  define(
+    'dayname(date)',
+    'The English name of the day.',
+    [`dayname(${SAMPLE})`, 'Thursday'],
+    ofDay(VARCHAR, (days) => DAY_NAMES[weekdayOf(days)]),
+  ),
+  define(
+    'monthname(date)',
+    'The English name of the month.',
+    [`monthname(${SAMPLE})`, 'February'],
+    ofDay(VARCHAR, (days) => MONTH_NAMES[civilFromDays(days).month - 1]),
+  ),
+  define(
+    'last_day(date)',
+    'The last day of the month.',
+    ["last_day(DATE '2024-02-10')", '2024-02-29'],
+    ofDay(DATE, (days) => checkedExact(lastDayOf(days), DATE)),
+  ),
+  define(
+    'days_in_month(date)',
+    'The length of the month.',
+    [`days_in_month(${SAMPLE})`, '29'],
+    ofDay(BIGINT, monthLength),
+  ),
+];

@@ -1,0 +1,16 @@
+import type { ScalarFunction } from '../../../core/functions/definition.js';
+import { HIVE_DATE_FUNCTIONS } from '../../hive/functions/datetime.js';
+import { CONSTRUCT_FUNCTIONS } from './construct.js';
+import { DIFFERENCE_FUNCTIONS } from './differences.js';
+import { EXTRACT_FUNCTIONS } from './extract.js';
+import { DATE_TEXT_FUNCTIONS } from './text.js';
+import { TRUNCATE_FUNCTIONS } from './truncate.js';
+
+export const DATETIME_FUNCTIONS: readonly ScalarFunction[] = [
+  ...EXTRACT_FUNCTIONS,
+  ...TRUNCATE_FUNCTIONS,
+  ...DIFFERENCE_FUNCTIONS,
+  ...CONSTRUCT_FUNCTIONS,
+  ...DATE_TEXT_FUNCTIONS,
+  ...HIVE_DATE_FUNCTIONS,
+];

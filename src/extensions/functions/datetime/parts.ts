@@ -1,0 +1,199 @@
+import { Failure } from '../../../core/common/errors.js';
+import { withOption } from '../../../core/functions/constant-argument.js';
+import { type Argument, accepts, type ScalarOverload } from '../../../core/functions/definition.js';
+import { civilFromDays, daysFromCivil } from '../../../core/types/calendar.js';
+import { type Exact, exactToDouble } from '../../../core/types/exact.js';
+import { DAYS_PER_MONTH, type Unit, unitNamed } from '../../../core/types/interval.js';
+import { divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
+import { BIGINT, DOUBLE, type SqlType, TIMESTAMP, typeName } from '../../../core/types/sql-type.js';
+import {
+  dayOf,
+  MICROS_PER_HOUR,
+  MICROS_PER_MINUTE,
+  MICROS_PER_SECOND,
+  SECONDS_PER_DAY,
+  timeOf,
+} from '../../../core/types/timestamp.js';
+import { type Interval, MICROS_PER_DAY } from '../../../core/types/value.js';
+
+export function yearOf(days: number): number {
+  return civilFromDays(days).year;
+}
+
+/** The months since the start of year 0. */
+export function monthNumberOf(days: number): number {
+  const { year, month } = civilFromDays(days);
+  return year * 12 + month - 1;
+}
+
+/** From Sunday as 0. The first day of 1970 was a Thursday. */
+export function weekdayOf(days: number): number {
+  return ((days % 7) + 11) % 7;
+}
+
+/** From Monday as 1. */
+export function isoWeekdayOf(days: number): number {
+  return weekdayOf(days) || 7;
+}
+
+export function dayOfYear(days: number): number {
+  return days - daysFromCivil(yearOf(days), 1, 1) + 1;
+}
+
+/** An ISO week belongs to the year of its Thursday. */
+function thursdayOf(days: number): number {
+  return days - isoWeekdayOf(days) + 4;
+}
+
+export function isoYearOf(days: number): number {
+  return yearOf(thursdayOf(days));
+}
+
+export function isoWeekOf(days: number): number {
+  return Math.ceil(dayOfYear(thursdayOf(days)) / 7);
+}
+
+/** The Monday of a year's first ISO week, which is the week of January 4. */
+export function isoYearStart(year: number): number {
+  return thursdayOf(daysFromCivil(year, 1, 4)) - 3;
+}
+
+/** Centuries and millennia start at year 1, and there is none numbered 0. */
+function ordinalOf(year: number, length: number): number {
+  return year > 0 ? Math.ceil(year / length) : Math.trunc(year / length) - 1;
+}
+
+/** Truncating division that never gives -0. */
+const quotient = TOWARD_ZERO.narrow;
+
+/** How to read a part from days since 1970, from microseconds since midnight, or from an interval. */
+interface Reader {
+  readonly date?: (days: number) => number;
+  readonly time?: (micros: number) => number;
+  readonly interval?: (interval: Interval) => number;
+}
+
+function clockReader(time: (micros: number) => number): Reader {
+  const withinHour = (micros: Exact) =>
+    typeof micros === 'number' ? micros : Number(micros % BigInt(MICROS_PER_HOUR));
+  return { time, interval: ({ micros }) => time(withinHour(micros)) };
+}
+
+const READERS = {
+  millennium: { date: (days) => ordinalOf(yearOf(days), 1000), interval: ({ months }) => quotient(months, 12_000) },
+  century: { date: (days) => ordinalOf(yearOf(days), 100), interval: ({ months }) => quotient(months, 1200) },
+  decade: { date: (days) => quotient(yearOf(days), 10), interval: ({ months }) => quotient(months, 120) },
+  year: { date: yearOf, interval: ({ months }) => quotient(months, 12) },
+  quarter: {
+    date: (days) => Math.ceil(civilFromDays(days).month / 3),
+    interval: ({ months }) => quotient(months % 12, 3) + 1,
+  },
+  month: { date: (days) => civilFromDays(days).month, interval: ({ months }) => (months % 12) + 0 },
+  week: { date: isoWeekOf },
+  day: { date: (days) => civilFromDays(days).day, interval: ({ days }) => days },
+  hour: {
+    time: (micros) => quotient(micros, MICROS_PER_HOUR),
+    interval: ({ micros }) => Number(divideExact(micros, MICROS_PER_HOUR, TOWARD_ZERO)),
+  },
+  minute: clockReader((micros) => quotient(micros % MICROS_PER_HOUR, MICROS_PER_MINUTE)),
+  second: clockReader((micros) => quotient(micros % MICROS_PER_MINUTE, MICROS_PER_SECOND)),
+  millisecond: clockReader((micros) => quotient(micros % MICROS_PER_MINUTE, 1000)),
+  microsecond: clockReader((micros) => (micros % MICROS_PER_MINUTE) + 0),
+  dayofweek: { date: weekdayOf },
+  isodow: { date: isoWeekdayOf },
+  dayofyear: { date: dayOfYear },
+  isoyear: { date: isoYearOf },
+  yearweek: { date: (days) => isoYearOf(days) * 100 + (isoYearOf(days) > 0 ? 1 : -1) * isoWeekOf(days) },
+  era: { date: (days) => Number(yearOf(days) > 0) },
+} satisfies Record<Unit, Reader> & Record<string, Reader>;
+
+export type Part = keyof typeof READERS | 'epoch' | 'julian';
+
+const OTHER_PARTS = new Map<string, Part>([
+  ['dow', 'dayofweek'],
+  ['weekday', 'dayofweek'],
+  ['doy', 'dayofyear'],
+  ['epoch', 'epoch'],
+  ['julian', 'julian'],
+]);
+
+function partNamed(name: string): Part | Failure {
+  const word = name.toLowerCase();
+  const part = Object.hasOwn(READERS, word) ? (word as Part) : (unitNamed(word) ?? OTHER_PARTS.get(word));
+  return part ?? new Failure('ARGUMENT', `'${name}' is not a part of a date, such as 'year', 'day' or 'minute'.`);
+}
+
+/** The overload of a function whose first argument names a part. */
+export function withPart(name: string, option: Argument, build: (part: Part) => ScalarOverload | Failure) {
+  return withOption(name, 0, option, 'second', (text) => {
+    const part = partNamed(text);
+    return part instanceof Failure ? part : build(part);
+  });
+}
+
+const UNITS_OF_PARTS: Partial<Record<Part, Unit>> = {
+  isoyear: 'year',
+  yearweek: 'week',
+  dayofweek: 'day',
+  isodow: 'day',
+  dayofyear: 'day',
+  julian: 'day',
+  epoch: 'second',
+};
+
+/** The unit in which a part counts. */
+export function unitOf(part: Part): Unit | undefined {
+  return UNITS_OF_PARTS[part] ?? unitNamed(part);
+}
+
+/** The type in which a function sees a date, a time or an interval. */
+export function temporalType(arg: Argument | undefined): SqlType | undefined {
+  if (!arg || ['DATE', 'TIME', 'INTERVAL'].includes(arg.type.id)) return arg?.type;
+  return accepts(TIMESTAMP, arg) ? TIMESTAMP : undefined;
+}
+
+export function noSuchPart(part: Part, type: SqlType): Failure {
+  return new Failure('ARGUMENT', `The part '${part}' does not apply to ${typeName(type)} here.`);
+}
+
+const JULIAN_EPOCH = 2_440_588;
+/** No part of a date is larger: its year and week make at most nine digits. */
+const PART_BOUND = 1e9;
+
+function intervalSeconds({ months, days, micros }: Interval): number {
+  const allDays = quotient(months, 12) * 365.25 + (months % 12) * DAYS_PER_MONTH + days;
+  return allDays * SECONDS_PER_DAY + exactToDouble(micros, 6);
+}
+
+function fractionalLogic(part: 'epoch' | 'julian', { id }: SqlType): ScalarOverload['scalar'] | undefined {
+  if (part === 'epoch') {
+    if (id === 'INTERVAL') return intervalSeconds;
+    return id === 'DATE' ? (days: number) => days * SECONDS_PER_DAY : (micros: Exact) => exactToDouble(micros, 6);
+  }
+  if (id === 'DATE') return (days: number) => days + JULIAN_EPOCH;
+  if (id !== 'TIMESTAMP') return undefined;
+  return (timestamp: Exact) => dayOf(timestamp) + JULIAN_EPOCH + timeOf(timestamp) / MICROS_PER_DAY;
+}
+
+function wholeLogic({ date, time, interval }: Reader, { id }: SqlType): ScalarOverload['scalar'] | undefined {
+  if (id === 'INTERVAL') return interval;
+  if (id === 'TIME') return time;
+  if (id === 'DATE') return date ?? (() => 0);
+  if (date) return (timestamp: Exact) => date(dayOf(timestamp));
+  return time && ((timestamp: Exact) => time(timeOf(timestamp)));
+}
+
+/** The function that reads one part from a value of the type. */
+export function extraction(part: Part, type: SqlType): ScalarOverload | Failure {
+  const isFractional = part === 'epoch' || part === 'julian';
+  const scalar = isFractional ? fractionalLogic(part, type) : wholeLogic(READERS[part], type);
+  if (!scalar) return noSuchPart(part, type);
+  if (isFractional) return { args: [type], returns: DOUBLE, scalar };
+  return {
+    args: [type],
+    returns: BIGINT,
+    scalar,
+    bound: type.id === 'INTERVAL' ? undefined : () => PART_BOUND,
+    cost: 4,
+  };
+}

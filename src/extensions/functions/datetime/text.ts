@@ -1,0 +1,85 @@
+import { Failure, SkepError } from '../../../core/common/errors.js';
+import { define } from '../../../core/functions/by-usage.js';
+import { withConstant, withOption } from '../../../core/functions/constant-argument.js';
+import {
+  type Argument,
+  accepts,
+  type ScalarFunction,
+  type ScalarOverload,
+} from '../../../core/functions/definition.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { arrayOf, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
+import { type Layout, printTimestamp, type ReadRules, readTimestamp } from './layout.js';
+import { compile, type Notation, STRFTIME } from './notations.js';
+
+export const PATTERN_COST = 50;
+const STRPTIME_RULES: ReadRules = { defaultYear: 1900, allowsTrailingText: false };
+
+/** The overload that prints a timestamp by one pattern. */
+export function printer(notation: Notation, pattern: string): ScalarOverload | Failure {
+  const layout = compile(notation, pattern, 'print');
+  if (layout instanceof Failure) return layout;
+  const scalar = (timestamp: Exact) => printTimestamp(layout, timestamp);
+  return { args: [TIMESTAMP], returns: VARCHAR, scalar, cost: PATTERN_COST };
+}
+
+function strftime(args: readonly Argument[]): ScalarOverload | undefined {
+  const position = args.length === 2 && args[1].type.id !== 'VARCHAR' && args[0].type.id === 'VARCHAR' ? 0 : 1;
+  if (args.length !== 2 || !accepts(VARCHAR, args[position]) || !accepts(TIMESTAMP, args[1 - position]))
+    return undefined;
+  return withOption('strftime', position, args[position], '', (pattern) => printer(STRFTIME, pattern));
+}
+
+function reader(patterns: readonly string[], isStrict: boolean): ScalarOverload | Failure {
+  const layouts: Layout[] = [];
+  for (const pattern of patterns) {
+    const layout = compile(STRFTIME, pattern, 'read');
+    if (layout instanceof Failure) return layout;
+    layouts.push(layout);
+  }
+  const scalar = (text: string) => {
+    for (const layout of layouts) {
+      const timestamp = readTimestamp(layout, text, STRPTIME_RULES);
+      if (timestamp !== undefined) return timestamp;
+    }
+    return isStrict ? new Failure('CONVERSION', `Cannot parse '${text}' as '${patterns.join("' or '")}'.`) : null;
+  };
+  return { args: [VARCHAR], returns: TIMESTAMP, scalar, canFail: isStrict, cost: PATTERN_COST };
+}
+
+function strptime(isStrict: boolean): ScalarFunction['resolve'] {
+  return ([text, pattern, extra]) => {
+    if (!pattern || extra || !accepts(VARCHAR, text)) return undefined;
+    if (accepts(VARCHAR, pattern)) return withOption('strptime', 1, pattern, '', (one) => reader([one], isStrict));
+    if (!accepts(arrayOf(VARCHAR), pattern)) return undefined;
+    if (!Array.isArray(pattern.constant))
+      throw new SkepError('ARGUMENT', 'A list of date patterns must be a constant.');
+    const overload = reader(
+      pattern.constant.filter((one) => one !== null),
+      isStrict,
+    );
+    if (overload instanceof Failure) throw overload.toError();
+    return withConstant('strptime', 1, arrayOf(VARCHAR), overload);
+  };
+}
+
+export const DATE_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
+  define(
+    'strftime(date, pattern)',
+    'Prints a date by a pattern of %Y %y %m %b %B %d %j %a %A %H %I %p %M %S %g %f %n %z %G %V %u %w %U %W %c %x %X. `%-d` drops the padding.',
+    ["strftime(DATE '2024-03-05', '%a %-d %b %Y')", 'Tue 5 Mar 2024'],
+    strftime,
+  ),
+  define(
+    'strptime(text, pattern | patterns)',
+    'Reads a timestamp by a pattern of strftime, or by the first of a list that fits.',
+    ["strptime('05/03/2024', '%d/%m/%Y')", '2024-03-05 00:00:00'],
+    strptime(true),
+  ),
+  define(
+    'try_strptime(text, pattern | patterns)',
+    'Like strptime, with NULL for a text that does not fit.',
+    ["try_strptime('soon', '%Y')", null],
+    strptime(false),
+  ),
+];

@@ -1,0 +1,242 @@
+import { Failure } from '../../../core/common/errors.js';
+import type { ScalarFunction } from '../../../core/functions/definition.js';
+import { overload, type Resolve, rememberLast, signature, typesOf } from '../../../core/functions/signatures.js';
+import { joinTexts } from '../../../core/functions/value-limits.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { formatValue } from '../../../core/types/format.js';
+import {
+  arrayOf,
+  BIGINT,
+  BOOLEAN,
+  isFloating,
+  isInteger,
+  type SqlType,
+  VARCHAR,
+} from '../../../core/types/sql-type.js';
+import type { Value } from '../../../core/types/value.js';
+import { sliceText } from '../text/characters.js';
+import { follow, parsePath, type Step } from './path.js';
+import { compactAt, doubleToJson, membersOf, rootOf, stringAt, wordAt } from './text.js';
+
+const JSON_COST = 500;
+
+type Reader = (text: string, start: number) => Value;
+
+const hasWildcard = (steps: readonly Step[]) => steps.some((step) => step.every);
+
+/** A function of a document and a path. Several paths, or a constant one with a wildcard, give an array. */
+function atPath(returns: SqlType, read: Reader, { optional = 0, missing = null as Value } = {}): Resolve {
+  return (args) => {
+    const stepsFor = rememberLast(parsePath);
+    const constant = args[1]?.constant;
+    const constantSteps = typeof constant === 'string' ? stepsFor(constant) : [];
+    if (constantSteps instanceof Failure) throw constantSteps.toError();
+    const givesAll = hasWildcard(constantSteps);
+    const manyPaths = args[1]?.type.id === 'ARRAY';
+
+    function readAt(text: string, root: number, path: string | Exact | null): Value | Failure {
+      if (path === null) return null;
+      const steps = typeof path === 'string' ? stepsFor(path) : [{ index: Number(path) }];
+      if (steps instanceof Failure) return steps;
+      if (hasWildcard(steps) && !givesAll) return new Failure('ARGUMENT', 'A JSON path with * must be one constant.');
+      const values = steps.reduce((starts, step) => follow(text, starts, step), [root]).map((at) => read(text, at));
+      return givesAll ? values : (values[0] ?? missing);
+    }
+    function scalar(text: string, path: string | Exact | (string | null)[] = ''): Value | Failure {
+      const root = rootOf(text);
+      if (root === undefined) return new Failure('CONVERSION', `Malformed JSON: '${sliceText(text, [0, 60])}'.`);
+      if (!Array.isArray(path)) return readAt(text, root, path);
+      const values = path.map((each) => readAt(text, root, each));
+      return values.find((value) => value instanceof Failure) ?? (values as Value[]);
+    }
+    const pathType = manyPaths ? arrayOf(VARCHAR) : args[1] && isInteger(args[1].type) ? BIGINT : VARCHAR;
+    const traits = { optional, canFail: true, cost: JSON_COST };
+    return signature([VARCHAR, pathType], givesAll || manyPaths ? arrayOf(returns) : returns, scalar, traits)(args);
+  };
+}
+
+function textAt(text: string, start: number): string | null {
+  if (text[start] === 'n') return null;
+  return text[start] === '"' ? stringAt(text, start) : compactAt(text, start);
+}
+
+const TYPE_NAMES: Partial<Record<string, string>> = {
+  '{': 'OBJECT',
+  '[': 'ARRAY',
+  '"': 'VARCHAR',
+  t: 'BOOLEAN',
+  f: 'BOOLEAN',
+  n: 'NULL',
+};
+
+function typeAt(text: string, start: number): string {
+  const name = TYPE_NAMES[text[start]];
+  if (name) return name;
+  const word = wordAt(text, start);
+  if (!/^-?\d{1,20}$/.test(word) || BigInt(word) < -(2n ** 63n) || BigInt(word) >= 2n ** 64n) return 'DOUBLE';
+  return word[0] === '-' ? 'BIGINT' : 'UBIGINT';
+}
+
+const hiveStepsFor = rememberLast(parsePath);
+
+function getJsonObject(text: string, path: string): string | null {
+  const root = rootOf(text);
+  const steps = hiveStepsFor(path);
+  if (root === undefined || path[0] !== '$' || steps instanceof Failure) return null;
+  if (steps.some(({ index = 0 }) => index < 0)) return null;
+  let starts = [root];
+  for (const step of steps) {
+    // In Hive a key reaches into each element of an array.
+    const entered = (start: number) => (text[start] === '[' ? follow(text, [start], { every: '[' }) : start);
+    starts = follow(text, step.key === undefined ? starts : starts.flatMap(entered), step);
+  }
+  if (starts.length > 1) return list(starts.map((start) => compactAt(text, start)));
+  return starts.length === 0 ? null : textAt(text, starts[0]);
+}
+
+function getJsonMember(text: string, key: string): string | null {
+  const root = rootOf(text);
+  const [start] = root === undefined ? [] : follow(text, [root], { key });
+  return start === undefined ? null : textAt(text, start);
+}
+
+function list(elements: readonly string[]): string {
+  return `[${joinTexts(elements, ',')}]`;
+}
+
+function object(members: readonly (readonly [key: string, json: string])[]): string {
+  const texts = members.map(([key, json]) => `${JSON.stringify(key)}:${json}`);
+  return `{${joinTexts(texts, ',')}}`;
+}
+
+function toJson(value: Value, type: SqlType): string {
+  if (value === null) return 'null';
+  const parts = value as readonly Value[];
+  if (type.id === 'ARRAY') return list(parts.map((element) => toJson(element, type.element)));
+  if (type.id === 'STRUCT') return object(type.fields.map((field, i) => [field.name, toJson(parts[i], field.type)]));
+  if (type.id === 'MAP') {
+    return object((parts as Value[][]).map(([key, each]) => [formatValue(key, type.key), toJson(each, type.value)]));
+  }
+  const text = formatValue(value, type);
+  if (isFloating(type)) return doubleToJson(Number(text));
+  if (type.id === 'DECIMAL') return text.replace(/(\.\d+?)0+$/, '$1');
+  return isInteger(type) || type.id === 'BOOLEAN' ? text : JSON.stringify(text);
+}
+
+function jsonObject(values: readonly Value[], types: readonly SqlType[]): string {
+  const members: [string, string][] = [];
+  for (let i = 0; i < values.length; i += 2) {
+    if (values[i] !== null) members.push([formatValue(values[i], types[i]), toJson(values[i + 1], types[i + 1])]);
+  }
+  return object(members);
+}
+
+/** A function that writes any number of values, in groups of `groupSize`, as JSON. */
+function writing(groupSize: number, write: (values: readonly Value[], types: readonly SqlType[]) => string): Resolve {
+  return (args) => {
+    if (args.length % groupSize !== 0) return undefined;
+    const types = typesOf(args);
+    return overload(types, VARCHAR, (...values: Value[]) => write(values, types), {
+      handlesNulls: true,
+      cost: JSON_COST,
+    });
+  };
+}
+
+export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'json_extract',
+    aliases: ['->', 'json_extract_path'],
+    usage: 'json_extract(json, path) or json -> path',
+    description:
+      'The JSON at a path: `$.a[0]`, `$.a[#-1]`, `/a/0`, a key or an index. An array of paths, or a constant path with `[*]` or `.*`, gives an array.',
+    example: [`json_extract('{"a": ["x", 2]}', '$.a[0]')`, '"x"'],
+    resolve: atPath(VARCHAR, compactAt),
+  },
+  {
+    name: 'json_extract_string',
+    aliases: ['->>', 'json_extract_path_text'],
+    usage: 'json_extract_string(json, path) or json ->> path',
+    description: "Like `json_extract`, but a string loses its quotes and JSON's null is NULL.",
+    example: [`json_extract_string('{"a": ["x", 2]}', '$.a[0]')`, 'x'],
+    resolve: atPath(VARCHAR, textAt),
+  },
+  {
+    name: 'get_json_object',
+    usage: 'get_json_object(json, path)',
+    description: 'Like `json_extract_string`, but bad input gives NULL, and several matches give a JSON array.',
+    example: [`get_json_object('[{"a": 1}, {"a": 2}]', '$[*].a')`, '[1,2]'],
+    resolve: signature([VARCHAR, VARCHAR], VARCHAR, getJsonObject, { cost: JSON_COST }),
+  },
+  {
+    name: 'get_json_member',
+    usage: 'get_json_member(json, key)',
+    description: 'What `json_tuple` gives for one key, which is taken literally. Bad input gives NULL.',
+    example: [`get_json_member('{"a.b": 1}', 'a.b')`, '1'],
+    resolve: signature([VARCHAR, VARCHAR], VARCHAR, getJsonMember, { cost: JSON_COST }),
+  },
+  {
+    name: 'json_valid',
+    usage: 'json_valid(text)',
+    description: 'Whether the text is JSON. Trailing commas, `NaN` and `Infinity` are allowed.',
+    example: ["json_valid('[1')", 'false'],
+    resolve: signature([VARCHAR], BOOLEAN, (text: string) => rootOf(text) !== undefined, { cost: JSON_COST / 2 }),
+  },
+  {
+    name: 'json_exists',
+    usage: 'json_exists(json, path)',
+    description: 'Whether there is a value at the path.',
+    example: [`json_exists('{"a": null}', '$.b')`, 'false'],
+    resolve: atPath(BOOLEAN, () => true, { missing: false }),
+  },
+  {
+    name: 'json_array_length',
+    usage: 'json_array_length(json[, path])',
+    description: 'The number of elements in a JSON array; 0 for any other value.',
+    example: ["json_array_length('[1, [2, 3]]')", '2'],
+    resolve: atPath(BIGINT, (text, start) => (text[start] === '[' ? membersOf(text, start).length : 0), {
+      optional: 1,
+    }),
+  },
+  {
+    name: 'json_keys',
+    usage: 'json_keys(json[, path])',
+    description: 'The keys of a JSON object.',
+    example: [`json_keys('{"a": 1, "b": 2}')`, '[a, b]'],
+    resolve: atPath(arrayOf(VARCHAR), (text, start) => membersOf(text, start).flatMap(({ key }) => key ?? []), {
+      optional: 1,
+    }),
+  },
+  {
+    name: 'json_type',
+    usage: 'json_type(json[, path])',
+    description:
+      'One of `OBJECT`, `ARRAY`, `VARCHAR`, `BOOLEAN`, `NULL`, `DOUBLE`, `UBIGINT` and, if negative, `BIGINT`.',
+    example: ["json_type('[1]')", 'ARRAY'],
+    resolve: atPath(VARCHAR, typeAt, { optional: 1 }),
+  },
+  {
+    name: 'to_json',
+    usage: 'to_json(value)',
+    description: 'The value as JSON. There is no JSON type, so any text becomes a JSON string, even if it holds JSON.',
+    example: ["to_json(named_struct('a', [1, NULL]))", '{"a":[1,null]}'],
+    resolve: (args) =>
+      args.length === 1
+        ? overload(typesOf(args), VARCHAR, (value: Value) => toJson(value, args[0].type), { cost: JSON_COST })
+        : undefined,
+  },
+  {
+    name: 'json_array',
+    usage: 'json_array(value, ...)',
+    description: 'A JSON array of the values, each as `to_json` writes it.',
+    example: ["json_array(1, 'a', NULL)", '[1,"a",null]'],
+    resolve: writing(1, (values, types) => list(values.map((value, index) => toJson(value, types[index])))),
+  },
+  {
+    name: 'json_object',
+    usage: 'json_object(key, value, ...)',
+    description: 'A JSON object of the values, each as `to_json` writes it.',
+    example: ["json_object('a', 1)", '{"a":1}'],
+    resolve: writing(2, jsonObject),
+  },
+];

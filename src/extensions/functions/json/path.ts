@@ -1,0 +1,55 @@
+import { Failure } from '../../../core/common/errors.js';
+import { checkArrayLength } from '../../../core/functions/value-limits.js';
+import { membersOf } from './text.js';
+
+/** One step down: to a key, to an index (from the end if negative), to either, or to `every` member of a `[` or `{`. */
+export interface Step {
+  readonly key?: string;
+  readonly index?: number;
+  readonly every?: '[' | '{';
+}
+
+const STEP = /\.(?:"([^"]*)"|([^.["]+))|\[(?:'([^']*)'|#?(-\d+)|(\d+)|\*)\]/gy;
+const MAX_PATH_LENGTH = 10_000;
+
+/** Reads `$.a[0]`, the JSON pointer `/a/0`, or else a single key. */
+export function parsePath(path: string): readonly Step[] | Failure {
+  if (path === '') return [];
+  if (path[0] !== '$' && path[0] !== '/') return [{ key: path }];
+  if (path.length > MAX_PATH_LENGTH) {
+    return new Failure('LIMIT', `A JSON path cannot be longer than ${MAX_PATH_LENGTH} characters.`);
+  }
+  if (path[0] === '/') return path.slice(1).split('/').map(pointerStep);
+  const matches = [...path.slice(1).matchAll(STEP)];
+  const rest = path.slice(matches.reduce((length, [step]) => length + step.length, 1));
+  if (rest !== '' || path.includes('.**')) {
+    return new Failure(
+      'ARGUMENT',
+      `The JSON path '${path}' is invalid, or searches at any depth, which is not supported.`,
+    );
+  }
+  return matches.map(([, quoted, bare, bracketed, fromEnd, fromStart]) => {
+    if (bare === '*') return { every: '{' };
+    const key = quoted ?? bare ?? bracketed;
+    if (key !== undefined) return { key };
+    const index = fromEnd ?? fromStart;
+    return index ? { index: Number(index) } : { every: '[' };
+  });
+}
+
+function pointerStep(token: string): Step {
+  const index = /^(0|[1-9]\d*)$/.test(token) ? Number(token) : undefined;
+  return { key: token.replaceAll('~1', '/').replaceAll('~0', '~'), index };
+}
+
+/** Where the values begin that one step leads to from each of the values at `starts`. */
+export function follow(text: string, starts: readonly number[], { key, index, every }: Step): number[] {
+  const found = starts.flatMap((start) => {
+    const members = membersOf(text, start);
+    if (every) return text[start] === every ? members : [];
+    if (text[start] === '{') return members.find((member) => member.key === key) ?? [];
+    return index === undefined ? [] : (members.at(index) ?? []);
+  });
+  checkArrayLength(found.length);
+  return found.map((member) => member.start);
+}

@@ -1,0 +1,140 @@
+import { Failure } from '../../../core/common/errors.js';
+import { define } from '../../../core/functions/by-usage.js';
+import { bitWidth } from '../../../core/functions/cast-number.js';
+import {
+  commonTypeOf,
+  overloads,
+  type ScalarFunction,
+  type ScalarOverload,
+} from '../../../core/functions/definition.js';
+import { checkedExact } from '../../../core/functions/overflow.js';
+import type { Resolve } from '../../../core/functions/signatures.js';
+import { bitwiseExact, type Exact, isInt32, multiplyExact, toExact } from '../../../core/types/exact.js';
+import { DOWN, divideExact, wholeToExact } from '../../../core/types/rounding.js';
+import { BIGINT, INTEGER, isInteger, type SqlType, TINYINT } from '../../../core/types/sql-type.js';
+
+type Logic = Pick<ScalarOverload, 'scalar' | 'numeric' | 'canFail'> & { readonly returns?: SqlType };
+
+/** A function of integers that all take their common type. */
+function ofIntegers(arity: number, build: (type: SqlType) => Logic): Resolve {
+  return (args) => {
+    const common = args.length === arity ? commonTypeOf(args) : undefined;
+    const type = common?.id === 'NULL' ? INTEGER : common;
+    return type && isInteger(type) ? { args: args.map(() => type), returns: type, ...build(type) } : undefined;
+  };
+}
+
+function bitwise(narrow: (x: number, y: number) => number, wide: (x: bigint, y: bigint) => bigint): Resolve {
+  const ofBigints = bitwiseExact(narrow, wide);
+  return ofIntegers(2, (type) => ({ scalar: type.id === 'BIGINT' ? ofBigints : narrow }));
+}
+
+function shiftLeft(type: SqlType): Logic {
+  const scalar = (value: Exact, count: Exact) => {
+    if (value < 0 || count < 0) return new Failure('ARGUMENT', `Cannot compute ${value} << ${count}: one is negative.`);
+    const shifted = multiplyExact(value, wholeToExact(2 ** Math.min(Number(count), 64)));
+    return checkedExact(shifted, type, `${value} << ${count}`);
+  };
+  return { scalar, canFail: true };
+}
+
+function shiftRight(type: SqlType): Logic {
+  const width = bitWidth(type);
+  const scalar = (value: Exact, count: Exact) =>
+    count < 0 || count >= width ? 0 : divideExact(value, wholeToExact(2 ** Number(count)), DOWN);
+  return { scalar };
+}
+
+/** Java's shifts work on 32 or 64 bits, and use only the low 5 or 6 bits of the count. */
+function javaShift(narrow: (x: number, count: number) => number, wide: (x: bigint, count: bigint) => bigint): Resolve {
+  const lowBits = (count: Exact) => (typeof count === 'number' ? count & 63 : Number(count & 63n));
+  return overloads<ScalarOverload>(
+    { args: [INTEGER, BIGINT], returns: INTEGER, scalar: (x: number, count: Exact) => narrow(x, lowBits(count)) | 0 },
+    {
+      args: [BIGINT, BIGINT],
+      returns: BIGINT,
+      scalar: (x: Exact, count: Exact) => toExact(BigInt.asIntN(64, wide(BigInt(x), BigInt(lowBits(count))))),
+    },
+  );
+}
+
+function bitCount(type: SqlType): Logic {
+  const width = bitWidth(type);
+  const scalar = (value: Exact) => BigInt.asUintN(width, BigInt(value)).toString(2).replaceAll('0', '').length;
+  return { returns: TINYINT, scalar };
+}
+
+function operator(
+  usage: string,
+  description: string,
+  example: ScalarFunction['example'],
+  resolve: Resolve,
+): ScalarFunction {
+  return { name: usage.replace(/[\w ]/g, ''), usage, description, example, resolve };
+}
+
+export const BIT_FUNCTIONS: readonly ScalarFunction[] = [
+  operator(
+    'x & y',
+    'Bitwise AND.',
+    ['12 & 10', '8'],
+    bitwise(
+      (x, y) => x & y,
+      (x, y) => x & y,
+    ),
+  ),
+  operator(
+    'x | y',
+    'Bitwise OR.',
+    ['12 | 10', '14'],
+    bitwise(
+      (x, y) => x | y,
+      (x, y) => x | y,
+    ),
+  ),
+  define(
+    'xor(x, y)',
+    'Bitwise exclusive OR.',
+    ['xor(12, 10)', '6'],
+    bitwise(
+      (x, y) => x ^ y,
+      (x, y) => x ^ y,
+    ),
+  ),
+  operator(
+    '~x',
+    'Bitwise NOT.',
+    ['~12', '-13'],
+    ofIntegers(1, () => ({ scalar: (x: Exact) => (isInt32(x) ? ~x : toExact(~BigInt(x))) })),
+  ),
+  operator('x << count', 'Shifts left. It fails if a bit would be lost.', ['1 << 4', '16'], ofIntegers(2, shiftLeft)),
+  operator('x >> count', 'Shifts right.', ['-16 >> 2', '-4'], ofIntegers(2, shiftRight)),
+  define('bit_count(x)', 'The number of bits that are set.', ['bit_count(13)', '3'], ofIntegers(1, bitCount)),
+  define(
+    'shiftleft(x, count)',
+    'Shifts left within 32 bits, or 64 for a BIGINT.',
+    ['shiftleft(1, 31)', '-2147483648'],
+    javaShift(
+      (x, count) => x << count,
+      (x, count) => x << count,
+    ),
+  ),
+  define(
+    'shiftright(x, count)',
+    'Shifts right, keeping the sign.',
+    ['shiftright(-16, 2)', '-4'],
+    javaShift(
+      (x, count) => x >> count,
+      (x, count) => x >> count,
+    ),
+  ),
+  define(
+    'shiftrightunsigned(x, count)',
+    'Shifts right, filling with zeros.',
+    ['shiftrightunsigned(-1, 28)', '15'],
+    javaShift(
+      (x, count) => x >>> count,
+      (x, count) => BigInt.asUintN(64, x) >> count,
+    ),
+  ),
+];

@@ -1,0 +1,240 @@
+import { Failure } from '../../../core/common/errors.js';
+import { define, defineForHive } from '../../../core/functions/by-usage.js';
+import { overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { formatValue } from '../../../core/types/format.js';
+import { BIGINT, BOOLEAN, DOUBLE, INTEGER, type SqlType } from '../../../core/types/sql-type.js';
+
+type Real = (...values: number[]) => number | boolean | null;
+/** Whether a function is undefined at these arguments. */
+type Outside = (...values: number[]) => boolean;
+
+const COST = 8;
+
+/** A function of as many doubles as `logic` takes. */
+function total(logic: Real, returns: SqlType = DOUBLE): ScalarOverload {
+  return { args: Array(logic.length).fill(DOUBLE), returns, scalar: logic, cost: COST };
+}
+
+function partial(name: string, logic: Real, outside: Outside): ScalarOverload {
+  const failure = (...values: number[]) => {
+    const shown = values.slice(0, logic.length).map((value) => formatValue(value, DOUBLE));
+    return new Failure('ARGUMENT', `${name}(${shown.join(', ')}) is undefined: the argument is out of range.`);
+  };
+  const scalar = (x: number, y: number) => (outside(x, y) ? failure(x, y) : logic(x, y));
+  return { ...total(logic), scalar, canFail: true };
+}
+
+function orNull(logic: Real, outside: Outside): ScalarOverload {
+  return { ...total(logic), scalar: (x: number, y: number) => (outside(x, y) ? null : logic(x, y)) };
+}
+
+/** A function of one double, with the argument and the result of its example. */
+function unary(
+  name: string,
+  description: string,
+  [argument, result]: readonly [number, string],
+  logic: Real,
+  outside?: Outside,
+): ScalarFunction {
+  const overload = outside ? partial(name, logic, outside) : total(logic);
+  return define(`${name}(x)`, description, [`${name}(${argument})`, result], overloads(overload));
+}
+
+function test(name: string, description: string, result: string, logic: (x: number) => boolean): ScalarFunction {
+  return define(`${name}(x)`, description, [`${name}(-1.5)`, result], overloads({ ...total(logic, BOOLEAN), cost: 1 }));
+}
+
+/** Hive's form of a function, which gives NULL or NaN where the standard one fails. */
+function lenient(name: string, argument: number, logic: Real, outside?: Outside): ScalarFunction {
+  const [overload, result] = outside ? [orNull(logic, outside), null] : [total(logic), 'NaN'];
+  const description = `Gives ${result ?? 'NULL'} where ${name} is undefined.`;
+  return defineForHive(`${name}(x)`, description, [`${name}(${argument})`, result], overloads(overload));
+}
+
+const negative: Outside = (x) => x < 0;
+const notPositive: Outside = (x) => x <= 0;
+const beyondOne: Outside = (x) => Math.abs(x) > 1;
+const infinite = (x: number) => Math.abs(x) === Number.POSITIVE_INFINITY;
+
+/** JavaScript gives NaN for these powers of one, where C and SQL give 1. */
+function power(base: number, exponent: number): number {
+  return base === 1 || (base === -1 && infinite(exponent)) ? 1 : base ** exponent;
+}
+
+const STIRLING_FROM = 15;
+const STIRLING_TERMS = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360_360];
+
+/** Stirling's series for ln Γ(x), less its leading terms. */
+function stirlingCorrection(x: number): number {
+  return STIRLING_TERMS.reduceRight((sum, term) => sum / (x * x) + term) / x;
+}
+
+function sinOfHalfTurns(x: number): number {
+  const nearest = Math.round(x);
+  return Math.sin(Math.PI * (x - nearest)) * (nearest % 2 === 0 ? 1 : -1);
+}
+
+function gamma(x: number): number {
+  if (x > 172) return Number.POSITIVE_INFINITY;
+  if (Number.isInteger(x)) return x > 0 ? Number(factorial(x - 1)) : Number.NaN;
+  if (x < 0) return Math.PI / (sinOfHalfTurns(x) * gamma(1 - x));
+  if (x < STIRLING_FROM) return gamma(x + 1) / x;
+  // The power is taken in two halves, as the whole of it overflows before the result does.
+  const halfPower = x ** (x / 2 - 0.25);
+  return halfPower * Math.exp(-x) * halfPower * Math.sqrt(2 * Math.PI) * Math.exp(stirlingCorrection(x));
+}
+
+function logGamma(x: number): number {
+  if (infinite(x)) return Number.POSITIVE_INFINITY;
+  if (x < 0) return Math.log(Math.PI / Math.abs(sinOfHalfTurns(x))) - logGamma(1 - x);
+  if (x < STIRLING_FROM) return Math.log(gamma(x));
+  return (x - 0.5) * Math.log(x) - x + Math.log(2 * Math.PI) / 2 + stirlingCorrection(x);
+}
+
+export function factorial(count: number): bigint {
+  let product = 1n;
+  for (let factor = 2n; factor <= count; factor++) product *= factor;
+  return product;
+}
+
+function widthBucket(value: number, from: number, to: number, count: Exact): number | Failure {
+  const share = (value - from) / (to - from);
+  if (count <= 0 || from === to || Number.isNaN(share)) {
+    return new Failure('ARGUMENT', 'width_bucket needs a number, two different ends and a positive count.');
+  }
+  if (share < 0) return 0;
+  return share >= 1 ? Number(count) + 1 : Math.floor((Number(count) * (value - from)) / (to - from)) + 1;
+}
+
+const RANDOM: ScalarOverload = { args: [], returns: DOUBLE, scalar: Math.random, deterministic: false };
+
+/** The sequence of `java.util.Random`, started from the first seed that it sees. */
+function seededRandom(): ScalarOverload {
+  const multiplier = 0x5deece66dn;
+  let state: bigint | undefined;
+  const nextBits = (seed: Exact, bits: bigint) => {
+    state = BigInt.asUintN(48, (state ?? BigInt(seed) ^ multiplier) * multiplier + 11n);
+    return Number(state >> (48n - bits));
+  };
+  const scalar = (seed: Exact) => (nextBits(seed, 26n) * 2 ** 27 + nextBits(seed, 27n)) / 2 ** 53;
+  return { ...RANDOM, args: [BIGINT], scalar };
+}
+
+export const REAL_FUNCTIONS: readonly ScalarFunction[] = [
+  unary('sqrt', 'The square root.', [9, '3.0'], Math.sqrt, negative),
+  unary('cbrt', 'The cube root.', [8, '2.0'], Math.cbrt),
+  unary('exp', 'e to the power of x.', [0, '1.0'], Math.exp),
+  unary('ln', 'The natural logarithm.', [1, '0.0'], Math.log, notPositive),
+  unary('log2', 'The logarithm to base 2.', [8, '3.0'], Math.log2, notPositive),
+  unary('log10', 'The logarithm to base 10.', [1000, '3.0'], Math.log10, notPositive),
+  define(
+    'log([base, ]x)',
+    'The logarithm, to base 10 unless another is given.',
+    ['log(2, 8)', '3.0'],
+    overloads(
+      partial('log', Math.log10, notPositive),
+      partial(
+        'log',
+        (base, x) => Math.log10(x) / Math.log10(base),
+        (base, x) => base <= 0 || base === 1 || x <= 0,
+      ),
+    ),
+  ),
+  define(
+    'power(x, y)',
+    'x to the power of y, also written `x ** y`.',
+    ['power(2, 10)', '1024.0'],
+    overloads(total(power)),
+    'pow',
+  ),
+  unary('sin', 'The sine of an angle in radians.', [0, '0.0'], Math.sin, infinite),
+  unary('cos', 'The cosine.', [0, '1.0'], Math.cos, infinite),
+  unary('tan', 'The tangent.', [0, '0.0'], Math.tan, infinite),
+  unary(
+    'cot',
+    'The cotangent.',
+    [0.5, '1.830487721712452'],
+    (x) => 1 / Math.tan(x),
+    (x) => x === 0 || infinite(x),
+  ),
+  unary('asin', 'The inverse sine.', [0, '0.0'], Math.asin, beyondOne),
+  unary('acos', 'The inverse cosine.', [1, '0.0'], Math.acos, beyondOne),
+  unary('atan', 'The inverse tangent.', [0, '0.0'], Math.atan),
+  define(
+    'atan2(y, x)',
+    'The angle of the point (x, y).',
+    ['atan2(0, -1)', '3.141592653589793'],
+    overloads(total(Math.atan2)),
+  ),
+  unary('sinh', 'The hyperbolic sine.', [0, '0.0'], Math.sinh),
+  unary('cosh', 'The hyperbolic cosine.', [0, '1.0'], Math.cosh),
+  unary('tanh', 'The hyperbolic tangent.', [0, '0.0'], Math.tanh),
+  unary('asinh', 'The inverse hyperbolic sine.', [0, '0.0'], Math.asinh),
+  unary('acosh', 'The inverse hyperbolic cosine.', [1, '0.0'], Math.acosh),
+  unary('atanh', 'The inverse hyperbolic tangent.', [0, '0.0'], Math.atanh, beyondOne),
+  unary('degrees', 'Radians as degrees.', [Math.PI, '180.0'], (x) => x * (180 / Math.PI)),
+  unary('radians', 'Degrees as radians.', [180, '3.141592653589793'], (x) => x * (Math.PI / 180)),
+  unary('gamma', 'The gamma function, which is (x - 1)!.', [5, '24.0'], gamma, (x) => x === 0),
+  unary('lgamma', 'The natural logarithm of |gamma(x)|.', [2, '0.0'], logGamma, (x) => x === 0),
+  unary(
+    'even',
+    'Rounds away from zero to an even number.',
+    [2.5, '4.0'],
+    (x) => Math.sign(x) * 2 * Math.ceil(Math.ceil(Math.abs(x)) / 2),
+  ),
+  define(
+    'fdiv(x, y)',
+    'The quotient, rounded down.',
+    ['fdiv(-5, 3)', '-2.0'],
+    overloads(total((x, y) => (y === 0 ? null : Math.floor(x / y)))),
+  ),
+  define(
+    'fmod(x, y)',
+    'The remainder of fdiv, which has the sign of y.',
+    ['fmod(-5, 3)', '1.0'],
+    overloads(total((x, y) => (y === 0 ? null : x - y * Math.floor(x / y)))),
+  ),
+  test('isnan', 'Whether x is NaN.', 'false', Number.isNaN),
+  test('isinf', 'Whether x is infinite.', 'false', infinite),
+  test('isfinite', 'Whether x is neither infinite nor NaN.', 'true', Number.isFinite),
+  test('signbit', 'Whether x is negative or -0.0.', 'true', (x) => x < 0 || Object.is(x, -0)),
+  define('pi()', 'The number π.', ['pi()', '3.141592653589793'], overloads(total(() => Math.PI))),
+  define('e()', 'The base of natural logarithms.', ['e()', '2.718281828459045'], overloads(total(() => Math.E))),
+  define('random()', 'A random number from 0 up to 1.', ['random() < 1', 'true'], overloads(RANDOM)),
+  define(
+    'rand([seed])',
+    "A random number from 0 up to 1. With a seed, each thread follows Java's sequence.",
+    ['rand(0)', '0.730967787376657'],
+    (args) => overloads(RANDOM, seededRandom())(args),
+  ),
+  define(
+    'width_bucket(x, from, to, count)',
+    'Which of count equal buckets holds x: 0 before the first, count + 1 after the last.',
+    ['width_bucket(35, 0, 100, 10)', '4'],
+    overloads<ScalarOverload>({
+      args: [DOUBLE, DOUBLE, DOUBLE, INTEGER],
+      returns: BIGINT,
+      scalar: widthBucket,
+      canFail: true,
+    }),
+  ),
+  lenient('sqrt', -1, Math.sqrt, negative),
+  lenient('ln', 0, Math.log, notPositive),
+  lenient('log2', 0, Math.log2, notPositive),
+  lenient('log10', 0, Math.log10, notPositive),
+  lenient('asin', 2, Math.asin),
+  lenient('acos', 2, Math.acos),
+  defineForHive(
+    'log([base, ]x)',
+    'The logarithm, to base e unless another is given. It is NULL for x <= 0 or base <= 1.',
+    ['log(e())', '1.0'],
+    overloads(
+      orNull(Math.log, notPositive),
+      orNull(
+        (base, x) => Math.log(x) / Math.log(base),
+        (base, x) => base <= 1 || x <= 0,
+      ),
+    ),
+  ),
+];

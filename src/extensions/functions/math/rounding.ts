@@ -1,0 +1,217 @@
+import { SkepError } from '../../../core/common/errors.js';
+import { define, defineForHive } from '../../../core/functions/by-usage.js';
+import { resolveCast } from '../../../core/functions/cast.js';
+import { withConstant } from '../../../core/functions/constant-argument.js';
+import {
+  type Argument,
+  accepts,
+  type ScalarFunction,
+  type ScalarOverload,
+} from '../../../core/functions/definition.js';
+import { negation } from '../../../core/functions/operators/arithmetic.js';
+import { checkedExact } from '../../../core/functions/overflow.js';
+import type { Resolve } from '../../../core/functions/signatures.js';
+import { type Exact, multiplyExact, negateExact, powerOfTen, toExact } from '../../../core/types/exact.js';
+import { shortestFloat } from '../../../core/types/format.js';
+import {
+  DOWN,
+  divideExact,
+  doublePowerOfTen,
+  HALF_AWAY,
+  HALF_EVEN,
+  type Rounding,
+  TOWARD_ZERO,
+  UP,
+} from '../../../core/types/rounding.js';
+import {
+  BIGINT,
+  type DecimalType,
+  DOUBLE,
+  decimalOf,
+  INTEGER,
+  isExactNumber,
+  isFloating,
+  isInteger,
+  isNumber,
+  MAX_PRECISION,
+  type SqlType,
+  TINYINT,
+} from '../../../core/types/sql-type.js';
+
+type RoundDouble = (value: number, digits: number, rounding: Rounding) => number;
+
+/** The type in which a function sees a numeric argument. */
+function numberType(arg: Argument | undefined): SqlType | undefined {
+  if (!arg || isNumber(arg.type)) return arg?.type;
+  return accepts(DOUBLE, arg) ? DOUBLE : undefined;
+}
+
+function ofOneNumber(build: (type: SqlType) => ScalarOverload | undefined): Resolve {
+  return (args) => {
+    const type = args.length === 1 ? numberType(args[0]) : undefined;
+    return type && build(type);
+  };
+}
+
+function absolute(type: SqlType): ScalarOverload {
+  const signature = { args: [type], returns: type, numeric: Math.abs };
+  if (isFloating(type)) return { ...signature, scalar: Math.abs };
+  const scalar = (value: Exact) => (value < 0 ? checkedExact(negateExact(value), type) : value);
+  // As doubles, the two ends of BIGINT have the same size, so the bound cannot tell of that overflow.
+  return { ...signature, scalar, bound: (bound) => bound, canFail: type.id === 'BIGINT' };
+}
+
+function sign(type: SqlType, returns: SqlType): ScalarOverload {
+  const scalar = (value: Exact) => Number(value > 0) - Number(value < 0);
+  return { args: [type], returns, scalar, numeric: scalar };
+}
+
+/** Rounds the binary value after scaling it, so 1.005 goes down: the nearest double is a little less. */
+const roundScaled: RoundDouble = (value, digits, { double }) => {
+  const factor = doublePowerOfTen(Math.abs(digits));
+  const result = digits < 0 ? double(value / factor) * factor : double(value * factor) / factor;
+  if (Number.isFinite(result)) return result;
+  return digits < 0 && Number.isFinite(value) ? 0 : value;
+};
+
+/** Rounds the digits that the double prints as, so 1.005 goes up. */
+const roundPrinted: RoundDouble = (value, digits, rounding) => {
+  if (!Number.isFinite(value)) return value;
+  const [mantissa, exponent] = value.toExponential().split('e');
+  const [whole, fraction = ''] = mantissa.split('.');
+  const dropped = fraction.length - Number(exponent) - digits;
+  if (dropped <= 0) return value;
+  return Number(`${rounding.wide(BigInt(whole + fraction), powerOfTen(Math.min(dropped, 20)))}e${-digits}`);
+};
+
+function stepFor(droppedDigits: number): Exact {
+  return toExact(powerOfTen(Math.min(droppedDigits, MAX_PRECISION + 2)));
+}
+
+function roundInteger(type: SqlType, rounding: Rounding): ScalarOverload {
+  const scalar = (value: Exact, digits: Exact) => {
+    if (digits >= 0) return value;
+    const step = stepFor(-Number(digits));
+    return checkedExact(multiplyExact(divideExact(value, step, rounding), step), type);
+  };
+  return { args: [type, BIGINT], returns: type, scalar, canFail: true };
+}
+
+function roundDecimal(type: DecimalType, digits: number, rounding: Rounding): ScalarOverload {
+  const kept = Math.min(digits, type.scale);
+  // Without a fraction to give up, a carry needs one more digit.
+  const precision = kept < 0 && type.scale === 0 ? Math.min(type.precision + 1, MAX_PRECISION) : type.precision;
+  const returns = decimalOf(precision, Math.max(kept, 0));
+  const step = stepFor(type.scale - kept);
+  const zeros = stepFor(returns.scale - kept);
+  const scalar = (value: Exact) => checkedExact(multiplyExact(divideExact(value, step, rounding), zeros), returns);
+  if (typeof step !== 'number' || kept < 0)
+    return { args: [type], returns, scalar, canFail: kept < 0 && type.scale === 0 && type.precision === MAX_PRECISION };
+  const { narrow } = rounding;
+  const numeric = (value: number) => narrow(value, step);
+  return { args: [type], returns, scalar, numeric, bound: (bound) => Math.ceil(bound / step) };
+}
+
+function toWhole(type: SqlType, rounding: Rounding): ScalarOverload {
+  if (type.id === 'DECIMAL') return roundDecimal(type, 0, rounding);
+  const scalar = isInteger(type) ? (value: Exact) => value : rounding.double;
+  return { args: [type], returns: type, scalar };
+}
+
+function toDigits(type: SqlType, digits: Argument, rounding: Rounding, round: RoundDouble): ScalarOverload {
+  if (type.id === 'DECIMAL') {
+    if (digits.constant === undefined) {
+      throw new SkepError('ARGUMENT', 'The digits to keep of a DECIMAL must be a constant. Cast it to DOUBLE first.');
+    }
+    const count = Math.round(Number(digits.constant)) || 0;
+    return withConstant('round', 1, BIGINT, roundDecimal(type, count, rounding));
+  }
+  if (isInteger(type)) return { ...roundInteger(type, rounding), canFail: !(Number(digits.constant) >= 0) };
+  const ofDouble = (value: number, count: Exact) => round(value, Number(count), rounding);
+  const ofFloat = (value: number, count: Exact) =>
+    Math.fround(ofDouble(round === roundPrinted ? shortestFloat(value) : value, count));
+  return { args: [type, BIGINT], returns: type, scalar: type.id === 'FLOAT' ? ofFloat : ofDouble };
+}
+
+function rounder(rounding: Rounding, round: RoundDouble = roundScaled): Resolve {
+  return ([value, digits, extra]) => {
+    const type = numberType(value);
+    if (!type || extra) return undefined;
+    if (!digits) return toWhole(type, rounding);
+    return accepts(BIGINT, digits) ? toDigits(type, digits, rounding, round) : undefined;
+  };
+}
+
+/** Rounding that takes any number as a DOUBLE. */
+function asDouble(resolve: Resolve): Resolve {
+  return ([value, ...rest]) => numberType(value) && resolve([{ type: DOUBLE }, ...rest]);
+}
+
+function towardEnd(rounding: Rounding): Resolve {
+  return ofOneNumber((type) => toWhole(isInteger(type) ? DOUBLE : type, rounding));
+}
+
+function towardEndAsBigint(rounding: Rounding): Resolve {
+  return ofOneNumber((type) => {
+    if (isExactNumber(type)) return toWhole(isInteger(type) ? BIGINT : type, rounding);
+    const cast = resolveCast(DOUBLE, BIGINT, 'hive');
+    return cast && { ...cast, scalar: (value: number) => cast.scalar(rounding.double(value) as never) };
+  });
+}
+
+export const ROUNDING_FUNCTIONS: readonly ScalarFunction[] = [
+  define(
+    'positive(x)',
+    'The number itself.',
+    ['positive(-2)', '-2'],
+    ofOneNumber((type) => resolveCast(type, type)),
+  ),
+  define('negative(x)', 'The same as `-x`.', ['negative(2)', '-2'], negation),
+  define('abs(x)', 'The absolute value.', ['abs(-1.50)', '1.50'], ofOneNumber(absolute)),
+  define(
+    'sign(x)',
+    '-1, 0 or 1.',
+    ['sign(-7)', '-1'],
+    ofOneNumber((type) => sign(type, TINYINT)),
+  ),
+  define('round(x[, digits])', 'Rounds, with halves away from zero.', ['round(1.255, 2)', '1.26'], rounder(HALF_AWAY)),
+  define('trunc(x[, digits])', 'Rounds toward zero.', ['trunc(-1.59, 1)', '-1.5'], rounder(TOWARD_ZERO)),
+  define('floor(x)', 'Rounds down.', ['floor(-1.5)', '-2'], towardEnd(DOWN)),
+  define('ceil(x)', 'Rounds up.', ['ceil(1.2)', '2'], towardEnd(UP), 'ceiling'),
+  define(
+    'round_even(x[, digits])',
+    'Rounds to a DOUBLE, with halves to the even digit.',
+    ['round_even(2.5, 0)', '2.0'],
+    asDouble(rounder(HALF_EVEN)),
+    'roundbankers',
+  ),
+  define(
+    'bround(x[, digits])',
+    'Rounds, with halves to the even digit, and keeps the type.',
+    ['bround(1.245, 2)', '1.24'],
+    rounder(HALF_EVEN, roundPrinted),
+  ),
+  defineForHive(
+    'round(x[, digits])',
+    'Rounds a DOUBLE by the digits that it prints as.',
+    ['round(1.005e0, 2)', '1.01'],
+    rounder(HALF_AWAY, roundPrinted),
+  ),
+  defineForHive('floor(x)', 'Rounds down to a BIGINT or a DECIMAL.', ['floor(1.5e0)', '1'], towardEndAsBigint(DOWN)),
+  defineForHive(
+    'ceil(x)',
+    'Rounds up to a BIGINT or a DECIMAL.',
+    ['ceil(1.5e0)', '2'],
+    towardEndAsBigint(UP),
+    'ceiling',
+  ),
+  defineForHive(
+    'sign(x)',
+    'The sign as a DOUBLE, or as an INTEGER for a DECIMAL.',
+    ['sign(-7)', '-1.0'],
+    ofOneNumber((type) => sign(type, type.id === 'DECIMAL' ? INTEGER : DOUBLE)),
+  ),
+];
+
+/** Hive's `trunc` of a number. */
+export const truncateAsHive: Resolve = rounder(TOWARD_ZERO, roundPrinted);

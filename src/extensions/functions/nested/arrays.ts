@@ -1,0 +1,399 @@
+import { Failure } from '../../../core/common/errors.js';
+import {
+  type Argument,
+  commonTypeOf,
+  type ScalarFunction,
+  type ScalarOverload,
+} from '../../../core/functions/definition.js';
+import {
+  elementOf,
+  hiveVariant,
+  onArray,
+  overload,
+  type Resolve,
+  signature,
+  type Traits,
+} from '../../../core/functions/signatures.js';
+import { checkArrayLength, joinTexts } from '../../../core/functions/value-limits.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { arrayOf, BIGINT, BOOLEAN, INTEGER, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
+import { compareValues, type Value, valueKey } from '../../../core/types/value.js';
+
+type Elements = readonly Value[];
+type Scalar = ScalarOverload['scalar'];
+/** A result type, or how it follows from the element type. */
+type Returns = SqlType | ((element: SqlType) => SqlType);
+
+const ARRAY_COST = 40;
+
+/** A function whose arguments are arrays and elements, as `roles` says, of one common element type. */
+function generic(roles: readonly ('array' | 'element')[], returns: Returns, scalar: Scalar, traits?: Traits): Resolve {
+  return (args) => {
+    if (args.length !== roles.length) return undefined;
+    const elements: Argument[] = [];
+    for (const [index, arg] of args.entries()) {
+      const type = roles[index] === 'array' ? elementOf(arg.type) : arg.type;
+      if (!type) return undefined;
+      elements.push({ type, untyped: arg.untyped });
+    }
+    const element = commonTypeOf(elements);
+    if (!element) return undefined;
+    const types = roles.map((role) => (role === 'array' ? arrayOf(element) : element));
+    const result = typeof returns === 'function' ? returns(element) : returns;
+    return overload(types, result, scalar, { cost: ARRAY_COST, ...traits });
+  };
+}
+
+/** A function that rearranges an array, given further arguments, of which the last `optional` may be left out. */
+function rearranging(extra: readonly SqlType[], scalar: Scalar, traits?: Traits & { optional?: number }): Resolve {
+  return onArray((element) =>
+    signature([arrayOf(element), ...extra], arrayOf(element), scalar, { cost: 4 * ARRAY_COST, ...traits }),
+  );
+}
+
+function flatten(arrays: readonly (Elements | null)[]): Elements {
+  checkArrayLength(arrays.reduce((length, values) => length + (values?.length ?? 0), 0));
+  return arrays.flatMap((values) => values ?? []);
+}
+
+export function concatArrays(args: readonly Argument[], handlesNulls: boolean): ScalarOverload | undefined {
+  const roles = args.map(() => 'array' as const);
+  return generic(roles, arrayOf, (...arrays: (Elements | null)[]) => flatten(arrays), { handlesNulls })(args);
+}
+
+function position(values: Elements, wanted: Value): number {
+  return values.findIndex((value) => compareValues(value, wanted) === 0) + 1;
+}
+
+function present(values: Elements): Elements {
+  return values.filter((value) => value !== null);
+}
+
+function distinct(values: Elements): Elements {
+  return [...new Map(values.map((value) => [valueKey(value), value])).values()];
+}
+
+function memberOf(values: Elements): (value: Value) => boolean {
+  const keys = new Set(values.map(valueKey));
+  return (value) => keys.has(valueKey(value));
+}
+
+function sorted(values: Elements, descending: boolean, nullsFirst: boolean): Elements {
+  const ordered = present(values).toSorted((left, right) => (descending ? -1 : 1) * compareValues(left, right));
+  const nulls = values.filter((value) => value === null);
+  return nullsFirst ? [...nulls, ...ordered] : [...ordered, ...nulls];
+}
+
+function listSort(values: Elements, order = 'ASC', nullOrder = 'NULLS LAST'): Elements | Failure {
+  const match = /^(?:ASC|(DESC)) NULLS (?:LAST|(FIRST))$/i.exec(`${order} ${nullOrder}`);
+  if (!match) return new Failure('ARGUMENT', "An array sorts 'ASC' or 'DESC', with 'NULLS FIRST' or 'NULLS LAST'.");
+  return sorted(values, Boolean(match[1]), Boolean(match[2]));
+}
+
+/** Sorts structs by the fields that constant texts name. A last text may give the direction. */
+const sortByFields = onArray((element, [, ...options]) => {
+  if (element.id !== 'STRUCT') return undefined;
+  const words = options.map(({ constant }) => String(constant).toLowerCase());
+  const direction = words.length > 1 && /^(asc|desc)$/.test(words[words.length - 1]) ? words.pop() : 'asc';
+  const positions = words.map((word) => element.fields.findIndex(({ name }) => name.toLowerCase() === word));
+  if (positions.length === 0 || positions.includes(-1)) return undefined;
+  const keyOf = (struct: Value) =>
+    positions.flatMap((index) => {
+      const value = (struct as Elements | null)?.[index] ?? null;
+      // NULL is the smallest value here.
+      return [value !== null, value];
+    });
+  const sign = direction === 'desc' ? -1 : 1;
+  const scalar = (values: Elements) =>
+    values.toSorted((left, right) => sign * compareValues(keyOf(left), keyOf(right)));
+  return rearranging(
+    options.map(() => VARCHAR),
+    scalar,
+  );
+});
+
+function extreme(direction: 1 | -1): Resolve {
+  const better = (best: Value, value: Value) =>
+    best === null || direction * compareValues(value, best) > 0 ? value : best;
+  return generic(
+    ['array'],
+    (element) => element,
+    (values: Elements) => present(values).reduce(better, null),
+  );
+}
+
+function joining(scalar: Scalar, extra: readonly SqlType[]): Resolve {
+  return (args) => {
+    const [array, ...rest] = args;
+    if (!array || !elementOf(array.type)) return undefined;
+    const resolve = signature([arrayOf(VARCHAR), VARCHAR, ...extra], VARCHAR, scalar, { optional: extra.length });
+    return resolve([{ type: arrayOf(VARCHAR) }, ...rest]);
+  };
+}
+
+export const arrayContains = generic(
+  ['array', 'element'],
+  BOOLEAN,
+  (values: Elements, wanted: Value) => position(values, wanted) > 0,
+);
+
+export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'array_contains',
+    aliases: ['list_contains', 'array_has', 'list_has'],
+    usage: 'array_contains(array, element)',
+    description: 'Whether the array holds the element.',
+    example: ['array_contains([1, 2], 2)', 'true'],
+    resolve: arrayContains,
+  },
+  hiveVariant({
+    name: 'array_contains',
+    usage: 'array_contains(array, element)',
+    description: 'False if either is NULL.',
+    example: ['array_contains(array(1, NULL), NULL)', 'false'],
+    resolve: generic(
+      ['array', 'element'],
+      BOOLEAN,
+      (values: Elements | null, wanted: Value) => wanted !== null && position(values ?? [], wanted) > 0,
+      { handlesNulls: true },
+    ),
+  }),
+  {
+    name: 'array_position',
+    aliases: ['list_position', 'array_indexof', 'list_indexof'],
+    usage: 'array_position(array, element)',
+    description: 'Where the element, which may be NULL, first occurs, counting from 1; or NULL.',
+    example: ['array_position([5, 6], 6)', '2'],
+    resolve: generic(
+      ['array', 'element'],
+      INTEGER,
+      (values: Elements | null, wanted: Value) => position(values ?? [], wanted) || null,
+      { handlesNulls: true },
+    ),
+  },
+  hiveVariant({
+    name: 'array_position',
+    usage: 'array_position(array, element)',
+    description: '0 if the element is not there.',
+    example: ['array_position(array(5, 6), 7)', '0'],
+    resolve: generic(['array', 'element'], INTEGER, position),
+  }),
+  {
+    name: 'array_has_any',
+    aliases: ['list_has_any', 'arrays_overlap'],
+    usage: 'array_has_any(array, other)',
+    description: 'Whether the arrays share an element other than NULL.',
+    example: ['array_has_any([1, 2], [2, 3])', 'true'],
+    resolve: generic(['array', 'array'], BOOLEAN, (left: Elements, right: Elements) =>
+      present(right).some(memberOf(left)),
+    ),
+  },
+  {
+    name: 'array_has_all',
+    aliases: ['list_has_all'],
+    usage: 'array_has_all(array, other)',
+    description: 'Whether the array holds every element of the other, NULLs aside.',
+    example: ['array_has_all([1, 2], [2, 3])', 'false'],
+    resolve: generic(['array', 'array'], BOOLEAN, (left: Elements, right: Elements) =>
+      present(right).every(memberOf(left)),
+    ),
+  },
+  {
+    name: 'array_concat',
+    aliases: ['list_concat', 'array_cat', 'list_cat'],
+    usage: 'array_concat(array, ...)',
+    description: 'Joins arrays, skipping any that is NULL.',
+    example: ['array_concat([1], [2, 3])', '[1, 2, 3]'],
+    resolve: (args) => concatArrays(args, true),
+  },
+  {
+    name: 'array_append',
+    aliases: ['list_append', 'array_push_back'],
+    usage: 'array_append(array, element)',
+    description: 'Adds an element at the end.',
+    example: ['array_append([1], 2)', '[1, 2]'],
+    resolve: generic(
+      ['array', 'element'],
+      arrayOf,
+      (values: Elements | null, last: Value) => flatten([values, [last]]),
+      {
+        handlesNulls: true,
+      },
+    ),
+  },
+  {
+    name: 'array_prepend',
+    aliases: ['list_prepend'],
+    usage: 'array_prepend(element, array)',
+    description: 'Adds an element at the start.',
+    example: ['array_prepend(1, [2])', '[1, 2]'],
+    resolve: generic(
+      ['element', 'array'],
+      arrayOf,
+      (head: Value, values: Elements | null) => flatten([[head], values]),
+      {
+        handlesNulls: true,
+      },
+    ),
+  },
+  {
+    name: 'array_distinct',
+    aliases: ['list_distinct'],
+    usage: 'array_distinct(array)',
+    description: 'Drops repeated elements and NULLs.',
+    example: ['array_distinct([1, 1, NULL, 2])', '[1, 2]'],
+    resolve: rearranging([], (values: Elements) => distinct(present(values))),
+  },
+  hiveVariant({
+    name: 'array_distinct',
+    usage: 'array_distinct(array)',
+    description: 'Keeps one NULL.',
+    example: ['array_distinct(array(1, 1, NULL))', '[1, NULL]'],
+    resolve: rearranging([], distinct),
+  }),
+  {
+    name: 'array_unique',
+    aliases: ['list_unique'],
+    usage: 'array_unique(array)',
+    description: 'The number of distinct elements other than NULL.',
+    example: ['array_unique([1, 1, NULL, 2])', '2'],
+    resolve: generic(['array'], BIGINT, (values: Elements) => distinct(present(values)).length),
+  },
+  {
+    name: 'array_intersect',
+    aliases: ['list_intersect'],
+    usage: 'array_intersect(array, other)',
+    description: 'The distinct elements, other than NULL, that both arrays hold.',
+    example: ['array_intersect([1, 2], [2, 3])', '[2]'],
+    resolve: generic(['array', 'array'], arrayOf, (left: Elements, right: Elements) =>
+      distinct(present(left)).filter(memberOf(right)),
+    ),
+  },
+  {
+    name: 'array_union',
+    usage: 'array_union(array, other)',
+    description: 'The distinct elements of both arrays.',
+    example: ['array_union([1, 2], [2, 3])', '[1, 2, 3]'],
+    resolve: generic(['array', 'array'], arrayOf, (...arrays: Elements[]) => distinct(flatten(arrays))),
+  },
+  {
+    name: 'array_except',
+    usage: 'array_except(array, other)',
+    description: 'The distinct elements that the other array lacks.',
+    example: ['array_except([1, 2], [2, 3])', '[1]'],
+    resolve: generic(['array', 'array'], arrayOf, (left: Elements, right: Elements) => {
+      const excluded = memberOf(right);
+      return distinct(left).filter((value) => !excluded(value));
+    }),
+  },
+  {
+    name: 'array_remove',
+    usage: 'array_remove(array, element)',
+    description: 'Drops every occurrence of the element.',
+    example: ['array_remove([1, 2, 1], 1)', '[2]'],
+    resolve: generic(['array', 'element'], arrayOf, (values: Elements, unwanted: Value) =>
+      values.filter((value) => compareValues(value, unwanted) !== 0),
+    ),
+  },
+  {
+    name: 'array_sort',
+    aliases: ['list_sort'],
+    usage: "array_sort(array[, 'ASC' or 'DESC'[, 'NULLS FIRST' or 'NULLS LAST']])",
+    description: 'Sorts the elements, by default ascending with NULLs last.',
+    example: ['array_sort([2, NULL, 1])', '[1, 2, NULL]'],
+    resolve: rearranging([VARCHAR, VARCHAR], listSort, { optional: 2, canFail: true }),
+  },
+  {
+    name: 'array_reverse_sort',
+    aliases: ['list_reverse_sort'],
+    usage: 'array_reverse_sort(array)',
+    description: 'Sorts the elements descending, with NULLs last.',
+    example: ['array_reverse_sort([1, NULL, 2])', '[2, 1, NULL]'],
+    resolve: rearranging([], (values: Elements) => sorted(values, true, false)),
+  },
+  {
+    name: 'sort_array',
+    usage: 'sort_array(array[, ascending])',
+    description: 'Sorts the elements, with NULL as the smallest.',
+    example: ['sort_array([2, NULL, 1])', '[NULL, 1, 2]'],
+    resolve: rearranging([BOOLEAN], (values: Elements, ascending = true) => sorted(values, !ascending, ascending), {
+      optional: 1,
+    }),
+  },
+  {
+    name: 'sort_array_by',
+    usage: "sort_array_by(structs, field, ...[, 'DESC'])",
+    description: 'Sorts an array of structs by the named fields.',
+    example: ["sort_array_by([{a: 1}, {a: 2}], 'a', 'DESC')", "[{'a': 2}, {'a': 1}]"],
+    resolve: sortByFields,
+  },
+  {
+    name: 'array_reverse',
+    aliases: ['list_reverse'],
+    usage: 'array_reverse(array)',
+    description: 'The elements in reverse order.',
+    example: ['array_reverse([1, 2])', '[2, 1]'],
+    resolve: rearranging([], (values: Elements) => values.toReversed()),
+  },
+  hiveVariant({
+    name: 'array_slice',
+    usage: 'array_slice(array, start, length)',
+    description: '`length` elements from `start`, which counts from 0. Empty if they are not all there.',
+    example: ['array_slice(array(1, 2, 3, 4), 2, 2)', '[3, 4]'],
+    resolve: rearranging([BIGINT, BIGINT], (values: Elements, start: Exact, length: Exact) => {
+      const end = Number(start) + Number(length);
+      return start < 0 || length < 0 || end > values.length ? [] : values.slice(Number(start), end);
+    }),
+  }),
+  {
+    name: 'array_min',
+    aliases: ['list_min'],
+    usage: 'array_min(array)',
+    description: 'The smallest element, ignoring NULLs.',
+    example: ['array_min([2, NULL, 1])', '1'],
+    resolve: extreme(-1),
+  },
+  {
+    name: 'array_max',
+    aliases: ['list_max'],
+    usage: 'array_max(array)',
+    description: 'The largest element, ignoring NULLs.',
+    example: ['array_max([2, NULL, 1])', '2'],
+    resolve: extreme(1),
+  },
+  {
+    name: 'array_to_string',
+    usage: 'array_to_string(array, separator)',
+    description: 'Joins the elements as text, skipping NULLs. NULL if there are only NULLs.',
+    example: ["array_to_string([1, NULL, 2], '-')", '1-2'],
+    resolve: joining(
+      (texts: (string | null)[], separator: string) =>
+        texts.length > 0 && present(texts).length === 0 ? null : joinTexts(texts, separator),
+      [],
+    ),
+  },
+  {
+    name: 'array_join',
+    usage: 'array_join(array, separator[, null_text])',
+    description: 'Joins the elements as text. NULLs are skipped unless there is a text for them.',
+    example: ["array_join([1, NULL, 2], '-', '?')", '1-?-2'],
+    resolve: joining(
+      (texts: (string | null)[], separator: string, nullText: string | null = null) =>
+        joinTexts(
+          texts.map((text) => text ?? nullText),
+          separator,
+        ),
+      [VARCHAR],
+    ),
+  },
+  {
+    name: 'flatten',
+    usage: 'flatten(array)',
+    description: 'Joins the arrays inside an array.',
+    example: ['flatten([[1], [2, 3]])', '[1, 2, 3]'],
+    resolve: onArray((inner) => {
+      const element = elementOf(inner);
+      return element && signature([arrayOf(inner)], arrayOf(element), flatten, { cost: ARRAY_COST });
+    }),
+  },
+];

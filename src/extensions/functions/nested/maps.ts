@@ -1,0 +1,198 @@
+import { Failure } from '../../../core/common/errors.js';
+import { commonTypeOf, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
+import {
+  either,
+  elementOf,
+  hiveCommonTypeOf,
+  hiveVariant,
+  onArray,
+  overload,
+  type Resolve,
+  rememberLast,
+  signature,
+} from '../../../core/functions/signatures.js';
+import { arrayOf, BOOLEAN, type MapType, mapOf, NULL_TYPE, structOf, VARCHAR } from '../../../core/types/sql-type.js';
+import { compareValues, type Value, valueKey } from '../../../core/types/value.js';
+import { hiveSplit } from '../regex/index.js';
+import { compileRegex } from '../regex/regex.js';
+
+type Entry = readonly [key: Value, value: Value];
+type Entries = readonly Entry[];
+
+const MAP_COST = 40;
+
+/** Resolves a call by the type of its first argument, which must be a map or a bare NULL. */
+export function onMap(resolverFor: (map: MapType) => Resolve): Resolve {
+  return (args) => {
+    const type = args[0]?.type.id === 'NULL' ? mapOf(NULL_TYPE, NULL_TYPE) : args[0]?.type;
+    return type?.id === 'MAP' ? resolverFor(type)(args) : undefined;
+  };
+}
+
+/** A function of a map and a key, whose result is made from the entry with that key. */
+function lookup(returns: (map: MapType) => ScalarOverload['returns'], result: (entry?: Entry) => Value): Resolve {
+  const scalar = (entries: Entries, key: Value) => result(entries.find((entry) => compareValues(entry[0], key) === 0));
+  return onMap((map) => (args) => {
+    const key = args.length === 2 ? commonTypeOf([{ type: map.key }, args[1]]) : undefined;
+    return key && overload([mapOf(key, map.value), key], returns(map), scalar, { cost: MAP_COST });
+  });
+}
+
+export const mapContains = lookup(
+  () => BOOLEAN,
+  (entry) => entry !== undefined,
+);
+
+export const mapValue = lookup(
+  (map) => map.value,
+  (entry) => entry?.[1] ?? null,
+);
+
+export const mapValueAsArray = lookup(
+  (map) => arrayOf(map.value),
+  (entry) => entry?.slice(1) ?? [],
+);
+
+/** A key keeps its first place and its last value. */
+function merged(entries: Entries): Entries {
+  return [...new Map(entries.map((entry) => [valueKey(entry[0]), entry])).values()];
+}
+
+function checked(entries: readonly (Entry | null)[]): Value | Failure {
+  if (entries.some((entry) => entry === null || entry[0] === null)) {
+    return new Failure('ARGUMENT', 'The key of a map cannot be NULL.');
+  }
+  const unique = merged(entries as Entries).length === entries.length;
+  return unique ? entries : new Failure('ARGUMENT', 'The keys of a map must be unique.');
+}
+
+function fromPairs(unify: typeof commonTypeOf, finish: (entries: Entries) => Value | Failure): Resolve {
+  const scalar = (...values: Value[]) =>
+    finish(Array.from({ length: values.length / 2 }, (_, pair) => [values[2 * pair], values[2 * pair + 1]]));
+  return (args) => {
+    const [key, value] = [0, 1].map((side) => unify(args.filter((_, index) => index % 2 === side)));
+    if (!key || !value || args.length % 2 !== 0) return undefined;
+    const types = args.map((_, index) => (index % 2 === 0 ? key : value));
+    return overload(types, mapOf(key, value), scalar, { handlesNulls: true, canFail: true, cost: 200 });
+  };
+}
+
+function zip(keys: readonly Value[], values: readonly Value[]): Value | Failure {
+  if (keys.length !== values.length) return new Failure('ARGUMENT', 'A map needs as many values as keys.');
+  return checked(keys.map((key, index) => [key, values[index]]));
+}
+
+const fromArrays = onArray((key, args) => {
+  const value = args.length === 2 ? elementOf(args[1].type) : undefined;
+  return value && signature([arrayOf(key), arrayOf(value)], mapOf(key, value), zip, { canFail: true, cost: 200 });
+});
+
+const entrySeparatorFor = rememberLast(compileRegex);
+const keySeparatorFor = rememberLast(compileRegex);
+
+function textToMap(text: string, betweenEntries = ',', afterKey = ':'): Value | Failure {
+  const entrySeparator = entrySeparatorFor(betweenEntries);
+  const keySeparator = keySeparatorFor(afterKey);
+  if (entrySeparator instanceof Failure) return entrySeparator;
+  if (keySeparator instanceof Failure) return keySeparator;
+  const entries = hiveSplit(entrySeparator, text);
+  while (text !== '' && entries.at(-1) === '') entries.pop();
+  return merged(
+    entries.map((entry) => {
+      const [match] = keySeparator.matchesIn(entry);
+      return match ? [entry.slice(0, match.start()), entry.slice(match.end())] : [entry, null];
+    }),
+  );
+}
+
+function column(side: 0 | 1): Resolve {
+  const scalar = (entries: Entries) => entries.map((entry) => entry[side]);
+  return onMap((map) => signature([map], arrayOf(side === 0 ? map.key : map.value), scalar, { cost: MAP_COST }));
+}
+
+export const MAP_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'map',
+    usage: 'map(key, value, ...) or map(keys, values)',
+    description: 'A map from keys and values in turn, or from two arrays. Keys must be unique and not NULL.',
+    example: ["map('a', 1, 'b', 2)", '{a=1, b=2}'],
+    resolve: either(fromArrays, fromPairs(commonTypeOf, checked)),
+  },
+  hiveVariant({
+    name: 'map',
+    usage: 'map(key, value, ...)',
+    description: 'Two arrays are one key and its value. A repeated key takes its last value.',
+    example: ["map('a', 1, 'a', 2)", '{a=2}'],
+    resolve: fromPairs(hiveCommonTypeOf, (entries) => checked(merged(entries))),
+  }),
+  {
+    name: 'map_from_entries',
+    usage: 'map_from_entries(array)',
+    description: 'A map from structs of a key and a value.',
+    example: ["map_from_entries([row('a', 1)])", '{a=1}'],
+    resolve: onArray((entry) => {
+      if (entry.id !== 'STRUCT' || entry.fields.length !== 2) return undefined;
+      const [key, value] = entry.fields;
+      return signature([arrayOf(entry)], mapOf(key.type, value.type), checked, { canFail: true, cost: 200 });
+    }),
+  },
+  {
+    name: 'str_to_map',
+    usage: 'str_to_map(text[, between_entries[, after_key]])',
+    description: 'Splits a text into a map. The separators are regular expressions, by default `,` and `:`.',
+    example: ["str_to_map('a:1,b')", '{a=1, b=NULL}'],
+    resolve: signature([VARCHAR, VARCHAR, VARCHAR], mapOf(VARCHAR, VARCHAR), textToMap, {
+      optional: 2,
+      canFail: true,
+      cost: 1000,
+    }),
+  },
+  {
+    name: 'map_keys',
+    usage: 'map_keys(map)',
+    description: 'The keys, as an array.',
+    example: ["map_keys(map('a', 1, 'b', 2))", '[a, b]'],
+    resolve: column(0),
+  },
+  {
+    name: 'map_values',
+    usage: 'map_values(map)',
+    description: 'The values, as an array.',
+    example: ["map_values(map('a', 1, 'b', 2))", '[1, 2]'],
+    resolve: column(1),
+  },
+  {
+    name: 'map_entries',
+    usage: 'map_entries(map)',
+    description: 'An array of structs with the fields `key` and `value`.',
+    example: ["map_entries(map('a', 1))", "[{'key': a, 'value': 1}]"],
+    resolve: onMap((map) => {
+      const entry = structOf([
+        { name: 'key', type: map.key },
+        { name: 'value', type: map.value },
+      ]);
+      return signature([map], arrayOf(entry), (entries: Entries) => entries, { cost: MAP_COST });
+    }),
+  },
+  {
+    name: 'map_contains',
+    aliases: ['map_contains_key'],
+    usage: 'map_contains(map, key)',
+    description: 'Whether the map has the key.',
+    example: ["map_contains(map('a', 1), 'b')", 'false'],
+    resolve: mapContains,
+  },
+  {
+    name: 'map_concat',
+    usage: 'map_concat(map, ...)',
+    description: 'Merges the maps that are not NULL. A repeated key takes its last value.',
+    example: ["map_concat(map('a', 1), map('a', 2, 'b', 3))", '{a=2, b=3}'],
+    resolve: (args) => {
+      const type = commonTypeOf(args);
+      if (type?.id !== 'MAP') return undefined;
+      const scalar = (...maps: (Entries | null)[]) =>
+        maps.some(Boolean) ? merged(maps.flatMap((entries) => entries ?? [])) : null;
+      return overload(Array(args.length).fill(type), type, scalar, { handlesNulls: true, cost: 200 });
+    },
+  },
+];

@@ -1,0 +1,86 @@
+import { RE2JS, RE2JSException } from 're2js';
+import { Failure } from '../../../core/common/errors.js';
+import { checkInterrupt } from '../../../core/common/guard.js';
+
+// The only module that knows re2js, whose matching takes time linear in the text.
+
+/** One match. It is good until the next is asked for. */
+export interface Match {
+  start(): number;
+  end(): number;
+  /** NULL for a group that took no part in the match. */
+  group(index: number): string | null;
+}
+
+export interface Regex {
+  readonly source: string;
+  readonly groupCount: number;
+  foundIn(text: string): boolean;
+  matchesAll(text: string): boolean;
+  /** The matches from left to right. An empty one may directly follow another. */
+  matchesIn(text: string): Iterable<Match>;
+}
+
+const MAX_PATTERN_LENGTH = 100_000;
+
+/** Options are letters, of which a later one overrides an earlier. `g` is the caller's business. */
+export function compileRegex(pattern: string, options: string): Regex | Failure {
+  if (pattern.length > MAX_PATTERN_LENGTH) {
+    return new Failure('LIMIT', `A regular expression cannot be longer than ${MAX_PATTERN_LENGTH} characters.`);
+  }
+  let flags = 0;
+  for (const option of options) {
+    if (option === 'i') flags |= RE2JS.CASE_INSENSITIVE;
+    else if (option === 'c') flags &= ~RE2JS.CASE_INSENSITIVE;
+    else if (option === 's') flags |= RE2JS.DOTALL;
+    else if ('mnp'.includes(option)) flags &= ~RE2JS.DOTALL;
+    else if (!'lg '.includes(option)) return new Failure('ARGUMENT', `Unknown regular expression option '${option}'.`);
+  }
+  try {
+    return wrap(RE2JS.compile(options.includes('l') ? RE2JS.quote(pattern) : pattern, flags));
+  } catch (error) {
+    if (!(error instanceof RE2JSException)) throw error;
+    return new Failure(
+      'ARGUMENT',
+      `Invalid regular expression: ${error.message.replace('error parsing regexp: ', '')}.`,
+    );
+  }
+}
+
+const JAVA_CLASS =
+  /\\(?:([pP])\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|u([\da-fA-F]{4})|Q.*?(?:\\E|$)|.)|\[\^?\]?|\]/gs;
+
+/** Compiles a pattern in Java's syntax, whose named classes and `\uXXXX` RE2 spells differently. */
+export function compileJavaRegex(pattern: string): Regex | Failure {
+  let inBrackets = false;
+  let hasSetOperation = false;
+  const translated = pattern.replace(JAVA_CLASS, (token, sign?: string, name?: string, hex?: string) => {
+    if (token[0] !== '\\') {
+      hasSetOperation ||= inBrackets && token !== ']';
+      inBrackets = token !== ']';
+    }
+    if (!name) return hex ? `\\x{${hex}}` : token;
+    const posix = `[:${sign === 'P' ? '^' : ''}${name.toLowerCase()}:]`;
+    return inBrackets ? posix : `[${posix}]`;
+  });
+  // RE2 would read `[a-z&&[^x]]` without complaint, and mean something else.
+  if (hasSetOperation) return new Failure('UNSUPPORTED', 'Skep does not support a character class inside another.');
+  return compileRegex(translated, '');
+}
+
+function wrap(compiled: RE2JS): Regex {
+  return {
+    source: compiled.pattern(),
+    groupCount: compiled.groupCount(),
+    foundIn: (text) => compiled.test(text),
+    matchesAll: (text) => compiled.testExact(text),
+    *matchesIn(text) {
+      const matcher = compiled.matcher(text);
+      while (matcher.find()) {
+        // Each search may read the rest of the text.
+        checkInterrupt();
+        yield matcher;
+      }
+    },
+  };
+}

@@ -1,0 +1,117 @@
+import type { ScalarFunction } from '../../../core/functions/definition.js';
+import { hiveVariant, type Resolve, signature } from '../../../core/functions/signatures.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { arrayOf, BIGINT, VARCHAR } from '../../../core/types/sql-type.js';
+import { characterCount, sliceText, splitText, type Window } from './characters.js';
+import { sliceKernel, splitPartKernel } from './kernels.js';
+
+const EMPTY: Window = [0, 0];
+
+function substringWindow(start: number, length = Infinity): Window {
+  const anchor = start < 0 ? start : start - 1;
+  const from = anchor + Math.min(length, 0);
+  const to = anchor + Math.max(length, 0);
+  if (start >= 0) return [Math.max(from, 0), Math.max(to, 0)];
+  return [from, to < 0 ? to : Infinity];
+}
+
+/** A function that takes a window of a text, given `required` positions or one more. */
+function slicing(windowOf: (...positions: number[]) => Window, required: number, optional = 0): Resolve {
+  return signature(
+    [VARCHAR, ...Array(required + optional).fill(BIGINT)],
+    VARCHAR,
+    (text: string, ...positions: Exact[]) => sliceText(text, windowOf(...positions.map(Number))),
+    { optional, cost: 5, kernel: () => sliceKernel(windowOf) },
+  );
+}
+
+function hiveWindow(start: number, length = Infinity): Window {
+  return length > 0 ? substringWindow(start || 1, length) : EMPTY;
+}
+
+function hiveSubstring(text: string, start: Exact, length: Exact = Infinity): string {
+  return start < -characterCount(text) ? '' : sliceText(text, hiveWindow(Number(start), Number(length)));
+}
+
+function splitPart(text: string, separator: string, position: Exact): string {
+  const index = Number(position);
+  return (index < 0 ? splitText(text, separator).at(index) : splitText(text, separator, index)[index - 1]) ?? '';
+}
+
+function substringIndex(text: string, separator: string, count: Exact): string {
+  if (separator === '' || count === 0) return '';
+  let found = count > 0 ? -1 : text.length;
+  for (let left = Math.abs(Number(count)); left > 0; left--) {
+    if (count < 0 && found === 0) return text;
+    found = count > 0 ? text.indexOf(separator, found + 1) : text.lastIndexOf(separator, found - 1);
+    if (found < 0) return text;
+  }
+  return count > 0 ? text.slice(0, found) : text.slice(found + separator.length);
+}
+
+export const TEXT_PART_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'substring',
+    aliases: ['substr'],
+    usage: 'substring(text, start[, length])',
+    description: 'The characters from `start`, which counts from 1, or from the end if it is negative.',
+    example: ["substring('beehive', 4, 2)", 'hi'],
+    resolve: slicing(substringWindow, 1, 1),
+  },
+  hiveVariant({
+    name: 'substring',
+    aliases: ['substr', 'mid'],
+    usage: 'substring(text, start[, length])',
+    description: 'A start of 0 is 1. A start before the text or a negative length gives the empty text.',
+    example: ["substr('beehive', 0, 3)", 'bee'],
+    resolve: signature([VARCHAR, BIGINT, BIGINT], VARCHAR, hiveSubstring, {
+      optional: 1,
+      cost: 5,
+      kernel: () => sliceKernel((start, length) => (start < 0 ? undefined : hiveWindow(start, length))),
+    }),
+  }),
+  {
+    name: 'left',
+    usage: 'left(text, count)',
+    description: 'The first characters; for a negative count, all but the last.',
+    example: ["left('beehive', 3)", 'bee'],
+    resolve: slicing((count) => [0, count], 1),
+  },
+  {
+    name: 'right',
+    usage: 'right(text, count)',
+    description: 'The last characters; for a negative count, all but the first.',
+    example: ["right('beehive', 4)", 'hive'],
+    resolve: slicing((count) => (count === 0 ? EMPTY : [-count, Infinity]), 1),
+  },
+  {
+    name: 'string_split',
+    aliases: ['split', 'str_split', 'string_to_array'],
+    usage: 'string_split(text, separator)',
+    description: 'The parts between separators. An empty separator gives the characters, and NULL the whole text.',
+    example: ["string_split('a,b', ',')", '[a, b]'],
+    resolve: signature(
+      [VARCHAR, VARCHAR],
+      arrayOf(VARCHAR),
+      (text: string | null, separator: string | null) => {
+        if (text === null) return null;
+        return separator === null ? [text] : splitText(text, separator);
+      },
+      { handlesNulls: true, cost: 150 },
+    ),
+  },
+  {
+    name: 'split_part',
+    usage: 'split_part(text, separator, position)',
+    description: 'One part, counting from 1, or from the end if negative. The empty text if there is none.',
+    example: ["split_part('a,b,c', ',', 2)", 'b'],
+    resolve: signature([VARCHAR, VARCHAR, BIGINT], VARCHAR, splitPart, { cost: 30, kernel: splitPartKernel }),
+  },
+  {
+    name: 'substring_index',
+    usage: 'substring_index(text, separator, count)',
+    description: 'The text before that many separators; for a negative count, the text after that many from the end.',
+    example: ["substring_index('a.b.c', '.', 2)", 'a.b'],
+    resolve: signature([VARCHAR, VARCHAR, BIGINT], VARCHAR, substringIndex, { cost: 70 }),
+  },
+];

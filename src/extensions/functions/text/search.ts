@@ -1,0 +1,175 @@
+import { Failure } from '../../../core/common/errors.js';
+import type { ScalarFunction } from '../../../core/functions/definition.js';
+import { either, type Resolve, rememberLast, signature } from '../../../core/functions/signatures.js';
+import { TextBuilder } from '../../../core/functions/value-limits.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { BIGINT, BOOLEAN, INTEGER, VARCHAR } from '../../../core/types/sql-type.js';
+import { encodeText } from '../../../core/vector/utf8.js';
+import { arrayContains } from '../nested/arrays.js';
+import { mapContains } from '../nested/maps.js';
+import { characterCount, mapCharacters, sliceText, splitText } from './characters.js';
+import { LikePattern, matchKernel } from './like.js';
+
+/** A test that, for a constant part, runs as the LIKE pattern whose pieces `piecesFor` gives. */
+function partTest(
+  test: (text: string, part: string) => boolean,
+  piecesFor: (part: string) => string[],
+  cost: number,
+): Resolve {
+  const kernel = () => matchKernel((part) => new LikePattern(piecesFor(part).map(encodeText)));
+  return signature([VARCHAR, VARCHAR], BOOLEAN, test, { cost, kernel });
+}
+
+function position(text: string, part: string): number {
+  const index = text.indexOf(part);
+  return index < 0 ? 0 : characterCount(text.slice(0, index)) + 1;
+}
+
+function locate(part: string, text: string, start: Exact = 1): number {
+  if (start < 1 || start > characterCount(text) + 1) return 0;
+  const found = position(sliceText(text, [Number(start) - 1, Infinity]), part);
+  return found && found + Number(start) - 1;
+}
+
+function replace(text: string, from: string, to: string): string {
+  if (from === '') return text;
+  const result = new TextBuilder();
+  let copied = 0;
+  for (let found = text.indexOf(from); found >= 0; found = text.indexOf(from, copied)) {
+    result.add(text.slice(copied, found));
+    result.add(to);
+    copied = found + from.length;
+  }
+  result.add(text.slice(copied));
+  return result.finish();
+}
+
+const translationFor = rememberLast((from, to) => {
+  const replacements = to[Symbol.iterator]();
+  const translation = new Map<string, string>();
+  for (const character of from) {
+    const replacement = replacements.next().value ?? '';
+    if (!translation.has(character)) translation.set(character, replacement);
+  }
+  return translation;
+});
+
+function translate(text: string, from: string, to: string): string {
+  const translation = translationFor(from, to);
+  return mapCharacters(text, (character) => translation.get(character) ?? character);
+}
+
+/** One call cannot be cancelled, so its work is bounded. */
+const MAX_EDIT_CELLS = 100_000_000;
+
+function levenshtein(leftText: string, rightText: string): number | Failure {
+  const [left, right] = [leftText, rightText].map((text) => splitText(text, '').filter(Boolean));
+  if (left.length * right.length > MAX_EDIT_CELLS) {
+    return new Failure('LIMIT', `levenshtein cannot compare texts whose lengths multiply to over ${MAX_EDIT_CELLS}.`);
+  }
+  const distances = Array.from({ length: right.length + 1 }, (_, index) => index);
+  for (let i = 0; i < left.length; i++) {
+    let diagonal = distances[0]++;
+    for (let j = 0; j < right.length; j++) {
+      const substituted = diagonal + Number(left[i] !== right[j]);
+      diagonal = distances[j + 1];
+      distances[j + 1] = Math.min(substituted, diagonal + 1, distances[j] + 1);
+    }
+  }
+  return distances[right.length];
+}
+
+function hamming(leftText: string, rightText: string): number | Failure {
+  if (characterCount(leftText) !== characterCount(rightText)) {
+    return new Failure('ARGUMENT', 'hamming needs texts of the same length.');
+  }
+  const right = splitText(rightText, '');
+  return splitText(leftText, '').filter((character, index) => character !== right[index]).length;
+}
+
+export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'starts_with',
+    aliases: ['prefix'],
+    usage: 'starts_with(text, prefix)',
+    description: 'Whether the text begins with the prefix.',
+    example: ["starts_with('beehive', 'bee')", 'true'],
+    resolve: partTest(
+      (text, part) => text.startsWith(part),
+      (part) => [part, ''],
+      4,
+    ),
+  },
+  {
+    name: 'ends_with',
+    aliases: ['suffix'],
+    usage: 'ends_with(text, suffix)',
+    description: 'Whether the text ends with the suffix.',
+    example: ["ends_with('beehive', 'bee')", 'false'],
+    resolve: partTest(
+      (text, part) => text.endsWith(part),
+      (part) => ['', part],
+      5,
+    ),
+  },
+  {
+    name: 'contains',
+    usage: 'contains(whole, part)',
+    description: 'Whether a text holds another, an array an element, or a map a key.',
+    example: ["contains('beehive', 'eh')", 'true'],
+    resolve: either(
+      partTest(
+        (text, part) => text.includes(part),
+        (part) => ['', part, ''],
+        12,
+      ),
+      arrayContains,
+      mapContains,
+    ),
+  },
+  {
+    name: 'strpos',
+    aliases: ['instr', 'position'],
+    usage: 'strpos(text, part)',
+    description: 'Where the part first occurs, counting from 1, or 0; also `position(part IN text)`.',
+    example: ["strpos('beehive', 'hi')", '4'],
+    resolve: signature([VARCHAR, VARCHAR], BIGINT, position, { cost: 50 }),
+  },
+  {
+    name: 'locate',
+    usage: 'locate(part, text[, start])',
+    description: 'Where the part first occurs at or after `start`, or 0.',
+    example: ["locate('e', 'beehive', 4)", '7'],
+    resolve: signature([VARCHAR, VARCHAR, BIGINT], INTEGER, locate, { optional: 1, cost: 70 }),
+  },
+  {
+    name: 'replace',
+    usage: 'replace(text, from, to)',
+    description: 'Replaces every occurrence.',
+    example: ["replace('beehive', 'e', 'o')", 'boohivo'],
+    resolve: signature([VARCHAR, VARCHAR, VARCHAR], VARCHAR, replace, { cost: 120 }),
+  },
+  {
+    name: 'translate',
+    usage: 'translate(text, from, to)',
+    description: 'Replaces each character of `from` with the one at its place in `to`, or drops it if there is none.',
+    example: ["translate('beehive', 'bhe', 'BH')", 'BHiv'],
+    resolve: signature([VARCHAR, VARCHAR, VARCHAR], VARCHAR, translate, { cost: 300 }),
+  },
+  {
+    name: 'levenshtein',
+    aliases: ['editdist3'],
+    usage: 'levenshtein(text, other)',
+    description: 'The fewest insertions, deletions and replacements of characters that make one text the other.',
+    example: ["levenshtein('skep', 'steps')", '2'],
+    resolve: signature([VARCHAR, VARCHAR], BIGINT, levenshtein, { canFail: true, cost: 1000 }),
+  },
+  {
+    name: 'hamming',
+    aliases: ['mismatches'],
+    usage: 'hamming(text, other)',
+    description: 'The number of places at which two texts of the same length differ.',
+    example: ["hamming('skep', 'step')", '1'],
+    resolve: signature([VARCHAR, VARCHAR], BIGINT, hamming, { canFail: true, cost: 200 }),
+  },
+];

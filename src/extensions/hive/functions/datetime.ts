@@ -1,0 +1,344 @@
+import { Failure } from '../../../core/common/errors.js';
+import { define, defineForHive } from '../../../core/functions/by-usage.js';
+import { resolveCast } from '../../../core/functions/cast.js';
+import { withOption } from '../../../core/functions/constant-argument.js';
+import {
+  type Argument,
+  accepts,
+  overloads,
+  type ScalarFunction,
+  type ScalarOverload,
+} from '../../../core/functions/definition.js';
+import { resolveTemporalArithmetic } from '../../../core/functions/operators/temporal-arithmetic.js';
+import { checkedExact } from '../../../core/functions/overflow.js';
+import { either, type Resolve } from '../../../core/functions/signatures.js';
+import { civilFromDays } from '../../../core/types/calendar.js';
+import { type Exact, fitsType, multiplyExact } from '../../../core/types/exact.js';
+import type { Unit } from '../../../core/types/interval.js';
+import { parseDate, parseTime, parseTimestamp } from '../../../core/types/parse-temporal.js';
+import { DOWN, divideExact, HALF_AWAY } from '../../../core/types/rounding.js';
+import {
+  BIGINT,
+  DATE,
+  DOUBLE,
+  INTEGER,
+  isNumber,
+  type SqlType,
+  TIME,
+  TIMESTAMP,
+  VARCHAR,
+} from '../../../core/types/sql-type.js';
+import {
+  addMonths,
+  dayOf,
+  MICROS_PER_SECOND,
+  SECONDS_PER_DAY,
+  timeOf,
+  timestampOf,
+} from '../../../core/types/timestamp.js';
+import type { Value } from '../../../core/types/value.js';
+import { DATE_DIFF } from '../../functions/datetime/differences.js';
+import { DAY_NAMES, datePart, lastDayOf, resolvePart } from '../../functions/datetime/extract.js';
+import { type ReadRules, readTimestamp } from '../../functions/datetime/layout.js';
+import { compile, JAVA } from '../../functions/datetime/notations.js';
+import { extraction, monthNumberOf, type Part, weekdayOf } from '../../functions/datetime/parts.js';
+import { PATTERN_COST, printer } from '../../functions/datetime/text.js';
+import { dayTruncation, truncation } from '../../functions/datetime/truncate.js';
+import { toLocal, toUtc, type Zone, zoneNamed } from '../../functions/datetime/zones.js';
+import { truncateAsHive } from '../../functions/math/rounding.js';
+
+type Conversion = (value: never) => Value | undefined;
+
+const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
+const JAVA_RULES: ReadRules = { defaultYear: 1970, allowsTrailingText: true };
+
+/** What Hive's date functions take in place of each type. A text that does not convert makes the result NULL. */
+const STAND_INS: Partial<Record<SqlType['id'], Partial<Record<SqlType['id'], Conversion>>>> = {
+  DATE: { VARCHAR: parseDate, TIMESTAMP: dayOf },
+  TIME: { VARCHAR: parseTime },
+  TIMESTAMP: { VARCHAR: parseTimestamp },
+};
+
+function usualStandIn(from: SqlType, to: SqlType): Conversion | undefined {
+  return STAND_INS[to.id]?.[from.id];
+}
+
+/** The functions of time zones also take a number for a timestamp. */
+function numberOrUsual(from: SqlType, to: SqlType): Conversion | undefined {
+  const cast = isNumber(from) && to.id === 'TIMESTAMP' && resolveCast(from, to, 'hive');
+  return cast ? (value) => (cast.scalar(value) as Value) ?? undefined : usualStandIn(from, to);
+}
+
+/** Fits an overload to arguments that may be stand-ins. */
+function lenient(
+  overload: ScalarOverload | undefined,
+  args: readonly Argument[],
+  standIn = usualStandIn,
+): ScalarOverload | undefined {
+  if (overload?.args.length !== args.length) return undefined;
+  const conversions = args.map((arg, index) => standIn(arg.type, overload.args[index]));
+  if (!args.every((arg, index) => conversions[index] || accepts(overload.args[index], arg))) return undefined;
+  if (conversions.every((conversion) => !conversion)) return overload;
+  const scalar = (...values: never[]) => {
+    const converted = values.map((value, index) => (conversions[index] ? conversions[index](value) : value));
+    return converted.includes(undefined) ? null : overload.scalar(...(converted as never[]));
+  };
+  const types = overload.args.map((type, index) => (conversions[index] ? args[index].type : type));
+  return { args: types, returns: overload.returns, scalar, canFail: overload.canFail, cost: PATTERN_COST };
+}
+
+function ofDates(types: readonly SqlType[], returns: SqlType, scalar: ScalarOverload['scalar']): Resolve {
+  return (args) => lenient({ args: types, returns, scalar }, args);
+}
+
+/** A function of one value and a text option. */
+function withText(
+  name: string,
+  sample: string,
+  build: (option: string) => ScalarOverload | Failure,
+  standIn = usualStandIn,
+): Resolve {
+  return (args) =>
+    args.length === 2 ? lenient(withOption(name, 1, args[1], sample, build), args, standIn) : undefined;
+}
+
+function withJavaPattern(name: string, build: (pattern: string) => ScalarOverload | Failure): Resolve {
+  return (args) => {
+    if (args.length !== 1) return withText(name, DEFAULT_PATTERN, build)(args);
+    const overload = build(DEFAULT_PATTERN);
+    return overload instanceof Failure ? undefined : lenient(overload, args);
+  };
+}
+
+function dateOrNull(days: number): number | null {
+  return fitsType(days, DATE) ? days : null;
+}
+
+function shiftDays(sign: 1 | -1): Resolve {
+  const byDays = ofDates([DATE, BIGINT], DATE, (date: number, days: Exact) => dateOrNull(date + sign * Number(days)));
+  return (args) =>
+    byDays(args) ?? (args.length === 2 ? resolveTemporalArithmetic(sign > 0 ? '+' : '-', args) : undefined);
+}
+
+function addMonthsKeepingLastDay(date: number, months: Exact): number | null {
+  const moved = addMonths(date, Number(months));
+  return dateOrNull(date === lastDayOf(date) ? lastDayOf(moved) : moved);
+}
+
+/** With a pattern, the time of day is kept and the result is printed. */
+const addMonthsAndPrint: Resolve = (args) => {
+  const build = (pattern: string): ScalarOverload | Failure => {
+    const print = printer(JAVA, pattern);
+    if (print instanceof Failure) return print;
+    const scalar = (timestamp: Exact, months: Exact) => {
+      const date = addMonthsKeepingLastDay(dayOf(timestamp), months);
+      const moved = date === null ? null : timestampOf(date, timeOf(timestamp));
+      return moved !== null && fitsType(moved, TIMESTAMP) ? print.scalar(moved as never) : null;
+    };
+    return { args: [TIMESTAMP, BIGINT], returns: VARCHAR, scalar, cost: PATTERN_COST };
+  };
+  return args.length === 3 ? lenient(withOption('add_months', 2, args[2], '', build), args) : undefined;
+};
+
+function toSeconds(timestamp: Exact): Exact {
+  return divideExact(timestamp, MICROS_PER_SECOND, DOWN);
+}
+
+const SECONDS_PER_LONG_MONTH = 31 * SECONDS_PER_DAY;
+
+function monthsBetween(end: Exact, start: Exact): number {
+  const [endDate, startDate] = [dayOf(end), dayOf(start)];
+  const months = monthNumberOf(endDate) - monthNumberOf(startDate);
+  const days = civilFromDays(endDate).day - civilFromDays(startDate).day;
+  if (days === 0 || (endDate === lastDayOf(endDate) && startDate === lastDayOf(startDate))) return months;
+  const seconds = Number(toSeconds(timestampOf(days, timeOf(end)))) - Number(toSeconds(timeOf(start)));
+  return HALF_AWAY.double((months + seconds / SECONDS_PER_LONG_MONTH) * 1e8) / 1e8;
+}
+
+function nextDay(date: number, name: string): number | null {
+  const word = name.toLowerCase();
+  const weekday = DAY_NAMES.findIndex((day) =>
+    [2, 3, day.length].some((length) => day.slice(0, length).toLowerCase() === word),
+  );
+  return weekday < 0 ? null : dateOrNull(date + ((weekday - weekdayOf(date) + 6) % 7) + 1);
+}
+
+const TRUNC_UNITS: readonly (readonly [RegExp, Unit])[] = [
+  [/^(year|yyyy|yy)$/i, 'year'],
+  [/^(quarter|q)$/i, 'quarter'],
+  [/^(month|mon|mm)$/i, 'month'],
+  [/^week$/i, 'week'],
+];
+
+const truncateDate = withText('trunc', '', (name) => {
+  const unit = TRUNC_UNITS.find(([names]) => names.test(name))?.[1];
+  const firstDay = unit && dayTruncation(unit);
+  return { args: [DATE], returns: DATE, scalar: (date: number) => (firstDay ? dateOrNull(firstDay(date)) : null) };
+});
+
+const secondsOfText = withJavaPattern('unix_timestamp', (pattern) => {
+  const layout = compile(JAVA, pattern, 'read');
+  if (layout instanceof Failure) return layout;
+  const scalar = (text: string) => {
+    const timestamp = readTimestamp(layout, text, JAVA_RULES);
+    return timestamp === undefined ? null : toSeconds(timestamp);
+  };
+  return { args: [VARCHAR], returns: BIGINT, scalar, cost: PATTERN_COST };
+});
+
+const unixTimestamp: ScalarFunction['resolve'] = (args, { now }) =>
+  secondsOfText(args) ??
+  overloads<ScalarOverload>(
+    { args: [], returns: BIGINT, scalar: () => toSeconds(now) },
+    { args: [TIMESTAMP], returns: BIGINT, scalar: toSeconds },
+    { args: [TIMESTAMP, VARCHAR], returns: BIGINT, scalar: toSeconds },
+  )(args);
+
+const fromUnixTime = withJavaPattern('from_unixtime', (pattern) => {
+  const overload = printer(JAVA, pattern);
+  if (overload instanceof Failure) return overload;
+  const scalar = (seconds: Exact) => {
+    const timestamp = multiplyExact(seconds, MICROS_PER_SECOND);
+    return fitsType(timestamp, TIMESTAMP) ? overload.scalar(timestamp as never) : null;
+  };
+  return { ...overload, args: [BIGINT], scalar };
+});
+
+function acrossZones(name: string, move: (timestamp: Exact, zone: Zone) => Exact): Resolve {
+  const build = (zoneName: string): ScalarOverload | Failure => {
+    const zone = zoneNamed(zoneName);
+    if (zone instanceof Failure) return zone;
+    const scalar = (timestamp: Exact) => checkedExact(move(timestamp, zone), TIMESTAMP);
+    return { args: [TIMESTAMP], returns: TIMESTAMP, scalar, canFail: true, cost: PATTERN_COST };
+  };
+  return withText(name, 'UTC', build, numberOrUsual);
+}
+
+/** Hive counts the days of the week from Sunday as 1. */
+function hiveExtraction(part: Part, type: SqlType): ScalarOverload | Failure {
+  const overload = extraction(part, type);
+  if (overload instanceof Failure || part !== 'dayofweek') return overload;
+  return { ...overload, scalar: (value: never) => Number(overload.scalar(value)) + 1 };
+}
+
+function partOfText(
+  part: Part,
+  textType: SqlType,
+  description: string,
+  [text, result]: readonly string[],
+): ScalarFunction {
+  const resolve = resolvePart(part, hiveExtraction);
+  return defineForHive(`${part}(date)`, description, [`${part}('${text}')`, result], (args) =>
+    args[0]?.type.id === 'VARCHAR' ? lenient(resolve([{ type: textType }]), args) : resolve(args),
+  );
+}
+
+function floorTo(unit: Unit, result: string): ScalarFunction {
+  const example = `floor_${unit}('2024-02-29 13:04:05.25')`;
+  return define(`floor_${unit}(timestamp)`, `The start of the ${unit}.`, [example, result], (args) => {
+    const overload = truncation(unit, TIMESTAMP);
+    return overload instanceof Failure ? undefined : lenient(overload, args);
+  });
+}
+
+const daysBetween = ofDates([DATE, DATE], INTEGER, (end: number, start: number) => dateOrNull(end - start));
+
+export const HIVE_DATE_FUNCTIONS: readonly ScalarFunction[] = [
+  define(
+    'to_date(timestamp)',
+    'The date of a timestamp or a text, or NULL.',
+    ["to_date('2024-03-05 14:07:09')", '2024-03-05'],
+    ofDates([DATE], DATE, (date: number) => date),
+  ),
+  define(
+    'add_months(date, months[, pattern])',
+    "Moves a date by months. A month's last day stays the last day. With a pattern, it gives text.",
+    ["add_months('2024-02-29', 1)", '2024-03-31'],
+    either(ofDates([DATE, BIGINT], DATE, addMonthsKeepingLastDay), addMonthsAndPrint),
+  ),
+  define(
+    'months_between(end, start)',
+    'The months between two dates, to eight digits, with 31 days to the odd month.',
+    ["months_between('2024-03-20', '2024-01-10')", '2.32258065'],
+    ofDates([TIMESTAMP, TIMESTAMP], DOUBLE, monthsBetween),
+  ),
+  define(
+    'next_day(date, weekday)',
+    'The first later date that falls on the named day of the week.',
+    ["next_day('2024-02-29', 'MO')", '2024-03-04'],
+    ofDates([DATE, VARCHAR], DATE, nextDay),
+  ),
+  define(
+    'date_format(date, pattern)',
+    "Prints a date by one of Java's patterns.",
+    ["date_format('2024-03-05', 'EEE d MMM yy')", 'Tue 5 Mar 24'],
+    withText('date_format', '', (pattern) => printer(JAVA, pattern)),
+  ),
+  define(
+    'unix_timestamp([date[, pattern]])',
+    "The seconds from 1970 to now, to a date, or to a text in one of Java's patterns; NULL if it does not fit.",
+    ["unix_timestamp('02/01/1970', 'dd/MM/yyyy')", '86400'],
+    unixTimestamp,
+    'to_unix_timestamp',
+  ),
+  define(
+    'from_unixtime(seconds[, pattern])',
+    'Prints seconds since 1970.',
+    ['from_unixtime(60)', '1970-01-01 00:01:00'],
+    fromUnixTime,
+  ),
+  define(
+    'from_utc_timestamp(timestamp, zone)',
+    'What the clocks of a zone show at a time in UTC.',
+    ["from_utc_timestamp('2024-07-01 12:00:00', 'Europe/Paris')", '2024-07-01 14:00:00'],
+    acrossZones('from_utc_timestamp', toLocal),
+  ),
+  define(
+    'to_utc_timestamp(timestamp, zone)',
+    'The time in UTC when the clocks of a zone show the timestamp.',
+    ["to_utc_timestamp('2024-01-01 12:00:00', 'Europe/Paris')", '2024-01-01 11:00:00'],
+    acrossZones('to_utc_timestamp', toUtc),
+  ),
+  floorTo('year', '2024-01-01 00:00:00'),
+  floorTo('quarter', '2024-01-01 00:00:00'),
+  floorTo('month', '2024-02-01 00:00:00'),
+  floorTo('week', '2024-02-26 00:00:00'),
+  floorTo('day', '2024-02-29 00:00:00'),
+  floorTo('hour', '2024-02-29 13:00:00'),
+  floorTo('minute', '2024-02-29 13:04:00'),
+  floorTo('second', '2024-02-29 13:04:05'),
+  defineForHive(
+    'date_add(date, days)',
+    'The DATE some days later.',
+    ["date_add('2024-02-28 10:00:00', 2)", '2024-03-01'],
+    shiftDays(1),
+  ),
+  defineForHive(
+    'date_sub(date, days)',
+    'The DATE some days earlier.',
+    ["date_sub('2024-03-01', 1)", '2024-02-29'],
+    shiftDays(-1),
+  ),
+  defineForHive(
+    'datediff(end, start)',
+    'The days from one date to another.',
+    ["datediff('2024-03-01', '2024-02-01')", '29'],
+    (args, context) => daysBetween(args) ?? DATE_DIFF(args, context),
+  ),
+  defineForHive(
+    'trunc(date, unit | x[, digits])',
+    "The first day of the 'YEAR', 'QUARTER', 'MONTH' or 'WEEK'; or a number rounded toward zero.",
+    ["trunc('2024-02-29', 'MM')", '2024-02-01'],
+    (args) => (args.length > 0 && isNumber(args[0].type) ? undefined : truncateDate(args)) ?? truncateAsHive(args),
+  ),
+  defineForHive(
+    'date_part(part, date)',
+    'Like date_part, with Sunday as day 1 of the week.',
+    ["date_part('dayofweek', DATE '2024-02-29')", '5'],
+    datePart(hiveExtraction),
+  ),
+  partOfText('dayofweek', DATE, 'The day of the week, from Sunday as 1.', ['2024-02-29', '5']),
+  partOfText('hour', TIME, 'The hour, also of a text that holds only a time.', ['13:04:05', '13']),
+  partOfText('minute', TIME, 'The minute, also of a text that holds only a time.', ['13:04:05', '4']),
+  partOfText('second', TIME, 'The second, also of a text that holds only a time.', ['13:04:05', '5']),
+];

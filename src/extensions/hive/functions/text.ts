@@ -1,0 +1,140 @@
+import { accepts, type ScalarFunction } from '../../../core/functions/definition.js';
+import { hiveCommonTypeOf, overload, signature } from '../../../core/functions/signatures.js';
+import { checkArrayLength } from '../../../core/functions/value-limits.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { arrayOf, BIGINT, INTEGER, VARCHAR } from '../../../core/types/sql-type.js';
+import { compareValues, type Value } from '../../../core/types/value.js';
+import { lowerText, mapCharacters, splitText, upperText } from '../../functions/text/characters.js';
+
+// Text functions that come from Hive and have no namesake in DuckDB. They work in both dialects.
+
+function initcap(text: string): string {
+  let startsWord = true;
+  return mapCharacters(text, (character) => {
+    const changed = startsWord ? upperText(character) : lowerText(character);
+    startsWord = /\s/.test(character);
+    return changed;
+  });
+}
+
+/** The digit of each letter from A to Z. */
+const SOUNDS = '01230120022455012623010202';
+
+function soundex(text: string): string | null {
+  let code = '';
+  let previous = '';
+  for (const character of text) {
+    if (code.length === 4) break;
+    if (!/\p{L}/u.test(character)) continue;
+    const letter = character.toUpperCase();
+    const sound = SOUNDS[letter.charCodeAt(0) - 65];
+    if (!sound) return null;
+    if (code === '') code = letter;
+    // H and W, unlike vowels, do not part two letters of the same sound.
+    else if (letter === 'H' || letter === 'W') continue;
+    else if (sound !== '0' && sound !== previous) code += sound;
+    previous = sound;
+  }
+  return code === '' ? '' : code.padEnd(4, '0');
+}
+
+/** Splits a URL as it is written. The platform's `URL` would normalize its parts. */
+const URL_PARTS =
+  /^(?<PROTOCOL>[a-z][a-z\d+.-]*):\/\/(?<AUTHORITY>(?:(?<USERINFO>[^/?#@]*)@)?(?<HOST>\[[^\]/?#]*\]|[^/?#:@]*)(?::\d*)?)(?<FILE>(?<PATH>\/[^?#]*|)(?:\?(?<QUERY>[^#]*))?)(?:#(?<REF>.*))?$/is;
+
+function parseUrl(url: string, part: string, key?: string): string | null {
+  const found = URL_PARTS.exec(url.trim())?.groups?.[part] ?? null;
+  if (key === undefined) return part === 'PROTOCOL' ? (found?.toLowerCase() ?? null) : found;
+  if (part !== 'QUERY' || found === null) return null;
+  const pair = splitText(found, '&').find((each) => each.startsWith(`${key}=`));
+  return pair?.slice(key.length + 1) ?? null;
+}
+
+/** A sentence ends at `.`, `!` or `?` before white space. A word may hold apostrophes, hyphens and points. */
+function sentences(text: string): string[][] {
+  const found: string[][] = [];
+  let words: string[] = [];
+  for (const [token, word] of text.matchAll(/([\p{L}\p{N}][\p{L}\p{M}\p{N}'.-]*(?<!['.-]))|[.!?](?=\s|$)/gu)) {
+    if (!word) words = [];
+    else if (words.push(token) === 1) found.push(words);
+    checkArrayLength(found.length + words.length);
+  }
+  return found;
+}
+
+export const HIVE_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'initcap',
+    usage: 'initcap(text)',
+    description: 'A capital at the start and after white space, and the rest in lower case.',
+    example: ["initcap('honey BEE')", 'Honey Bee'],
+    resolve: signature([VARCHAR], VARCHAR, initcap, { cost: 600 }),
+  },
+  {
+    name: 'find_in_set',
+    usage: 'find_in_set(text, list)',
+    description: 'The position of the text in a list with commas, or 0.',
+    example: ["find_in_set('b', 'a,b,c')", '2'],
+    resolve: signature(
+      [VARCHAR, VARCHAR],
+      INTEGER,
+      (text: string, list: string) => splitText(list, ',').indexOf(text) + 1,
+      {
+        cost: 120,
+      },
+    ),
+  },
+  {
+    name: 'elt',
+    usage: 'elt(position, text, ...)',
+    description: 'The text at the position, counting from 1, or NULL.',
+    example: ["elt(2, 'a', 'b')", 'b'],
+    resolve: ([position, ...texts]) => {
+      if (texts.length === 0 || !accepts(BIGINT, position)) return undefined;
+      const scalar = (index: Exact | null, ...choices: Value[]) => choices[Number(index) - 1] ?? null;
+      return overload([BIGINT, ...texts.map(() => VARCHAR)], VARCHAR, scalar, { handlesNulls: true });
+    },
+  },
+  {
+    name: 'field',
+    usage: 'field(value, choice, ...)',
+    description: 'The position of the value among the choices; 0 if it is NULL or not there.',
+    example: ["field('b', 'a', 'b')", '2'],
+    resolve: (args) => {
+      const type = hiveCommonTypeOf(args);
+      if (!type || args.length < 2) return undefined;
+      const scalar = (value: Value, ...choices: Value[]) =>
+        value === null ? 0 : choices.findIndex((choice) => compareValues(choice, value) === 0) + 1;
+      return overload(Array(args.length).fill(type), INTEGER, scalar, { handlesNulls: true });
+    },
+  },
+  {
+    name: 'soundex',
+    usage: 'soundex(text)',
+    description: 'The American Soundex code, or NULL if it would depend on a letter outside A to Z.',
+    example: ["soundex('Miller')", 'M460'],
+    resolve: signature([VARCHAR], VARCHAR, soundex, { cost: 300 }),
+  },
+  {
+    name: 'sentences',
+    usage: 'sentences(text)',
+    description: 'The words of each sentence, without punctuation.',
+    example: ["sentences('Hello there! How are you?')", '[[Hello, there], [How, are, you]]'],
+    resolve: signature([VARCHAR], arrayOf(arrayOf(VARCHAR)), sentences, { cost: 1000 }),
+  },
+  {
+    name: 'quote',
+    usage: 'quote(text)',
+    description: 'The text in single quotes, with a backslash before each one inside it.',
+    example: ["quote('bee')", "'bee'"],
+    resolve: signature([VARCHAR], VARCHAR, (text: string) => `'${splitText(text, "'").join("\\'")}'`, { cost: 120 }),
+  },
+  {
+    name: 'parse_url',
+    usage: 'parse_url(url, part[, key])',
+    description:
+      'The `HOST`, `PATH`, `QUERY`, `REF`, `PROTOCOL`, `AUTHORITY`, `FILE` or `USERINFO` of a URL, or one key of its `QUERY`.',
+    example: ["parse_url('https://example.com/a?k=v', 'QUERY', 'k')", 'v'],
+    resolve: signature([VARCHAR, VARCHAR, VARCHAR], VARCHAR, parseUrl, { optional: 1, cost: 400 }),
+  },
+];

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tableFromIPC, tableToIPC } from 'apache-arrow';
+import type { Analysis } from '../../core/analyzer/environment.js';
+import { storedBytes } from '../../core/catalog/storage.js';
+import type { Table } from '../../core/catalog/table.js';
+import type { TableProvider } from '../../core/catalog/table-provider.js';
+import { SkepError } from '../../core/common/errors.js';
+import { drain, isPause, type Stream, type Work, waitFor } from '../../core/common/work.js';
+import type { Query } from '../../core/plan/plan.js';
+import type { Backend } from '../../core/session/backend.js';
+import { BIGINT, type Field, isInteger, typeName } from '../../core/types/sql-type.js';
+import type { Chunk } from '../../core/vector/batch.js';
+import { exportArrow } from '../formats/arrow/export.js';
+import { importArrow } from '../formats/arrow/import.js';
+import type { FileRequest } from '../formats/io/open.js';
+import type { SparkClient } from './client.js';
+import { readFiles } from './files.js';
+import type { Relation, RemotePlan } from './protocol.js';
+import { existsInSpark, quoteIdentifier } from './sql/literals.js';
+import { printSparkQuery, type SparkSource } from './sql/query.js';
+
+type Warn = (message: string) => void;
+
+const MAX_UPLOAD_MEGABYTES = 64;
+/** How often a statement that waits for Spark notices its timeout, or that the database was closed. */
+const POLL_MILLISECONDS = 100;
+
+function* waitPolling<Value>(promise: Promise<Value>): Work<Value> {
+  const settled = promise.then((value) => ({ value }));
+  for (;;) {
+    const outcome = yield* waitFor(Promise.race([settled, sleep(POLL_MILLISECONDS, undefined, { ref: false })]));
+    if (outcome) return outcome.value;
+  }
+}
+
+/** The table as an Arrow IPC stream, without the columns that no query on Spark can read. */
+function serialize(table: Table): Uint8Array {
+  const kept = [...table.columns.keys()].filter((position) => existsInSpark(table.columns[position].type));
+  const pick = <Item>(items: readonly Item[]): Item[] => kept.map((position) => items[position]);
+  const chunks = table.chunks.map(({ columns, size }) => ({ columns: pick(columns), size }));
+  const limit = MAX_UPLOAD_MEGABYTES * 1e6;
+  const bytes = storedBytes(chunks) <= limit && tableToIPC(exportArrow(pick(table.columns), chunks), 'stream');
+  if (bytes && bytes.length <= limit) return bytes;
+  const advice = 'Write it to a Parquet file that the cluster can read.';
+  throw new SkepError(
+    'LIMIT',
+    `The table ${table.name} is over the ${MAX_UPLOAD_MEGABYTES} MB that can be sent to Spark. ${advice}`,
+  );
+}
+
+/** Runs a database's queries on Spark. */
+export class SparkBackend implements Backend {
+  /** A version of a table never changes, so it is sent once. */
+  private readonly uploaded = new WeakMap<TableProvider, string>();
+  private viewCount = 0;
+
+  constructor(
+    private readonly client: SparkClient,
+    private readonly mayReadFiles: boolean,
+  ) {}
+
+  *open(request: FileRequest, warn: Warn): Work<SparkSource> {
+    const name = request.paths.join(', ');
+    const files = request.format === 'table' ? undefined : readFiles(request);
+    if (files && !this.mayReadFiles) {
+      throw new SkepError(
+        'PERMISSION',
+        `Cannot read '${name}': on Spark, any limit in the files option forbids all paths.`,
+      );
+    }
+    const sparkName = files ? this.newViewName() : name.split('.').map(quoteIdentifier).join('.');
+    if (files) yield* this.createView(sparkName, files.relation);
+    let columns: readonly Field[] = [];
+    yield* drain(this.select(`SELECT * FROM ${sparkName} LIMIT 0`, warn), (rows) => {
+      // Skep reads every whole number of a CSV file as a BIGINT.
+      columns = rows.columns.map((field) =>
+        files?.isCsv && isInteger(field.type) ? { ...field, type: BIGINT } : field,
+      );
+    });
+    const scan = (): never => {
+      throw new SkepError('UNSUPPORTED', `${name} is on Spark, where only a query or a COPY of one can read it.`);
+    };
+    return { name, sparkName, columns, rowCount: 0, scan };
+  }
+
+  *run(analysis: Analysis, query: Query, warn: Warn): Stream<Chunk> {
+    const missing = new Map<TableProvider, string>();
+    const sql = printSparkQuery(analysis, query, (source) => {
+      if (!this.uploaded.has(source) && !missing.has(source)) missing.set(source, this.newViewName());
+      return (this.uploaded.get(source) ?? missing.get(source)) as string;
+    });
+    for (const [table, name] of missing) {
+      yield* this.createView(name, { local: { data: serialize(table as Table) } });
+      this.uploaded.set(table, name);
+    }
+    const expected = query.columns.map(({ type }) => typeName(type)).join(', ');
+    for (const step of this.select(sql, warn)) {
+      if (isPause(step)) {
+        yield step;
+        continue;
+      }
+      const given = step.columns.map(({ type }) => typeName(type)).join(', ');
+      if (given !== expected) throw new SkepError('REMOTE', `Spark gave columns of (${given}), not of (${expected}).`);
+      yield* step.chunks;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+
+  private newViewName(): string {
+    return `skep_view_${++this.viewCount}`;
+  }
+
+  private *createView(name: string, input: Relation): Work {
+    yield* drain(this.execute({ command: { createView: { input, name } } }), () => {});
+  }
+
+  private *select(query: string, warn: Warn): Stream<ReturnType<typeof importArrow>> {
+    for (const step of this.execute({ root: { sql: { query } } })) {
+      yield isPause(step) ? step : importArrow(tableFromIPC(step), warn);
+    }
+  }
+
+  /** However the statement ends, with its last row, an error or a cancellation, Spark is told to let go. */
+  private *execute(plan: RemotePlan): Stream<Uint8Array> {
+    const ended = new AbortController();
+    const batches = this.client.execute(plan, ended.signal);
+    try {
+      for (;;) {
+        const { done, value } = yield* waitPolling(batches.next());
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      ended.abort();
+    }
+  }
+}

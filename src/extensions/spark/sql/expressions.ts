@@ -1,0 +1,103 @@
+import { constantValue } from '../../../core/plan/build.js';
+import {
+  type Column,
+  type ExprNodeDesc,
+  type ExprNodeGenericFuncDesc,
+  isCall,
+  isConstant,
+} from '../../../core/plan/expr.js';
+import type { AggregateCall, FrameEdge, SortKey, WindowDesc, WindowFunctionCall } from '../../../core/plan/plan.js';
+import { isInteger, isNested, type StructType, typeName } from '../../../core/types/sql-type.js';
+import { AGGREGATES, type Apply, FRAME_VALUES, RANKINGS } from './aggregates.js';
+import { cast, literal, quoteIdentifier, refuse } from './literals.js';
+import { SCALARS } from './scalars.js';
+
+/** Ids are unique in the query, so no name ever needs a table before it. */
+export function aliasOf({ id }: Column): string {
+  return `c${id}`;
+}
+
+/** A user's function may have any name, such as `constructor`. */
+function lookUp<Entry>(table: Readonly<Record<string, Entry>>, name: string): Entry | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+function signatureOf({ name, args }: Pick<AggregateCall, 'name' | 'args'>): string {
+  return `${name.replace(/^hive_/, '')}(${args.map((arg) => typeName(arg.type)).join(', ')})`;
+}
+
+function printCall(call: ExprNodeGenericFuncDesc): string {
+  const { name, args, type } = call;
+  const isCast = /^(try_|hive_)?cast$/.test(name);
+  const translate = lookUp(SCALARS, name) ?? refuse(`The function ${signatureOf(call)}`);
+  // An interval has no SQL of its own: a translation that takes one reads its constant value.
+  const isRead = (arg: ExprNodeDesc): boolean => arg.type.id === 'INTERVAL' && (name === '+' || name === '-');
+  const sql = translate(
+    args.map((arg) => (isRead(arg) ? '' : printExpr(arg))),
+    call,
+  );
+  if (isCast) return sql ?? refuse(`This cast from ${typeName(args[0].type)} to ${typeName(type)}`);
+  if (!sql) refuse(`This use of ${signatureOf(call)}`);
+  return type.id === 'BOOLEAN' || type.id === 'VARCHAR' ? `(${sql})` : cast(sql, type);
+}
+
+/** SQL of exactly the expression's type, which needs no brackets to be an operand. */
+export function printExpr(expr: ExprNodeDesc): string {
+  switch (expr.kind) {
+    case 'constant':
+      return literal(expr.value, expr.type);
+    case 'column':
+      return aliasOf(expr);
+    case 'field':
+      return `${printExpr(expr.struct)}.${quoteIdentifier((expr.struct.type as StructType).fields[expr.index].name)}`;
+    case 'call':
+      return printCall(expr);
+  }
+}
+
+export function printOrder(keys: readonly SortKey[]): string {
+  const printKey = ({ expr, descending, nullsFirst }: SortKey): string => {
+    // Inside a nested value, Spark always puts NULL first.
+    if (isNested(expr.type)) refuse(`Sorting by ${typeName(expr.type)}`);
+    // A bare integer would be a position in the select list.
+    const sql = expr.kind === 'constant' ? cast(printExpr(expr), expr.type) : printExpr(expr);
+    return `${sql} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+  };
+  return `ORDER BY ${keys.map(printKey).join(', ')}`;
+}
+
+export function printAggregate(call: AggregateCall): string {
+  const { name, args, distinct, filter, column } = call;
+  const where = isConstant(filter, true) ? '' : ` FILTER (WHERE ${printExpr(filter)})`;
+  const apply: Apply = (sparkName, ...sql) => `${sparkName}(${distinct ? 'DISTINCT ' : ''}${sql.join(', ')})${where}`;
+  const sql = lookUp(AGGREGATES, name)?.(apply, args.map(printExpr), args);
+  return cast(sql ?? refuse(`The aggregate ${signatureOf(call)}`), column.type);
+}
+
+function printEdge({ side, expr }: FrameEdge, { unit, rangeKey }: WindowFunctionCall): string {
+  if (side === 'current') return 'CURRENT ROW';
+  if (!expr) return `UNBOUNDED ${side.toUpperCase()}`;
+  // The edge of a RANGE is the order key plus or minus the offset.
+  const isIntegerRange = rangeKey && isInteger(rangeKey.type) && (isCall(expr, '+') || isCall(expr, '-'));
+  const offset = unit === 'rows' ? constantValue(expr) : isIntegerRange && constantValue(expr.args[1]);
+  if (typeof offset !== 'number' || offset < 0) refuse(`This offset of a ${unit.toUpperCase()} frame`);
+  return `${offset} ${side.toUpperCase()}`;
+}
+
+export function printWindowCall(call: WindowFunctionCall, { partitionBy, orderBy }: WindowDesc): string {
+  const { name, args, unit, rangeKey } = call;
+  if (unit === 'groups') refuse('A GROUPS frame');
+  if (call.distinct || !isConstant(call.filter, true)) refuse(`DISTINCT or FILTER in the window function ${name}`);
+  const ranking = lookUp(RANKINGS, name);
+  const keys = orderBy.map((key) => ({ ...key, expr: rangeKey ?? key.expr }));
+  const clauses = [
+    ...(partitionBy.length > 0 ? [`PARTITION BY ${partitionBy.map(printExpr).join(', ')}`] : []),
+    // Spark insists on an order. Under this one all rows tie, as they do under none.
+    keys.length > 0 ? printOrder(keys) : 'ORDER BY TRUE',
+    ...(ranking ? [] : [`${unit.toUpperCase()} BETWEEN ${printEdge(call.from, call)} AND ${printEdge(call.to, call)}`]),
+  ];
+  const apply: Apply = (sparkName, ...sql) =>
+    `${sparkName}(${sql.join(', ')})${call.ignoreNulls ? ' IGNORE NULLS' : ''} OVER (${clauses.join(' ')})`;
+  const sql = (ranking ?? lookUp(FRAME_VALUES, name) ?? lookUp(AGGREGATES, name))?.(apply, args.map(printExpr), args);
+  return cast(sql ?? refuse(`The window function ${signatureOf(call)}`), call.column.type);
+}

@@ -1,0 +1,36 @@
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import type { ErrandFormat } from '../../core/catalog/table-provider.js';
+import { help } from '../../core/exec/parallel/helper.js';
+import type { Job } from '../../core/exec/parallel/protocol.js';
+import { attempt, type Errand } from '../../extensions/formats/io/errands.js';
+
+const ERRANDS: Record<ErrandFormat, () => Promise<{ errand: Errand<never, unknown> }>> = {
+  csv: () => import('../../extensions/formats/csv/errand.js'),
+  parquet: () => import('../../extensions/formats/parquet/reader.js'),
+};
+
+async function runErrand(format: ErrandFormat, input: never): Promise<unknown> {
+  const work = attempt((await ERRANDS[format]()).errand, input);
+  for (let step = work.next(); ; step = work.next()) {
+    if (step.done) return step.value;
+    if (step.value) await step.value;
+  }
+}
+
+function serveErrands(port: MessagePort): void {
+  let previous = Promise.resolve();
+  port.on('message', ({ format, input }: { format: ErrandFormat; input: never }) => {
+    previous = previous.then(async () => port.postMessage({ output: await runErrand(format, input) }));
+  });
+}
+
+parentPort?.on('message', ({ job, port }: { job: Job | undefined; port: MessagePort }) => {
+  if (!job) {
+    serveErrands(port);
+    return;
+  }
+  help(job, (reply) => port.postMessage(reply));
+  port.close();
+});
+
+Atomics.store(workerData as Int32Array, 0, 1);

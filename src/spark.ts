@@ -1,0 +1,37 @@
+import { SkepError } from './core/common/errors.js';
+import { engineOf } from './core/session/database.js';
+import { parseAddress } from './extensions/spark/address.js';
+import { SparkBackend } from './extensions/spark/backend.js';
+import { Database, type DatabaseOptions } from './node.js';
+
+export interface SparkOptions extends DatabaseOptions {
+  /** How many milliseconds the server may take to show that it is there. The default is 15,000. */
+  readonly connectTimeout?: number;
+}
+
+const DEFAULT_CONNECT_TIMEOUT = 15_000;
+
+async function loadClient() {
+  try {
+    return await import('./extensions/spark/client.js');
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.endsWith('MODULE_NOT_FOUND')) throw error;
+    const message = 'Spark needs two more packages. Install them with: npm install @grpc/grpc-js protobufjs@7';
+    throw new SkepError('UNSUPPORTED', message, { cause: error });
+  }
+}
+
+/** Opens a database whose queries run on the Spark Connect server at `sc://host:port`. */
+export async function connect(connectionString: string, options: SparkOptions = {}): Promise<Database> {
+  const { connectTimeout = DEFAULT_CONNECT_TIMEOUT, ...databaseOptions } = options;
+  if (!(connectTimeout >= 1 && connectTimeout < 2 ** 31)) {
+    throw new SkepError('SETTING', 'connectTimeout must be a positive number of milliseconds.');
+  }
+  const address = parseAddress(connectionString);
+  const database = new Database(databaseOptions);
+  const { SparkClient } = await loadClient();
+  const client = new SparkClient(address, connectTimeout);
+  await client.open();
+  engineOf(database).backend = new SparkBackend(client, (databaseOptions.files ?? true) === true);
+  return database;
+}
