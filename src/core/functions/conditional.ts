@@ -3,9 +3,9 @@ import { BOOLEAN, isIntegral, NULL_TYPE, typeName, VARCHAR } from '../types/sql-
 import { compareValues, type Value } from '../types/value.js';
 import { commonTypeOf, type ScalarFunction } from './definition.js';
 import { nullTest } from './operators/logic.js';
-import { hiveVariant, overload, type Resolve, signature, typesOf } from './signatures.js';
+import { overload, type Resolve, signature, typesOf } from './signatures.js';
 
-function extreme(which: 'max' | 'min', skipsNulls: boolean): Resolve {
+export function extreme(which: 'max' | 'min', skipsNulls: boolean): Resolve {
   const direction = which === 'max' ? 1 : -1;
   const scalar = (...values: Value[]) => {
     let best: Value = null;
@@ -38,20 +38,6 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['least(1, NULL, 3)', '1'],
     resolve: extreme('min', true),
   },
-  hiveVariant({
-    name: 'greatest',
-    usage: 'greatest(value, ...)',
-    description: 'NULL if any value is NULL.',
-    example: ['greatest(1, NULL, 3)', null],
-    resolve: extreme('max', false),
-  }),
-  hiveVariant({
-    name: 'least',
-    usage: 'least(value, ...)',
-    description: 'NULL if any value is NULL.',
-    example: ['least(1, NULL, 3)', null],
-    resolve: extreme('min', false),
-  }),
   {
     name: 'isnull',
     usage: 'isnull(value)',

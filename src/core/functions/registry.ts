@@ -5,12 +5,21 @@ import { JSON_FUNCTIONS } from '../../extensions/functions/json/index.js';
 import { MATH_FUNCTIONS } from '../../extensions/functions/math/index.js';
 import { NESTED_FUNCTIONS } from '../../extensions/functions/nested/index.js';
 import { PATTERN_FUNCTIONS } from '../../extensions/functions/regex/index.js';
+import { STATISTICAL_AGGREGATES } from '../../extensions/functions/statistics/index.js';
 import { TEXT_FUNCTIONS } from '../../extensions/functions/text/index.js';
+import {
+  HIVE_AGGREGATE_VARIANTS,
+  HIVE_FUNCTIONS,
+  HIVE_SCALAR_VARIANTS,
+} from '../../extensions/hive/functions/index.js';
+import { BASIC_AGGREGATES } from './aggregates/basic.js';
+import { EXTREME_AGGREGATES } from './aggregates/extremes.js';
 import { CONDITIONAL_FUNCTIONS } from './conditional.js';
 import type { AggregateFunction, Definition, ScalarFunction } from './definition.js';
 import { ARITHMETIC_OPERATORS } from './operators/arithmetic.js';
 import { COMPARISON_OPERATORS } from './operators/comparison.js';
 import { LOGIC_OPERATORS } from './operators/logic.js';
+import { ROW_CONSTRUCTOR } from './operators/row.js';
 import { WINDOW_FUNCTIONS, type WindowOverload } from './windows/index.js';
 
 export interface Definitions {
@@ -29,6 +38,11 @@ export type Family = {
   };
 }[FunctionKind];
 
+function prefixed<Overload>(variant: Definition<Overload>): Definition<Overload> {
+  const [name, ...aliases] = [variant.name, ...(variant.aliases ?? [])].map((each) => `hive_${each}`);
+  return { ...variant, name, aliases };
+}
+
 export const FAMILIES: readonly Family[] = [
   { title: 'Logic and conditionals', kind: 'scalar', functions: [...LOGIC_OPERATORS, ...CONDITIONAL_FUNCTIONS] },
   { title: 'Comparisons', kind: 'scalar', functions: COMPARISON_OPERATORS },
@@ -37,10 +51,21 @@ export const FAMILIES: readonly Family[] = [
   { title: 'Text', kind: 'scalar', functions: TEXT_FUNCTIONS },
   { title: 'Patterns', kind: 'scalar', functions: PATTERN_FUNCTIONS },
   { title: 'Dates and times', kind: 'scalar', functions: DATETIME_FUNCTIONS },
-  { title: 'Arrays, maps and structs', kind: 'scalar', functions: NESTED_FUNCTIONS },
+  { title: 'Arrays, maps and structs', kind: 'scalar', functions: [ROW_CONSTRUCTOR, ...NESTED_FUNCTIONS] },
   { title: 'JSON', kind: 'scalar', functions: JSON_FUNCTIONS },
   { title: 'Hashes', kind: 'scalar', functions: HASH_FUNCTIONS },
-  { title: 'Aggregates', kind: 'aggregate', functions: AGGREGATE_FUNCTIONS },
+  { title: 'Hive functions', kind: 'scalar', functions: [...HIVE_FUNCTIONS, ...HIVE_SCALAR_VARIANTS.map(prefixed)] },
+  {
+    title: 'Aggregates',
+    kind: 'aggregate',
+    functions: [
+      ...BASIC_AGGREGATES,
+      ...EXTREME_AGGREGATES,
+      ...AGGREGATE_FUNCTIONS,
+      ...STATISTICAL_AGGREGATES,
+      ...HIVE_AGGREGATE_VARIANTS.map(prefixed),
+    ],
+  },
   { title: 'Window functions', kind: 'window', functions: WINDOW_FUNCTIONS },
 ];
 

@@ -1,3 +1,4 @@
+import { resolveHiveCast } from '../../extensions/hive/casts.js';
 import { resolveCast } from '../functions/cast.js';
 import type { Argument, CallContext, Definition, ScalarOverload, Signature } from '../functions/definition.js';
 import { LENIENT_COPY } from '../functions/operators/logic.js';
@@ -8,6 +9,8 @@ import type { SqlType } from '../types/sql-type.js';
 export type Recipe =
   | { readonly kind: 'cast'; readonly from: SqlType; readonly to: SqlType; readonly style: 'standard' | 'hive' }
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Argument[]; readonly now: number };
+
+const CASTS = { standard: resolveCast, hive: resolveHiveCast };
 
 const recipes = new WeakMap<Signature, Recipe>();
 
@@ -21,7 +24,7 @@ export function castOverload(
   to: SqlType,
   style: 'standard' | 'hive' = 'standard',
 ): ScalarOverload | undefined {
-  const overload = resolveCast(from, to, style);
+  const overload = CASTS[style](from, to);
   if (overload) recipes.set(overload, { kind: 'cast', from, to, style });
   return overload;
 }
@@ -45,7 +48,7 @@ export function recipeOf(overload: Signature): Recipe | undefined {
 export function overloadFrom(recipe: Recipe): Signature {
   const overload =
     recipe.kind === 'cast'
-      ? resolveCast(recipe.from, recipe.to, recipe.style)
+      ? CASTS[recipe.style](recipe.from, recipe.to)
       : builtInNamed(recipe.name)?.resolve(recipe.args, recipe);
   return overload as Signature;
 }

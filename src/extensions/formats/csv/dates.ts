@@ -2,7 +2,7 @@ import { Failure } from '../../../core/common/errors.js';
 import { daysFromCivil, isValidDate } from '../../../core/types/calendar.js';
 import { DATE, type SqlType, TIME, TIMESTAMP } from '../../../core/types/sql-type.js';
 import { dayOf, MICROS_PER_MINUTE, timeFromClock, timeOf, timestampOf } from '../../../core/types/timestamp.js';
-import { readTimestamp } from '../../functions/datetime/layout.js';
+import { readTimestamp } from '../../functions/datetime/format-pattern.js';
 import { compile, STRFTIME } from '../../functions/datetime/notations.js';
 import { type PlainLoop, readDates, readTimestamps } from './plain-cells.js';
 import type { Reading } from './reading.js';

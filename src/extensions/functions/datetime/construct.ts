@@ -1,5 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define } from '../../../core/functions/by-usage.js';
 import { overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import { resolveInterval } from '../../../core/functions/operators/intervals.js';
 import { checkedExact, overflow } from '../../../core/functions/overflow.js';
@@ -11,6 +10,7 @@ import { HALF_EVEN, wholeToExact } from '../../../core/types/rounding.js';
 import { BIGINT, DATE, DOUBLE, type SqlType, TIME, TIMESTAMP } from '../../../core/types/sql-type.js';
 import { dayOf, MICROS_PER_SECOND, timeFromClock, timeOf, timestampOf } from '../../../core/types/timestamp.js';
 import { MICROS_PER_DAY } from '../../../core/types/value.js';
+import { define } from '../common/define.js';
 import { FROM_MILLISECONDS } from './extract.js';
 
 function makeDate(...fields: Exact[]): Exact | Failure {

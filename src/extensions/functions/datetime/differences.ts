@@ -1,5 +1,4 @@
 import type { Failure } from '../../../core/common/errors.js';
-import { define } from '../../../core/functions/by-usage.js';
 import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import { resolveTemporalArithmetic } from '../../../core/functions/operators/temporal-arithmetic.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
@@ -10,6 +9,7 @@ import { DOWN, divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js'
 import { BIGINT, DATE, INTERVAL, type SqlType, TIME, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
 import { addMonths, dayOf, timeOf, timestampOf } from '../../../core/types/timestamp.js';
 import { type Interval, MICROS_PER_DAY } from '../../../core/types/value.js';
+import { define } from '../common/define.js';
 import { isoYearOf, monthNumberOf, noSuchPart, type Part, unitOf, withPart, yearOf } from './parts.js';
 
 type Count = (start: Exact, end: Exact) => Exact;

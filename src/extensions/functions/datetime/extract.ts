@@ -1,5 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define } from '../../../core/functions/by-usage.js';
 import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
 import type { Resolve } from '../../../core/functions/signatures.js';
@@ -9,6 +8,7 @@ import { divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
 import { BIGINT, DATE, isInteger, type SqlType, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
 import { dayOf, timestampOf } from '../../../core/types/timestamp.js';
 import { type Interval, intervalLength, type Value } from '../../../core/types/value.js';
+import { define } from '../common/define.js';
 import { extraction, type Part, temporalType, weekdayOf, withPart } from './parts.js';
 
 export const MONTH_NAMES =

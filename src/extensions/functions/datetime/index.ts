@@ -1,5 +1,4 @@
 import type { ScalarFunction } from '../../../core/functions/definition.js';
-import { HIVE_DATE_FUNCTIONS } from '../../hive/functions/datetime.js';
 import { CONSTRUCT_FUNCTIONS } from './construct.js';
 import { DIFFERENCE_FUNCTIONS } from './differences.js';
 import { EXTRACT_FUNCTIONS } from './extract.js';
@@ -12,5 +11,4 @@ export const DATETIME_FUNCTIONS: readonly ScalarFunction[] = [
   ...DIFFERENCE_FUNCTIONS,
   ...CONSTRUCT_FUNCTIONS,
   ...DATE_TEXT_FUNCTIONS,
-  ...HIVE_DATE_FUNCTIONS,
 ];

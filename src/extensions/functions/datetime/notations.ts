@@ -1,29 +1,26 @@
 import { Failure } from '../../../core/common/errors.js';
-import { MICROS_PER_HOUR } from '../../../core/types/timestamp.js';
 import {
   dayName,
-  fractionPiece,
+  type Field,
+  type FormatPattern,
+  fractionField,
   halfDayName,
-  type Layout,
   literal,
-  type Moment,
   monthName,
   type NumberName,
-  numberPiece,
-  type Piece,
+  numberField,
   printOnly,
   weekFrom,
-  zonePiece,
-} from './layout.js';
-import { dayOfYear, weekdayOf, yearOf } from './parts.js';
+  zoneField,
+} from './format-pattern.js';
 
 /** A way to write patterns. */
 export interface Notation {
   /** Matches each token of a pattern. */
   readonly tokens: RegExp;
   readonly expand?: (pattern: string) => string;
-  /** The piece for a token, or undefined for an unknown one. */
-  readonly pieceFor: (token: string) => Piece | undefined;
+  /** The field for a token, or undefined for an unknown one. */
+  readonly fieldFor: (token: string) => Field | undefined;
 }
 
 const STRFTIME_NUMBERS: Record<string, readonly [name: NumberName, width: number]> = {
@@ -42,20 +39,20 @@ const STRFTIME_NUMBERS: Record<string, readonly [name: NumberName, width: number
   S: ['second', 2],
 };
 
-const STRFTIME_OTHERS: Record<string, () => Piece> = {
+const STRFTIME_OTHERS: Record<string, () => Field> = {
   a: () => dayName(3),
   A: dayName,
   b: () => monthName(3),
   h: () => monthName(3),
   B: monthName,
   p: halfDayName,
-  g: () => fractionPiece(3),
-  f: () => fractionPiece(6),
-  n: () => fractionPiece(9),
-  z: () => zonePiece('+00'),
-  Z: () => zonePiece(''),
-  U: () => printOnly((moment) => weekFrom(0, moment), 2),
-  W: () => printOnly((moment) => weekFrom(1, moment), 2),
+  g: () => fractionField(3),
+  f: () => fractionField(6),
+  n: () => fractionField(9),
+  z: () => zoneField('+00'),
+  Z: () => zoneField(''),
+  U: () => printOnly((parts) => weekFrom(0, parts), 2),
+  W: () => printOnly((parts) => weekFrom(1, parts), 2),
   '%': () => literal('%'),
 };
 
@@ -70,78 +67,26 @@ const STRFTIME_SHORTHANDS: Record<string, string> = {
 export const STRFTIME: Notation = {
   tokens: /%-?.?|[^%]+/gs,
   expand: (pattern) => pattern.replace(/%./g, (token) => STRFTIME_SHORTHANDS[token] ?? token),
-  pieceFor: (token) => {
+  fieldFor: (token) => {
     if (!token.startsWith('%')) return literal(token);
     const isUnpadded = token.startsWith('%-');
     const number = STRFTIME_NUMBERS[token.slice(isUnpadded ? 2 : 1)];
     if (!number) return STRFTIME_OTHERS[token.slice(1)]?.();
     const [name, width] = number;
-    return numberPiece(name, isUnpadded ? 1 : width, width);
+    return numberField(name, isUnpadded ? 1 : width, width);
   },
 };
 
-/** In Java's default locale, a week runs from Sunday and belongs to the year of its Saturday. */
-function saturdayOf({ days }: Moment): number {
-  return days + 6 - weekdayOf(days);
-}
-
-function twoDigits(name: NumberName): (count: number) => Piece {
-  return (count) => numberPiece(name, count, Math.max(count, 2));
-}
-
-function javaYear(count: number): Piece {
-  return count === 2 ? numberPiece('shortYear', 2, 2) : numberPiece('year', count, Math.max(count, 4));
-}
-
-/** The piece for each of Java's letters, by how often it is repeated. */
-const JAVA_LETTERS: Record<string, (count: number) => Piece> = {
-  G: () => ({ print: ({ year }) => (year > 0 ? 'AD' : 'BC') }),
-  y: javaYear,
-  Y: (count) =>
-    printOnly((moment) => yearOf(saturdayOf(moment)) % (count === 2 ? 100 : Number.POSITIVE_INFINITY), count),
-  Q: (count) => printOnly(({ month }) => Math.ceil(month / 3), count),
-  M: (count) => (count <= 2 ? numberPiece('month', count, 2) : monthName(count === 3 ? 3 : undefined)),
-  w: (count) => printOnly((moment) => Math.ceil(dayOfYear(saturdayOf(moment)) / 7), count),
-  W: (count) => printOnly(({ day, days }) => Math.ceil((day + 6 - weekdayOf(days)) / 7), count),
-  D: (count) => numberPiece('dayOfYear', count, 3),
-  d: twoDigits('day'),
-  F: (count) => printOnly(({ day }) => Math.ceil(day / 7), count),
-  E: (count) => dayName(count <= 3 ? 3 : undefined),
-  // SimpleDateFormat's `u` is the day of the week, and DateTimeFormatter's `uuuu` is the year.
-  u: (count) => (count < 4 ? numberPiece('isoWeekday', count, count) : javaYear(count)),
-  a: halfDayName,
-  H: twoDigits('hour'),
-  h: twoDigits('halfDayHour'),
-  k: (count) => printOnly(({ time }) => Math.floor(time / MICROS_PER_HOUR) || 24, count),
-  K: (count) => printOnly(({ time }) => Math.floor(time / MICROS_PER_HOUR) % 12, count),
-  m: twoDigits('minute'),
-  s: twoDigits('second'),
-  S: fractionPiece,
-  z: () => zonePiece('UTC'),
-  Z: () => zonePiece('+0000'),
-  X: () => zonePiece('Z'),
-};
-
-export const JAVA: Notation = {
-  tokens: /([a-zA-Z])\1*|''|'(?:[^']|'')+'|'|[^a-zA-Z']+/g,
-  pieceFor: (token) => {
-    if (/^[a-z]/i.test(token)) return JAVA_LETTERS[token[0]]?.(token.length);
-    if (token === "'") return undefined;
-    if (token === "''") return literal("'");
-    return literal(token.startsWith("'") ? token.slice(1, -1).replaceAll("''", "'") : token);
-  },
-};
-
-export function compile(notation: Notation, pattern: string, purpose: 'print' | 'read'): Layout | Failure {
+export function compile(notation: Notation, pattern: string, purpose: 'print' | 'read'): FormatPattern | Failure {
   const expanded = notation.expand?.(pattern) ?? pattern;
-  const layout: Piece[] = [];
+  const format: Field[] = [];
   for (const token of (purpose === 'read' ? expanded.trim() : expanded).match(notation.tokens) ?? []) {
-    const piece = notation.pieceFor(token);
-    if (!piece) return new Failure('ARGUMENT', `The date pattern '${pattern}' has the unknown field ${token}.`);
-    if (purpose === 'read' && !piece.read) {
+    const field = notation.fieldFor(token);
+    if (!field) return new Failure('ARGUMENT', `The date pattern '${pattern}' has the unknown field ${token}.`);
+    if (purpose === 'read' && !field.read) {
       return new Failure('UNSUPPORTED', `The field ${token} of the date pattern '${pattern}' can only be printed.`);
     }
-    layout.push(piece);
+    format.push(field);
   }
-  return layout;
+  return format;
 }

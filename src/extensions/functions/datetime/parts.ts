@@ -1,5 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { withOption } from '../../../core/functions/constant-argument.js';
 import { type Argument, accepts, type ScalarOverload } from '../../../core/functions/definition.js';
 import { civilFromDays, daysFromCivil } from '../../../core/types/calendar.js';
 import { type Exact, exactToDouble } from '../../../core/types/exact.js';
@@ -15,6 +14,7 @@ import {
   timeOf,
 } from '../../../core/types/timestamp.js';
 import { type Interval, MICROS_PER_DAY } from '../../../core/types/value.js';
+import { withOption } from '../common/text-option.js';
 
 export function yearOf(days: number): number {
   return civilFromDays(days).year;

@@ -1,6 +1,5 @@
 import { Failure, SkepError } from '../../../core/common/errors.js';
-import { define } from '../../../core/functions/by-usage.js';
-import { withConstant, withOption } from '../../../core/functions/constant-argument.js';
+import { withConstant } from '../../../core/functions/constant-argument.js';
 import {
   type Argument,
   accepts,
@@ -9,7 +8,9 @@ import {
 } from '../../../core/functions/definition.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
-import { type Layout, printTimestamp, type ReadRules, readTimestamp } from './layout.js';
+import { define } from '../common/define.js';
+import { withOption } from '../common/text-option.js';
+import { type FormatPattern, printTimestamp, type ReadRules, readTimestamp } from './format-pattern.js';
 import { compile, type Notation, STRFTIME } from './notations.js';
 
 export const PATTERN_COST = 50;
@@ -17,9 +18,9 @@ const STRPTIME_RULES: ReadRules = { defaultYear: 1900, allowsTrailingText: false
 
 /** The overload that prints a timestamp by one pattern. */
 export function printer(notation: Notation, pattern: string): ScalarOverload | Failure {
-  const layout = compile(notation, pattern, 'print');
-  if (layout instanceof Failure) return layout;
-  const scalar = (timestamp: Exact) => printTimestamp(layout, timestamp);
+  const format = compile(notation, pattern, 'print');
+  if (format instanceof Failure) return format;
+  const scalar = (timestamp: Exact) => printTimestamp(format, timestamp);
   return { args: [TIMESTAMP], returns: VARCHAR, scalar, cost: PATTERN_COST };
 }
 
@@ -31,15 +32,15 @@ function strftime(args: readonly Argument[]): ScalarOverload | undefined {
 }
 
 function reader(patterns: readonly string[], isStrict: boolean): ScalarOverload | Failure {
-  const layouts: Layout[] = [];
+  const formats: FormatPattern[] = [];
   for (const pattern of patterns) {
-    const layout = compile(STRFTIME, pattern, 'read');
-    if (layout instanceof Failure) return layout;
-    layouts.push(layout);
+    const format = compile(STRFTIME, pattern, 'read');
+    if (format instanceof Failure) return format;
+    formats.push(format);
   }
   const scalar = (text: string) => {
-    for (const layout of layouts) {
-      const timestamp = readTimestamp(layout, text, STRPTIME_RULES);
+    for (const format of formats) {
+      const timestamp = readTimestamp(format, text, STRPTIME_RULES);
       if (timestamp !== undefined) return timestamp;
     }
     return isStrict ? new Failure('CONVERSION', `Cannot parse '${text}' as '${patterns.join("' or '")}'.`) : null;

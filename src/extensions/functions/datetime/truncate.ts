@@ -1,5 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define } from '../../../core/functions/by-usage.js';
 import { overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import { shiftTimestamp } from '../../../core/functions/operators/temporal-arithmetic.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
@@ -10,6 +9,7 @@ import { DOWN, divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js'
 import { DATE, INTERVAL, type SqlType, TIMESTAMP } from '../../../core/types/sql-type.js';
 import { dayOf, timeOf, timestampOf } from '../../../core/types/timestamp.js';
 import type { Interval } from '../../../core/types/value.js';
+import { define } from '../common/define.js';
 import { byPart } from './extract.js';
 import { isoWeekdayOf, isoYearOf, isoYearStart, monthNumberOf, noSuchPart, type Part, unitOf } from './parts.js';
 

@@ -1,6 +1,6 @@
 import { Failure } from '../../../core/common/errors.js';
 import type { ScalarFunction } from '../../../core/functions/definition.js';
-import { overload, type Resolve, rememberLast, signature, typesOf } from '../../../core/functions/signatures.js';
+import { overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
 import { joinTexts } from '../../../core/functions/value-limits.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { formatValue } from '../../../core/types/format.js';
@@ -14,6 +14,7 @@ import {
   VARCHAR,
 } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
+import { rememberLast } from '../common/remember-last.js';
 import { sliceText } from '../text/characters.js';
 import { follow, parsePath, type Step } from './path.js';
 import { compactAt, doubleToJson, membersOf, rootOf, stringAt, wordAt } from './text.js';

@@ -1,6 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define } from '../../../core/functions/by-usage.js';
-import { bitWidth } from '../../../core/functions/cast-number.js';
 import {
   commonTypeOf,
   overloads,
@@ -12,6 +10,8 @@ import type { Resolve } from '../../../core/functions/signatures.js';
 import { bitwiseExact, type Exact, isInt32, multiplyExact, toExact } from '../../../core/types/exact.js';
 import { DOWN, divideExact, wholeToExact } from '../../../core/types/rounding.js';
 import { BIGINT, INTEGER, isInteger, type SqlType, TINYINT } from '../../../core/types/sql-type.js';
+import { bitWidth } from '../common/bit-width.js';
+import { define } from '../common/define.js';
 
 type Logic = Pick<ScalarOverload, 'scalar' | 'numeric' | 'canFail'> & { readonly returns?: SqlType };
 

@@ -1,5 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define, defineForHive } from '../../../core/functions/by-usage.js';
 import {
   type Argument,
   commonTypeOf,
@@ -18,12 +17,12 @@ import {
   MAX_PRECISION,
   VARCHAR,
 } from '../../../core/types/sql-type.js';
+import { define } from '../common/define.js';
 import { factorial } from './reals.js';
 
 const WIDEST = decimalOf(MAX_PRECISION, 0);
-/** The largest arguments whose factorials fit the widest DECIMAL, and a BIGINT. */
+/** The largest argument whose factorial fits the widest DECIMAL. */
 const MAX_FACTORIAL = 33;
-const MAX_HIVE_FACTORIAL = 20;
 const MAX_UNSIGNED = 2n ** 64n - 1n;
 
 function magnitude(value: Exact): Exact {
@@ -49,7 +48,7 @@ function ofTwoIntegers(logic: (left: Exact, right: Exact) => Exact): ScalarFunct
   return overloads<ScalarOverload>({ args: [BIGINT, BIGINT], returns: BIGINT, scalar, canFail: true });
 }
 
-function checkedFactorial(count: Exact): Exact | Failure {
+export function checkedFactorial(count: Exact): Exact | Failure {
   if (count < 0) return new Failure('ARGUMENT', `factorial(${count}) is undefined: the argument is negative.`);
   return count > MAX_FACTORIAL ? overflow(`factorial(${count})`, WIDEST) : toExact(factorial(Number(count)));
 }
@@ -107,16 +106,6 @@ export const INTEGER_FUNCTIONS: readonly ScalarFunction[] = [
     'The product of 1 to n.',
     ['factorial(5)', '120'],
     overloads<ScalarOverload>({ args: [BIGINT], returns: WIDEST, scalar: checkedFactorial, canFail: true }),
-  ),
-  defineForHive(
-    'factorial(n)',
-    'The factorial as a BIGINT, or NULL outside 0 to 20.',
-    ['factorial(21)', null],
-    overloads<ScalarOverload>({
-      args: [BIGINT],
-      returns: BIGINT,
-      scalar: (count: Exact) => (count < 0 || count > MAX_HIVE_FACTORIAL ? null : checkedFactorial(count)),
-    }),
   ),
   define('pmod(x, y)', 'The remainder that has the sign of y.', ['pmod(-7, 3)', '2'], positiveModulo),
   define(

@@ -1,32 +1,28 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define, defineForHive } from '../../../core/functions/by-usage.js';
 import { overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { formatValue } from '../../../core/types/format.js';
 import { BIGINT, BOOLEAN, DOUBLE, INTEGER, type SqlType } from '../../../core/types/sql-type.js';
+import { define } from '../common/define.js';
 
-type Real = (...values: number[]) => number | boolean | null;
+export type Real = (...values: number[]) => number | boolean | null;
 /** Whether a function is undefined at these arguments. */
-type Outside = (...values: number[]) => boolean;
+export type DomainCheck = (...values: number[]) => boolean;
 
 const COST = 8;
 
 /** A function of as many doubles as `logic` takes. */
-function total(logic: Real, returns: SqlType = DOUBLE): ScalarOverload {
+export function total(logic: Real, returns: SqlType = DOUBLE): ScalarOverload {
   return { args: Array(logic.length).fill(DOUBLE), returns, scalar: logic, cost: COST };
 }
 
-function partial(name: string, logic: Real, outside: Outside): ScalarOverload {
+function partial(name: string, logic: Real, isOutsideDomain: DomainCheck): ScalarOverload {
   const failure = (...values: number[]) => {
     const shown = values.slice(0, logic.length).map((value) => formatValue(value, DOUBLE));
     return new Failure('ARGUMENT', `${name}(${shown.join(', ')}) is undefined: the argument is out of range.`);
   };
-  const scalar = (x: number, y: number) => (outside(x, y) ? failure(x, y) : logic(x, y));
+  const scalar = (x: number, y: number) => (isOutsideDomain(x, y) ? failure(x, y) : logic(x, y));
   return { ...total(logic), scalar, canFail: true };
-}
-
-function orNull(logic: Real, outside: Outside): ScalarOverload {
-  return { ...total(logic), scalar: (x: number, y: number) => (outside(x, y) ? null : logic(x, y)) };
 }
 
 /** A function of one double, with the argument and the result of its example. */
@@ -35,9 +31,9 @@ function unary(
   description: string,
   [argument, result]: readonly [number, string],
   logic: Real,
-  outside?: Outside,
+  isOutsideDomain?: DomainCheck,
 ): ScalarFunction {
-  const overload = outside ? partial(name, logic, outside) : total(logic);
+  const overload = isOutsideDomain ? partial(name, logic, isOutsideDomain) : total(logic);
   return define(`${name}(x)`, description, [`${name}(${argument})`, result], overloads(overload));
 }
 
@@ -45,16 +41,9 @@ function test(name: string, description: string, result: string, logic: (x: numb
   return define(`${name}(x)`, description, [`${name}(-1.5)`, result], overloads({ ...total(logic, BOOLEAN), cost: 1 }));
 }
 
-/** Hive's form of a function, which gives NULL or NaN where the standard one fails. */
-function lenient(name: string, argument: number, logic: Real, outside?: Outside): ScalarFunction {
-  const [overload, result] = outside ? [orNull(logic, outside), null] : [total(logic), 'NaN'];
-  const description = `Gives ${result ?? 'NULL'} where ${name} is undefined.`;
-  return defineForHive(`${name}(x)`, description, [`${name}(${argument})`, result], overloads(overload));
-}
-
-const negative: Outside = (x) => x < 0;
-const notPositive: Outside = (x) => x <= 0;
-const beyondOne: Outside = (x) => Math.abs(x) > 1;
+export const negative: DomainCheck = (x) => x < 0;
+export const notPositive: DomainCheck = (x) => x <= 0;
+const beyondOne: DomainCheck = (x) => Math.abs(x) > 1;
 const infinite = (x: number) => Math.abs(x) === Number.POSITIVE_INFINITY;
 
 /** JavaScript gives NaN for these powers of one, where C and SQL give 1. */
@@ -218,23 +207,5 @@ export const REAL_FUNCTIONS: readonly ScalarFunction[] = [
       scalar: widthBucket,
       canFail: true,
     }),
-  ),
-  lenient('sqrt', -1, Math.sqrt, negative),
-  lenient('ln', 0, Math.log, notPositive),
-  lenient('log2', 0, Math.log2, notPositive),
-  lenient('log10', 0, Math.log10, notPositive),
-  lenient('asin', 2, Math.asin),
-  lenient('acos', 2, Math.acos),
-  defineForHive(
-    'log([base, ]x)',
-    'The logarithm, to base e unless another is given. It is NULL for x <= 0 or base <= 1.',
-    ['log(e())', '1.0'],
-    overloads(
-      orNull(Math.log, notPositive),
-      orNull(
-        (base, x) => Math.log(x) / Math.log(base),
-        (base, x) => base <= 1 || x <= 0,
-      ),
-    ),
   ),
 ];

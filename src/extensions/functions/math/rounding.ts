@@ -1,5 +1,4 @@
 import { SkepError } from '../../../core/common/errors.js';
-import { define, defineForHive } from '../../../core/functions/by-usage.js';
 import { resolveCast } from '../../../core/functions/cast.js';
 import { withConstant } from '../../../core/functions/constant-argument.js';
 import {
@@ -28,8 +27,6 @@ import {
   type DecimalType,
   DOUBLE,
   decimalOf,
-  INTEGER,
-  isExactNumber,
   isFloating,
   isInteger,
   isNumber,
@@ -37,6 +34,7 @@ import {
   type SqlType,
   TINYINT,
 } from '../../../core/types/sql-type.js';
+import { define } from '../common/define.js';
 
 type RoundDouble = (value: number, digits: number, rounding: Rounding) => number;
 
@@ -46,7 +44,7 @@ function numberType(arg: Argument | undefined): SqlType | undefined {
   return accepts(DOUBLE, arg) ? DOUBLE : undefined;
 }
 
-function ofOneNumber(build: (type: SqlType) => ScalarOverload | undefined): Resolve {
+export function ofOneNumber(build: (type: SqlType) => ScalarOverload | undefined): Resolve {
   return (args) => {
     const type = args.length === 1 ? numberType(args[0]) : undefined;
     return type && build(type);
@@ -61,7 +59,7 @@ function absolute(type: SqlType): ScalarOverload {
   return { ...signature, scalar, bound: (bound) => bound, canFail: type.id === 'BIGINT' };
 }
 
-function sign(type: SqlType, returns: SqlType): ScalarOverload {
+export function sign(type: SqlType, returns: SqlType): ScalarOverload {
   const scalar = (value: Exact) => Number(value > 0) - Number(value < 0);
   return { args: [type], returns, scalar, numeric: scalar };
 }
@@ -75,7 +73,7 @@ const roundScaled: RoundDouble = (value, digits, { double }) => {
 };
 
 /** Rounds the digits that the double prints as, so 1.005 goes up. */
-const roundPrinted: RoundDouble = (value, digits, rounding) => {
+export const roundPrinted: RoundDouble = (value, digits, rounding) => {
   if (!Number.isFinite(value)) return value;
   const [mantissa, exponent] = value.toExponential().split('e');
   const [whole, fraction = ''] = mantissa.split('.');
@@ -112,7 +110,7 @@ function roundDecimal(type: DecimalType, digits: number, rounding: Rounding): Sc
   return { args: [type], returns, scalar, numeric, bound: (bound) => Math.ceil(bound / step) };
 }
 
-function toWhole(type: SqlType, rounding: Rounding): ScalarOverload {
+export function toWhole(type: SqlType, rounding: Rounding): ScalarOverload {
   if (type.id === 'DECIMAL') return roundDecimal(type, 0, rounding);
   const scalar = isInteger(type) ? (value: Exact) => value : rounding.double;
   return { args: [type], returns: type, scalar };
@@ -133,7 +131,7 @@ function toDigits(type: SqlType, digits: Argument, rounding: Rounding, round: Ro
   return { args: [type, BIGINT], returns: type, scalar: type.id === 'FLOAT' ? ofFloat : ofDouble };
 }
 
-function rounder(rounding: Rounding, round: RoundDouble = roundScaled): Resolve {
+export function rounder(rounding: Rounding, round: RoundDouble = roundScaled): Resolve {
   return ([value, digits, extra]) => {
     const type = numberType(value);
     if (!type || extra) return undefined;
@@ -149,14 +147,6 @@ function asDouble(resolve: Resolve): Resolve {
 
 function towardEnd(rounding: Rounding): Resolve {
   return ofOneNumber((type) => toWhole(isInteger(type) ? DOUBLE : type, rounding));
-}
-
-function towardEndAsBigint(rounding: Rounding): Resolve {
-  return ofOneNumber((type) => {
-    if (isExactNumber(type)) return toWhole(isInteger(type) ? BIGINT : type, rounding);
-    const cast = resolveCast(DOUBLE, BIGINT, 'hive');
-    return cast && { ...cast, scalar: (value: number) => cast.scalar(rounding.double(value) as never) };
-  });
 }
 
 export const ROUNDING_FUNCTIONS: readonly ScalarFunction[] = [
@@ -191,27 +181,4 @@ export const ROUNDING_FUNCTIONS: readonly ScalarFunction[] = [
     ['bround(1.245, 2)', '1.24'],
     rounder(HALF_EVEN, roundPrinted),
   ),
-  defineForHive(
-    'round(x[, digits])',
-    'Rounds a DOUBLE by the digits that it prints as.',
-    ['round(1.005e0, 2)', '1.01'],
-    rounder(HALF_AWAY, roundPrinted),
-  ),
-  defineForHive('floor(x)', 'Rounds down to a BIGINT or a DECIMAL.', ['floor(1.5e0)', '1'], towardEndAsBigint(DOWN)),
-  defineForHive(
-    'ceil(x)',
-    'Rounds up to a BIGINT or a DECIMAL.',
-    ['ceil(1.5e0)', '2'],
-    towardEndAsBigint(UP),
-    'ceiling',
-  ),
-  defineForHive(
-    'sign(x)',
-    'The sign as a DOUBLE, or as an INTEGER for a DECIMAL.',
-    ['sign(-7)', '-1.0'],
-    ofOneNumber((type) => sign(type, type.id === 'DECIMAL' ? INTEGER : DOUBLE)),
-  ),
 ];
-
-/** Hive's `trunc` of a number. */
-export const truncateAsHive: Resolve = rounder(TOWARD_ZERO, roundPrinted);

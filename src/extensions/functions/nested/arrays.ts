@@ -5,21 +5,13 @@ import {
   type ScalarFunction,
   type ScalarOverload,
 } from '../../../core/functions/definition.js';
-import {
-  elementOf,
-  hiveVariant,
-  onArray,
-  overload,
-  type Resolve,
-  signature,
-  type Traits,
-} from '../../../core/functions/signatures.js';
+import { overload, type Resolve, signature, type Traits } from '../../../core/functions/signatures.js';
 import { checkArrayLength, joinTexts } from '../../../core/functions/value-limits.js';
-import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, BOOLEAN, INTEGER, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
 import { compareValues, type Value, valueKey } from '../../../core/types/value.js';
+import { elementOf, onArray } from '../common/resolvers.js';
 
-type Elements = readonly Value[];
+export type Elements = readonly Value[];
 type Scalar = ScalarOverload['scalar'];
 /** A result type, or how it follows from the element type. */
 type Returns = SqlType | ((element: SqlType) => SqlType);
@@ -27,7 +19,12 @@ type Returns = SqlType | ((element: SqlType) => SqlType);
 const ARRAY_COST = 40;
 
 /** A function whose arguments are arrays and elements, as `roles` says, of one common element type. */
-function generic(roles: readonly ('array' | 'element')[], returns: Returns, scalar: Scalar, traits?: Traits): Resolve {
+export function generic(
+  roles: readonly ('array' | 'element')[],
+  returns: Returns,
+  scalar: Scalar,
+  traits?: Traits,
+): Resolve {
   return (args) => {
     if (args.length !== roles.length) return undefined;
     const elements: Argument[] = [];
@@ -45,7 +42,11 @@ function generic(roles: readonly ('array' | 'element')[], returns: Returns, scal
 }
 
 /** A function that rearranges an array, given further arguments, of which the last `optional` may be left out. */
-function rearranging(extra: readonly SqlType[], scalar: Scalar, traits?: Traits & { optional?: number }): Resolve {
+export function rearranging(
+  extra: readonly SqlType[],
+  scalar: Scalar,
+  traits?: Traits & { optional?: number },
+): Resolve {
   return onArray((element) =>
     signature([arrayOf(element), ...extra], arrayOf(element), scalar, { cost: 4 * ARRAY_COST, ...traits }),
   );
@@ -61,7 +62,7 @@ export function concatArrays(args: readonly Argument[], handlesNulls: boolean): 
   return generic(roles, arrayOf, (...arrays: (Elements | null)[]) => flatten(arrays), { handlesNulls })(args);
 }
 
-function position(values: Elements, wanted: Value): number {
+export function position(values: Elements, wanted: Value): number {
   return values.findIndex((value) => compareValues(value, wanted) === 0) + 1;
 }
 
@@ -69,7 +70,7 @@ function present(values: Elements): Elements {
   return values.filter((value) => value !== null);
 }
 
-function distinct(values: Elements): Elements {
+export function distinct(values: Elements): Elements {
   return [...new Map(values.map((value) => [valueKey(value), value])).values()];
 }
 
@@ -146,18 +147,6 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['array_contains([1, 2], 2)', 'true'],
     resolve: arrayContains,
   },
-  hiveVariant({
-    name: 'array_contains',
-    usage: 'array_contains(array, element)',
-    description: 'False if either is NULL.',
-    example: ['array_contains(array(1, NULL), NULL)', 'false'],
-    resolve: generic(
-      ['array', 'element'],
-      BOOLEAN,
-      (values: Elements | null, wanted: Value) => wanted !== null && position(values ?? [], wanted) > 0,
-      { handlesNulls: true },
-    ),
-  }),
   {
     name: 'array_position',
     aliases: ['list_position', 'array_indexof', 'list_indexof'],
@@ -171,13 +160,6 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
       { handlesNulls: true },
     ),
   },
-  hiveVariant({
-    name: 'array_position',
-    usage: 'array_position(array, element)',
-    description: '0 if the element is not there.',
-    example: ['array_position(array(5, 6), 7)', '0'],
-    resolve: generic(['array', 'element'], INTEGER, position),
-  }),
   {
     name: 'array_has_any',
     aliases: ['list_has_any', 'arrays_overlap'],
@@ -244,13 +226,6 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['array_distinct([1, 1, NULL, 2])', '[1, 2]'],
     resolve: rearranging([], (values: Elements) => distinct(present(values))),
   },
-  hiveVariant({
-    name: 'array_distinct',
-    usage: 'array_distinct(array)',
-    description: 'Keeps one NULL.',
-    example: ['array_distinct(array(1, 1, NULL))', '[1, NULL]'],
-    resolve: rearranging([], distinct),
-  }),
   {
     name: 'array_unique',
     aliases: ['list_unique'],
@@ -335,16 +310,6 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['array_reverse([1, 2])', '[2, 1]'],
     resolve: rearranging([], (values: Elements) => values.toReversed()),
   },
-  hiveVariant({
-    name: 'array_slice',
-    usage: 'array_slice(array, start, length)',
-    description: '`length` elements from `start`, which counts from 0. Empty if they are not all there.',
-    example: ['array_slice(array(1, 2, 3, 4), 2, 2)', '[3, 4]'],
-    resolve: rearranging([BIGINT, BIGINT], (values: Elements, start: Exact, length: Exact) => {
-      const end = Number(start) + Number(length);
-      return start < 0 || length < 0 || end > values.length ? [] : values.slice(Number(start), end);
-    }),
-  }),
   {
     name: 'array_min',
     aliases: ['list_min'],

@@ -1,20 +1,9 @@
 import { Failure } from '../../../core/common/errors.js';
 import { commonTypeOf, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
-import {
-  either,
-  elementOf,
-  hiveCommonTypeOf,
-  hiveVariant,
-  onArray,
-  overload,
-  type Resolve,
-  rememberLast,
-  signature,
-} from '../../../core/functions/signatures.js';
-import { arrayOf, BOOLEAN, type MapType, mapOf, NULL_TYPE, structOf, VARCHAR } from '../../../core/types/sql-type.js';
+import { overload, type Resolve, signature } from '../../../core/functions/signatures.js';
+import { arrayOf, BOOLEAN, type MapType, mapOf, NULL_TYPE, structOf } from '../../../core/types/sql-type.js';
 import { compareValues, type Value, valueKey } from '../../../core/types/value.js';
-import { hiveSplit } from '../regex/index.js';
-import { compileRegex } from '../regex/regex.js';
+import { either, elementOf, onArray } from '../common/resolvers.js';
 
 type Entry = readonly [key: Value, value: Value];
 type Entries = readonly Entry[];
@@ -54,11 +43,11 @@ export const mapValueAsArray = lookup(
 );
 
 /** A key keeps its first place and its last value. */
-function merged(entries: Entries): Entries {
+export function merged(entries: Entries): Entries {
   return [...new Map(entries.map((entry) => [valueKey(entry[0]), entry])).values()];
 }
 
-function checked(entries: readonly (Entry | null)[]): Value | Failure {
+export function checked(entries: readonly (Entry | null)[]): Value | Failure {
   if (entries.some((entry) => entry === null || entry[0] === null)) {
     return new Failure('ARGUMENT', 'The key of a map cannot be NULL.');
   }
@@ -66,7 +55,7 @@ function checked(entries: readonly (Entry | null)[]): Value | Failure {
   return unique ? entries : new Failure('ARGUMENT', 'The keys of a map must be unique.');
 }
 
-function fromPairs(unify: typeof commonTypeOf, finish: (entries: Entries) => Value | Failure): Resolve {
+export function fromPairs(unify: typeof commonTypeOf, finish: (entries: Entries) => Value | Failure): Resolve {
   const scalar = (...values: Value[]) =>
     finish(Array.from({ length: values.length / 2 }, (_, pair) => [values[2 * pair], values[2 * pair + 1]]));
   return (args) => {
@@ -87,24 +76,6 @@ const fromArrays = onArray((key, args) => {
   return value && signature([arrayOf(key), arrayOf(value)], mapOf(key, value), zip, { canFail: true, cost: 200 });
 });
 
-const entrySeparatorFor = rememberLast(compileRegex);
-const keySeparatorFor = rememberLast(compileRegex);
-
-function textToMap(text: string, betweenEntries = ',', afterKey = ':'): Value | Failure {
-  const entrySeparator = entrySeparatorFor(betweenEntries);
-  const keySeparator = keySeparatorFor(afterKey);
-  if (entrySeparator instanceof Failure) return entrySeparator;
-  if (keySeparator instanceof Failure) return keySeparator;
-  const entries = hiveSplit(entrySeparator, text);
-  while (text !== '' && entries.at(-1) === '') entries.pop();
-  return merged(
-    entries.map((entry) => {
-      const [match] = keySeparator.matchesIn(entry);
-      return match ? [entry.slice(0, match.start()), entry.slice(match.end())] : [entry, null];
-    }),
-  );
-}
-
 function column(side: 0 | 1): Resolve {
   const scalar = (entries: Entries) => entries.map((entry) => entry[side]);
   return onMap((map) => signature([map], arrayOf(side === 0 ? map.key : map.value), scalar, { cost: MAP_COST }));
@@ -118,13 +89,6 @@ export const MAP_FUNCTIONS: readonly ScalarFunction[] = [
     example: ["map('a', 1, 'b', 2)", '{a=1, b=2}'],
     resolve: either(fromArrays, fromPairs(commonTypeOf, checked)),
   },
-  hiveVariant({
-    name: 'map',
-    usage: 'map(key, value, ...)',
-    description: 'Two arrays are one key and its value. A repeated key takes its last value.',
-    example: ["map('a', 1, 'a', 2)", '{a=2}'],
-    resolve: fromPairs(hiveCommonTypeOf, (entries) => checked(merged(entries))),
-  }),
   {
     name: 'map_from_entries',
     usage: 'map_from_entries(array)',
@@ -134,17 +98,6 @@ export const MAP_FUNCTIONS: readonly ScalarFunction[] = [
       if (entry.id !== 'STRUCT' || entry.fields.length !== 2) return undefined;
       const [key, value] = entry.fields;
       return signature([arrayOf(entry)], mapOf(key.type, value.type), checked, { canFail: true, cost: 200 });
-    }),
-  },
-  {
-    name: 'str_to_map',
-    usage: 'str_to_map(text[, between_entries[, after_key]])',
-    description: 'Splits a text into a map. The separators are regular expressions, by default `,` and `:`.',
-    example: ["str_to_map('a:1,b')", '{a=1, b=NULL}'],
-    resolve: signature([VARCHAR, VARCHAR, VARCHAR], mapOf(VARCHAR, VARCHAR), textToMap, {
-      optional: 2,
-      canFail: true,
-      cost: 1000,
     }),
   },
   {

@@ -47,27 +47,6 @@ export function compileRegex(pattern: string, options: string): Regex | Failure 
   }
 }
 
-const JAVA_CLASS =
-  /\\(?:([pP])\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|u([\da-fA-F]{4})|Q.*?(?:\\E|$)|.)|\[\^?\]?|\]/gs;
-
-/** Compiles a pattern in Java's syntax, whose named classes and `\uXXXX` RE2 spells differently. */
-export function compileJavaRegex(pattern: string): Regex | Failure {
-  let inBrackets = false;
-  let hasSetOperation = false;
-  const translated = pattern.replace(JAVA_CLASS, (token, sign?: string, name?: string, hex?: string) => {
-    if (token[0] !== '\\') {
-      hasSetOperation ||= inBrackets && token !== ']';
-      inBrackets = token !== ']';
-    }
-    if (!name) return hex ? `\\x{${hex}}` : token;
-    const posix = `[:${sign === 'P' ? '^' : ''}${name.toLowerCase()}:]`;
-    return inBrackets ? posix : `[${posix}]`;
-  });
-  // RE2 would read `[a-z&&[^x]]` without complaint, and mean something else.
-  if (hasSetOperation) return new Failure('UNSUPPORTED', 'Skep does not support a character class inside another.');
-  return compileRegex(translated, '');
-}
-
 function wrap(compiled: RE2JS): Regex {
   return {
     source: compiled.pattern(),

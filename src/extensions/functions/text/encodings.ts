@@ -1,12 +1,13 @@
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { Failure } from '../../../core/common/errors.js';
 import type { ScalarFunction } from '../../../core/functions/definition.js';
-import { either, hiveVariant, onBytes, type Resolve, signature } from '../../../core/functions/signatures.js';
+import { type Resolve, signature } from '../../../core/functions/signatures.js';
 import { TextBuilder } from '../../../core/functions/value-limits.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT, BINARY, INTEGER, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
 import { decodeText, encodeText } from '../../../core/vector/utf8.js';
+import { either, onBytes } from '../common/resolvers.js';
 import { mapCharacters } from './characters.js';
 
 const CONVERTING = { cost: 200, canFail: true };
@@ -27,7 +28,7 @@ function toLatin1(text: string): Uint8Array {
   return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
 }
 
-function fromHex(text: string): Uint8Array | null {
+export function fromHex(text: string): Uint8Array | null {
   return /[^0-9a-f]/i.test(text) ? null : hexToBytes(text.length % 2 === 0 ? text : `0${text}`);
 }
 
@@ -98,7 +99,7 @@ function withCharset<Input>(from: SqlType, to: SqlType, convert: (charset: Chars
   return signature([from, VARCHAR], to, scalar, { optional: 1, ...CONVERTING });
 }
 
-function character(code: Exact): string | Failure {
+export function character(code: Exact): string | Failure {
   const valid = code >= 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
   return valid
     ? String.fromCodePoint(Number(code))
@@ -152,14 +153,6 @@ export const ENCODING_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['chr(65)', 'A'],
     resolve: signature([BIGINT], VARCHAR, character, { canFail: true, cost: 20 }),
   },
-  hiveVariant({
-    name: 'chr',
-    aliases: ['char'],
-    usage: 'chr(code)',
-    description: 'The code counts modulo 256, and a negative one gives the empty text.',
-    example: ['chr(321)', 'A'],
-    resolve: signature([BIGINT], VARCHAR, (code: Exact) => (code < 0 ? '' : character(BigInt(code) % 256n))),
-  }),
   {
     name: 'hex',
     aliases: ['to_hex'],
@@ -184,13 +177,6 @@ export const ENCODING_FUNCTIONS: readonly ScalarFunction[] = [
       CONVERTING,
     ),
   },
-  hiveVariant({
-    name: 'unhex',
-    usage: 'unhex(text)',
-    description: 'NULL if the text is not hexadecimal.',
-    example: ["unhex('xy')", null],
-    resolve: signature([VARCHAR], BINARY, fromHex, { cost: 200 }),
-  }),
   {
     name: 'base64',
     aliases: ['to_base64'],

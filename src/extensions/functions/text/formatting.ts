@@ -1,6 +1,6 @@
 import { Failure } from '../../../core/common/errors.js';
 import { accepts, type ScalarFunction } from '../../../core/functions/definition.js';
-import { hiveVariant, overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
+import { overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
 import { allowsText, TEXT_TOO_LONG, TextBuilder } from '../../../core/functions/value-limits.js';
 import { type Exact, exactToDouble, powerOfTen } from '../../../core/types/exact.js';
 import { formatValue } from '../../../core/types/format.js';
@@ -31,7 +31,7 @@ interface Syntax {
   readonly textAlign: '<' | '>';
 }
 
-const PRINTF: Syntax = {
+export const PRINTF: Syntax = {
   pattern:
     /%(?:(?<literal>%)|(?:(?<index>\d{1,9})\$)?(?<flags>[-+ #0,]{0,6})(?<width>\d{1,10})?(?:\.(?<precision>\d{0,3}))?[hlz]{0,2}(?<kind>[a-zA-Z]))?/g,
   firstIndex: 1,
@@ -46,9 +46,9 @@ const BRACES: Syntax = {
 };
 
 /** Gives the magnitude of some number times ten to the `places`, rounded to a whole number. */
-type Digits = (places: number) => bigint;
+export type Digits = (places: number) => bigint;
 
-function digitsOf(numerator: bigint, denominator: bigint, ties: 'even' | 'up'): Digits {
+export function digitsOf(numerator: bigint, denominator: bigint, ties: 'even' | 'up'): Digits {
   return (places) => {
     const dividend = (numerator < 0n ? -numerator : numerator) * powerOfTen(Math.max(places, 0));
     const divisor = denominator * powerOfTen(Math.max(-places, 0));
@@ -64,13 +64,6 @@ function exactDigits(value: number): Digits {
   let denominator = 1n;
   for (; !Number.isInteger(numerator); numerator *= 2) denominator *= 2n;
   return digitsOf(BigInt(numerator), denominator, 'even');
-}
-
-/** Java rounds the shortest text of a double, halves up. */
-function shortestDigits(value: number): Digits {
-  const [mantissa, exponent] = Math.abs(value).toExponential().replace('.', '').split('e');
-  const digits = digitsOf(BigInt(mantissa), powerOfTen(mantissa.length - 1), 'up');
-  return (places) => digits(places + Number(exponent));
 }
 
 function withPoint(digits: bigint, places: number): string {
@@ -97,11 +90,27 @@ function floatText(value: number, kind: string, precision: number, digits: Digit
 const RADIXES: Partial<Record<string, number>> = { d: 10, i: 10, u: 10, x: 16, o: 8, b: 2 };
 const RADIX_PREFIXES: Partial<Record<string, string>> = { x: '0x', o: '0', b: '0b' };
 
-interface Style {
+/** What differs between C's formatter and another language's. */
+export interface Style {
   readonly syntax: Syntax;
-  /** Follows Java's formatter, where DuckDB follows C's. */
-  readonly java?: boolean;
+  readonly digits: (value: number) => Digits;
+  readonly nonFiniteText: (value: number) => string;
+  /** The width in which an unsigned conversion takes an integer of the type. */
+  readonly unsignedBits: (type: SqlType) => number;
+  /** The conversion letter that stands for a newline. */
+  readonly newlineKind?: string;
+  /** The conversion letter, besides `s`, that writes a value other than a number as text. */
+  readonly textKind?: string;
+  /** Whether a NULL value is written as `null`. Otherwise the result is NULL. */
+  readonly handlesNulls?: boolean;
 }
+
+const C_STYLE: Style = {
+  syntax: PRINTF,
+  digits: exactDigits,
+  nonFiniteText: (value) => String(value).toLowerCase().replace('inity', ''),
+  unsignedBits: () => 64,
+};
 
 /** A number with its sign, or undefined if the placeholder does not suit its type. */
 function numberText(value: Exact, type: SqlType, placeholder: Placeholder, style: Style): string | undefined {
@@ -110,18 +119,16 @@ function numberText(value: Exact, type: SqlType, placeholder: Placeholder, style
   const radix = RADIXES[kind ?? 'd'];
   if (isInteger(type) && radix) {
     const unsigned = style.syntax === PRINTF && kind !== 'd' && kind !== 'i';
-    const whole = unsigned
-      ? BigInt.asUintN(style.java && type.id !== 'BIGINT' ? 32 : 64, BigInt(value))
-      : BigInt(value);
+    const whole = unsigned ? BigInt.asUintN(style.unsignedBits(type), BigInt(value)) : BigInt(value);
     const prefixed = flags.includes('#') && !(unsigned && whole === 0n);
     const digits = (whole < 0n ? -whole : whole).toString(radix).padStart(Number(precision ?? 0), '0');
     return `${whole < 0n ? '-' : ''}${(prefixed && RADIX_PREFIXES[kind ?? 'd']) || ''}${digits}`;
   }
   if (kind && !'efg'.includes(kind)) return undefined;
   const double = exactToDouble(value, scaleOf(type));
-  if (!Number.isFinite(double)) return style.java ? String(double) : String(double).toLowerCase().replace('inity', '');
+  if (!Number.isFinite(double)) return style.nonFiniteText(double);
   if (!kind) return precision ? undefined : formatValue(double, DOUBLE);
-  const digits = style.java ? shortestDigits(double) : exactDigits(double);
+  const digits = style.digits(double);
   const sign = double < 0 || Object.is(double, -0) ? '-' : '';
   return sign + floatText(double, kind, Number(precision ?? 6), digits);
 }
@@ -140,7 +147,7 @@ function render(value: Value, type: SqlType, placeholder: Placeholder, style: St
   const { flags = '', fill = ' ', kind, precision } = placeholder;
   const width = Number(placeholder.width ?? 0);
   if (!allowsText(width * fill.length)) return TEXT_TOO_LONG;
-  const asText = value === null || kind === 's' || (!isNumber(type) && (!kind || (kind === 'b' && style.java)));
+  const asText = value === null || kind === 's' || (!isNumber(type) && (!kind || kind === style.textKind));
   let text: string | undefined;
   if (asText) {
     text = sliceText(value === null ? 'null' : formatValue(value, type), [0, Number(precision ?? Infinity)]);
@@ -173,7 +180,7 @@ function fillIn(template: string, values: readonly Value[], types: readonly SqlT
     const placeholder: Placeholder = match.groups ?? {};
     result.add(template.slice(copied, match.index));
     copied = match.index + match[0].length;
-    const literal = style.java && placeholder.kind === 'n' ? '\n' : placeholder.literal;
+    const literal = style.newlineKind && placeholder.kind === style.newlineKind ? '\n' : placeholder.literal;
     if (literal) {
       result.add(literal);
       continue;
@@ -191,12 +198,16 @@ function fillIn(template: string, values: readonly Value[], types: readonly SqlT
   return result.finish();
 }
 
-function formatter(style: Style): Resolve {
+export function formatter(style: Style): Resolve {
   return ([template, ...rest]) => {
     if (!template || !accepts(VARCHAR, template)) return undefined;
     const types = typesOf(rest);
     const scalar = (text: string | null, ...values: Value[]) => text && fillIn(text, values, types, style);
-    return overload([VARCHAR, ...types], VARCHAR, scalar, { handlesNulls: style.java, canFail: true, cost: 1000 });
+    return overload([VARCHAR, ...types], VARCHAR, scalar, {
+      handlesNulls: style.handlesNulls,
+      canFail: true,
+      cost: 1000,
+    });
   };
 }
 
@@ -231,22 +242,14 @@ export const FORMATTING_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'printf(template, value, ...)',
     description: "Fills in C's placeholders, such as `%s`, `%5d`, `%,d` and `%.2f`.",
     example: ["printf('%s: %05.1f', 'kg', 2.34)", 'kg: 002.3'],
-    resolve: formatter({ syntax: PRINTF }),
+    resolve: formatter(C_STYLE),
   },
-  hiveVariant({
-    name: 'printf',
-    aliases: ['format_string'],
-    usage: 'printf(template, value, ...)',
-    description: 'Halves round up, and a NULL value is written as `null`.',
-    example: ["printf('%.1f %s', 0.25, NULL)", '0.3 null'],
-    resolve: formatter({ syntax: PRINTF, java: true }),
-  }),
   {
     name: 'format',
     usage: 'format(template, value, ...)',
     description: 'Fills in placeholders in braces, such as `{}`, `{0}`, `{:>8}` and `{:,.2f}`.',
     example: ["format('{} weighs {:,.1f}', 'it', 1234.56)", 'it weighs 1,234.6'],
-    resolve: formatter({ syntax: BRACES }),
+    resolve: formatter({ ...C_STYLE, syntax: BRACES }),
   },
   {
     name: 'format_number',

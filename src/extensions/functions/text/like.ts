@@ -1,10 +1,10 @@
 import { Failure } from '../../../core/common/errors.js';
 import { checkInterrupt } from '../../../core/common/guard.js';
 import type { Kernel } from '../../../core/functions/definition.js';
-import { rememberLast } from '../../../core/functions/signatures.js';
 import { narrowed, type Selection } from '../../../core/vector/selection.js';
 import { encodeText, maxEncodedLength, viewOf, writeText } from '../../../core/vector/utf8.js';
 import type { TextVector } from '../../../core/vector/vector.js';
+import { rememberLast } from '../common/remember-last.js';
 import { characterCount, countCharacters, edgeOffset, isContinuationByte } from './characters.js';
 import { constantOptions, spanOf } from './kernels.js';
 

@@ -1,13 +1,13 @@
 import type { ScalarFunction } from '../../../core/functions/definition.js';
-import { hiveVariant, type Resolve, signature } from '../../../core/functions/signatures.js';
+import { type Resolve, signature } from '../../../core/functions/signatures.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, VARCHAR } from '../../../core/types/sql-type.js';
-import { characterCount, sliceText, splitText, type Window } from './characters.js';
+import { sliceText, splitText, type Window } from './characters.js';
 import { sliceKernel, splitPartKernel } from './kernels.js';
 
-const EMPTY: Window = [0, 0];
+export const EMPTY: Window = [0, 0];
 
-function substringWindow(start: number, length = Infinity): Window {
+export function substringWindow(start: number, length = Infinity): Window {
   const anchor = start < 0 ? start : start - 1;
   const from = anchor + Math.min(length, 0);
   const to = anchor + Math.max(length, 0);
@@ -23,14 +23,6 @@ function slicing(windowOf: (...positions: number[]) => Window, required: number,
     (text: string, ...positions: Exact[]) => sliceText(text, windowOf(...positions.map(Number))),
     { optional, cost: 5, kernel: () => sliceKernel(windowOf) },
   );
-}
-
-function hiveWindow(start: number, length = Infinity): Window {
-  return length > 0 ? substringWindow(start || 1, length) : EMPTY;
-}
-
-function hiveSubstring(text: string, start: Exact, length: Exact = Infinity): string {
-  return start < -characterCount(text) ? '' : sliceText(text, hiveWindow(Number(start), Number(length)));
 }
 
 function splitPart(text: string, separator: string, position: Exact): string {
@@ -58,18 +50,6 @@ export const TEXT_PART_FUNCTIONS: readonly ScalarFunction[] = [
     example: ["substring('beehive', 4, 2)", 'hi'],
     resolve: slicing(substringWindow, 1, 1),
   },
-  hiveVariant({
-    name: 'substring',
-    aliases: ['substr', 'mid'],
-    usage: 'substring(text, start[, length])',
-    description: 'A start of 0 is 1. A start before the text or a negative length gives the empty text.',
-    example: ["substr('beehive', 0, 3)", 'bee'],
-    resolve: signature([VARCHAR, BIGINT, BIGINT], VARCHAR, hiveSubstring, {
-      optional: 1,
-      cost: 5,
-      kernel: () => sliceKernel((start, length) => (start < 0 ? undefined : hiveWindow(start, length))),
-    }),
-  }),
   {
     name: 'left',
     usage: 'left(text, count)',

@@ -1,10 +1,12 @@
 import { Failure } from '../../../core/common/errors.js';
 import type { ScalarFunction } from '../../../core/functions/definition.js';
-import { either, type Resolve, rememberLast, signature } from '../../../core/functions/signatures.js';
+import { type Resolve, signature } from '../../../core/functions/signatures.js';
 import { TextBuilder } from '../../../core/functions/value-limits.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT, BOOLEAN, INTEGER, VARCHAR } from '../../../core/types/sql-type.js';
 import { encodeText } from '../../../core/vector/utf8.js';
+import { rememberLast } from '../common/remember-last.js';
+import { either } from '../common/resolvers.js';
 import { arrayContains } from '../nested/arrays.js';
 import { mapContains } from '../nested/maps.js';
 import { characterCount, mapCharacters, sliceText, splitText } from './characters.js';

@@ -1,7 +1,4 @@
 import { Failure } from '../../../core/common/errors.js';
-import { define, defineForHive } from '../../../core/functions/by-usage.js';
-import { resolveCast } from '../../../core/functions/cast.js';
-import { withOption } from '../../../core/functions/constant-argument.js';
 import {
   type Argument,
   accepts,
@@ -11,7 +8,7 @@ import {
 } from '../../../core/functions/definition.js';
 import { resolveTemporalArithmetic } from '../../../core/functions/operators/temporal-arithmetic.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
-import { either, type Resolve } from '../../../core/functions/signatures.js';
+import type { Resolve } from '../../../core/functions/signatures.js';
 import { civilFromDays } from '../../../core/types/calendar.js';
 import { type Exact, fitsType, multiplyExact } from '../../../core/types/exact.js';
 import type { Unit } from '../../../core/types/interval.js';
@@ -37,15 +34,20 @@ import {
   timestampOf,
 } from '../../../core/types/timestamp.js';
 import type { Value } from '../../../core/types/value.js';
+import { define } from '../../functions/common/define.js';
+import { either } from '../../functions/common/resolvers.js';
+import { withOption } from '../../functions/common/text-option.js';
 import { DATE_DIFF } from '../../functions/datetime/differences.js';
 import { DAY_NAMES, datePart, lastDayOf, resolvePart } from '../../functions/datetime/extract.js';
-import { type ReadRules, readTimestamp } from '../../functions/datetime/layout.js';
-import { compile, JAVA } from '../../functions/datetime/notations.js';
+import { type ReadRules, readTimestamp } from '../../functions/datetime/format-pattern.js';
+import { compile } from '../../functions/datetime/notations.js';
 import { extraction, monthNumberOf, type Part, weekdayOf } from '../../functions/datetime/parts.js';
 import { PATTERN_COST, printer } from '../../functions/datetime/text.js';
 import { dayTruncation, truncation } from '../../functions/datetime/truncate.js';
 import { toLocal, toUtc, type Zone, zoneNamed } from '../../functions/datetime/zones.js';
-import { truncateAsHive } from '../../functions/math/rounding.js';
+import { resolveHiveCast } from '../casts.js';
+import { JAVA } from './java-date-format.js';
+import { truncateAsHive } from './math.js';
 
 type Conversion = (value: never) => Value | undefined;
 
@@ -53,30 +55,30 @@ const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 const JAVA_RULES: ReadRules = { defaultYear: 1970, allowsTrailingText: true };
 
 /** What Hive's date functions take in place of each type. A text that does not convert makes the result NULL. */
-const STAND_INS: Partial<Record<SqlType['id'], Partial<Record<SqlType['id'], Conversion>>>> = {
+const COERCIONS: Partial<Record<SqlType['id'], Partial<Record<SqlType['id'], Conversion>>>> = {
   DATE: { VARCHAR: parseDate, TIMESTAMP: dayOf },
   TIME: { VARCHAR: parseTime },
   TIMESTAMP: { VARCHAR: parseTimestamp },
 };
 
-function usualStandIn(from: SqlType, to: SqlType): Conversion | undefined {
-  return STAND_INS[to.id]?.[from.id];
+function usualCoercion(from: SqlType, to: SqlType): Conversion | undefined {
+  return COERCIONS[to.id]?.[from.id];
 }
 
 /** The functions of time zones also take a number for a timestamp. */
 function numberOrUsual(from: SqlType, to: SqlType): Conversion | undefined {
-  const cast = isNumber(from) && to.id === 'TIMESTAMP' && resolveCast(from, to, 'hive');
-  return cast ? (value) => (cast.scalar(value) as Value) ?? undefined : usualStandIn(from, to);
+  const cast = isNumber(from) && to.id === 'TIMESTAMP' && resolveHiveCast(from, to);
+  return cast ? (value) => (cast.scalar(value) as Value) ?? undefined : usualCoercion(from, to);
 }
 
-/** Fits an overload to arguments that may be stand-ins. */
+/** Fits an overload to arguments that may need coercion. */
 function lenient(
   overload: ScalarOverload | undefined,
   args: readonly Argument[],
-  standIn = usualStandIn,
+  coercion = usualCoercion,
 ): ScalarOverload | undefined {
   if (overload?.args.length !== args.length) return undefined;
-  const conversions = args.map((arg, index) => standIn(arg.type, overload.args[index]));
+  const conversions = args.map((arg, index) => coercion(arg.type, overload.args[index]));
   if (!args.every((arg, index) => conversions[index] || accepts(overload.args[index], arg))) return undefined;
   if (conversions.every((conversion) => !conversion)) return overload;
   const scalar = (...values: never[]) => {
@@ -96,10 +98,10 @@ function withText(
   name: string,
   sample: string,
   build: (option: string) => ScalarOverload | Failure,
-  standIn = usualStandIn,
+  coercion = usualCoercion,
 ): Resolve {
   return (args) =>
-    args.length === 2 ? lenient(withOption(name, 1, args[1], sample, build), args, standIn) : undefined;
+    args.length === 2 ? lenient(withOption(name, 1, args[1], sample, build), args, coercion) : undefined;
 }
 
 function withJavaPattern(name: string, build: (pattern: string) => ScalarOverload | Failure): Resolve {
@@ -177,10 +179,10 @@ const truncateDate = withText('trunc', '', (name) => {
 });
 
 const secondsOfText = withJavaPattern('unix_timestamp', (pattern) => {
-  const layout = compile(JAVA, pattern, 'read');
-  if (layout instanceof Failure) return layout;
+  const format = compile(JAVA, pattern, 'read');
+  if (format instanceof Failure) return format;
   const scalar = (text: string) => {
-    const timestamp = readTimestamp(layout, text, JAVA_RULES);
+    const timestamp = readTimestamp(format, text, JAVA_RULES);
     return timestamp === undefined ? null : toSeconds(timestamp);
   };
   return { args: [VARCHAR], returns: BIGINT, scalar, cost: PATTERN_COST };
@@ -228,7 +230,7 @@ function partOfText(
   [text, result]: readonly string[],
 ): ScalarFunction {
   const resolve = resolvePart(part, hiveExtraction);
-  return defineForHive(`${part}(date)`, description, [`${part}('${text}')`, result], (args) =>
+  return define(`${part}(date)`, description, [`${part}('${text}')`, result], (args) =>
     args[0]?.type.id === 'VARCHAR' ? lenient(resolve([{ type: textType }]), args) : resolve(args),
   );
 }
@@ -307,31 +309,34 @@ export const HIVE_DATE_FUNCTIONS: readonly ScalarFunction[] = [
   floorTo('hour', '2024-02-29 13:00:00'),
   floorTo('minute', '2024-02-29 13:04:00'),
   floorTo('second', '2024-02-29 13:04:05'),
-  defineForHive(
+];
+
+export const DATETIME_VARIANTS: readonly ScalarFunction[] = [
+  define(
     'date_add(date, days)',
     'The DATE some days later.',
     ["date_add('2024-02-28 10:00:00', 2)", '2024-03-01'],
     shiftDays(1),
   ),
-  defineForHive(
+  define(
     'date_sub(date, days)',
     'The DATE some days earlier.',
     ["date_sub('2024-03-01', 1)", '2024-02-29'],
     shiftDays(-1),
   ),
-  defineForHive(
+  define(
     'datediff(end, start)',
     'The days from one date to another.',
     ["datediff('2024-03-01', '2024-02-01')", '29'],
     (args, context) => daysBetween(args) ?? DATE_DIFF(args, context),
   ),
-  defineForHive(
+  define(
     'trunc(date, unit | x[, digits])',
     "The first day of the 'YEAR', 'QUARTER', 'MONTH' or 'WEEK'; or a number rounded toward zero.",
     ["trunc('2024-02-29', 'MM')", '2024-02-01'],
     (args) => (args.length > 0 && isNumber(args[0].type) ? undefined : truncateDate(args)) ?? truncateAsHive(args),
   ),
-  defineForHive(
+  define(
     'date_part(part, date)',
     'Like date_part, with Sunday as day 1 of the week.',
     ["date_part('dayofweek', DATE '2024-02-29')", '5'],

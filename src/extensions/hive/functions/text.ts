@@ -1,12 +1,24 @@
 import { accepts, type ScalarFunction } from '../../../core/functions/definition.js';
-import { hiveCommonTypeOf, overload, signature } from '../../../core/functions/signatures.js';
+import { overload, signature } from '../../../core/functions/signatures.js';
 import { checkArrayLength } from '../../../core/functions/value-limits.js';
-import type { Exact } from '../../../core/types/exact.js';
-import { arrayOf, BIGINT, INTEGER, VARCHAR } from '../../../core/types/sql-type.js';
+import { type Exact, powerOfTen } from '../../../core/types/exact.js';
+import { arrayOf, BIGINT, BINARY, INTEGER, VARCHAR } from '../../../core/types/sql-type.js';
 import { compareValues, type Value } from '../../../core/types/value.js';
-import { lowerText, mapCharacters, splitText, upperText } from '../../functions/text/characters.js';
-
-// Text functions that come from Hive and have no namesake in DuckDB. They work in both dialects.
+import { concatenation, concatWithSeparator, pad, padding } from '../../functions/text/basic.js';
+import {
+  characterCount,
+  lowerText,
+  mapCharacters,
+  sliceText,
+  splitText,
+  upperText,
+  type Window,
+} from '../../functions/text/characters.js';
+import { character, fromHex } from '../../functions/text/encodings.js';
+import { type Digits, digitsOf, formatter, PRINTF, type Style } from '../../functions/text/formatting.js';
+import { sliceKernel } from '../../functions/text/kernels.js';
+import { EMPTY, substringWindow } from '../../functions/text/parts.js';
+import { hiveCommonTypeOf } from './common-type.js';
 
 function initcap(text: string): string {
   let startsWord = true;
@@ -61,6 +73,43 @@ function sentences(text: string): string[][] {
   }
   return found;
 }
+
+function padVariant(name: string, side: 'left' | 'right'): ScalarFunction {
+  return {
+    name,
+    usage: `${name}(text, length[, fill])`,
+    description: 'A negative length or an empty fill gives NULL.',
+    example: [`${name}('7', 3, '')`, null],
+    resolve: padding((text, length, fill = ' ') =>
+      length < 0 || !fill ? null : pad(side, text, Number(length), fill),
+    ),
+  };
+}
+
+function hiveWindow(start: number, length = Infinity): Window {
+  return length > 0 ? substringWindow(start || 1, length) : EMPTY;
+}
+
+function hiveSubstring(text: string, start: Exact, length: Exact = Infinity): string {
+  return start < -characterCount(text) ? '' : sliceText(text, hiveWindow(Number(start), Number(length)));
+}
+
+/** Java rounds the shortest text of a double, halves up. */
+function shortestDigits(value: number): Digits {
+  const [mantissa, exponent] = Math.abs(value).toExponential().replace('.', '').split('e');
+  const digits = digitsOf(BigInt(mantissa), powerOfTen(mantissa.length - 1), 'up');
+  return (places) => digits(places + Number(exponent));
+}
+
+const JAVA_STYLE: Style = {
+  syntax: PRINTF,
+  digits: shortestDigits,
+  nonFiniteText: String,
+  unsignedBits: (type) => (type.id === 'BIGINT' ? 64 : 32),
+  newlineKind: 'n',
+  textKind: 'b',
+  handlesNulls: true,
+};
 
 export const HIVE_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
   {
@@ -136,5 +185,59 @@ export const HIVE_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
       'The `HOST`, `PATH`, `QUERY`, `REF`, `PROTOCOL`, `AUTHORITY`, `FILE` or `USERINFO` of a URL, or one key of its `QUERY`.',
     example: ["parse_url('https://example.com/a?k=v', 'QUERY', 'k')", 'v'],
     resolve: signature([VARCHAR, VARCHAR, VARCHAR], VARCHAR, parseUrl, { optional: 1, cost: 400 }),
+  },
+];
+
+export const TEXT_VARIANTS: readonly ScalarFunction[] = [
+  {
+    name: 'concat',
+    usage: 'concat(value, ...)',
+    description: 'NULL if any value is NULL.',
+    example: ["concat('bee', NULL)", null],
+    resolve: (args) => concatenation(args, false),
+  },
+  {
+    name: 'concat_ws',
+    usage: 'concat_ws(separator, value, ...)',
+    description: 'An array stands for its elements.',
+    example: ["concat_ws('-', array('a', 'b'), 'c')", 'a-b-c'],
+    resolve: concatWithSeparator(true),
+  },
+  padVariant('lpad', 'left'),
+  padVariant('rpad', 'right'),
+  {
+    name: 'substring',
+    aliases: ['substr', 'mid'],
+    usage: 'substring(text, start[, length])',
+    description: 'A start of 0 is 1. A start before the text or a negative length gives the empty text.',
+    example: ["substr('beehive', 0, 3)", 'bee'],
+    resolve: signature([VARCHAR, BIGINT, BIGINT], VARCHAR, hiveSubstring, {
+      optional: 1,
+      cost: 5,
+      kernel: () => sliceKernel((start, length) => (start < 0 ? undefined : hiveWindow(start, length))),
+    }),
+  },
+  {
+    name: 'chr',
+    aliases: ['char'],
+    usage: 'chr(code)',
+    description: 'The code counts modulo 256, and a negative one gives the empty text.',
+    example: ['chr(321)', 'A'],
+    resolve: signature([BIGINT], VARCHAR, (code: Exact) => (code < 0 ? '' : character(BigInt(code) % 256n))),
+  },
+  {
+    name: 'unhex',
+    usage: 'unhex(text)',
+    description: 'NULL if the text is not hexadecimal.',
+    example: ["unhex('xy')", null],
+    resolve: signature([VARCHAR], BINARY, fromHex, { cost: 200 }),
+  },
+  {
+    name: 'printf',
+    aliases: ['format_string'],
+    usage: 'printf(template, value, ...)',
+    description: 'Halves round up, and a NULL value is written as `null`.',
+    example: ["printf('%.1f %s', 0.25, NULL)", '0.3 null'],
+    resolve: formatter(JAVA_STYLE),
   },
 ];

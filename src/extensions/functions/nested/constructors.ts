@@ -1,0 +1,59 @@
+import { SkepError } from '../../../core/common/errors.js';
+import {
+  type Argument,
+  commonTypeOf,
+  type ScalarFunction,
+  type ScalarOverload,
+} from '../../../core/functions/definition.js';
+import { CONSTRUCTOR_TRAITS, pack, structConstructor } from '../../../core/functions/operators/row.js';
+import { overload, type Resolve, typesOf } from '../../../core/functions/signatures.js';
+import { arrayOf, structOf } from '../../../core/types/sql-type.js';
+import type { Value } from '../../../core/types/value.js';
+
+export function array(unify: typeof commonTypeOf): Resolve {
+  return (args) => {
+    const element = unify(args);
+    return element && overload(Array(args.length).fill(element), arrayOf(element), pack, CONSTRUCTOR_TRAITS);
+  };
+}
+
+function namedStruct(args: readonly Argument[]): ScalarOverload | undefined {
+  if (args.length === 0 || args.length % 2 !== 0) return undefined;
+  const isValue = (_: unknown, index: number) => index % 2 === 1;
+  const taken = new Set<string>();
+  const fields = args.filter(isValue).map(({ type }, index) => {
+    const name = args[2 * index].constant;
+    if (typeof name !== 'string' || name === '') {
+      throw new SkepError('ARGUMENT', 'The name of a field must be a constant text that is not empty.');
+    }
+    if (taken.has(name.toLowerCase())) throw new SkepError('NAME', `The struct has two fields named "${name}".`);
+    taken.add(name.toLowerCase());
+    return { name, type };
+  });
+  return overload(typesOf(args), structOf(fields), (...values: Value[]) => values.filter(isValue), CONSTRUCTOR_TRAITS);
+}
+
+export const CONSTRUCTOR_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'array',
+    aliases: ['list_value', 'list_pack', 'array_value'],
+    usage: 'array(element, ...)',
+    description: 'An array of the elements; also `[element, ...]`.',
+    example: ['array(1, NULL, 3)', '[1, NULL, 3]'],
+    resolve: array(commonTypeOf),
+  },
+  {
+    name: 'named_struct',
+    usage: 'named_struct(name, value, ...)',
+    description: 'A struct with the given fields; also `{name: value, ...}`.',
+    example: ["named_struct('a', 1, 'b', 'x')", "{'a': 1, 'b': x}"],
+    resolve: namedStruct,
+  },
+  {
+    name: 'struct',
+    usage: 'struct(value, ...)',
+    description: 'A struct with the fields `col1`, `col2` and so on.',
+    example: ["struct(1, 'x')", "{'col1': 1, 'col2': x}"],
+    resolve: structConstructor((index) => `col${index + 1}`),
+  },
+];

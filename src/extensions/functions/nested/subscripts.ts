@@ -1,0 +1,97 @@
+import { Failure, SkepError } from '../../../core/common/errors.js';
+import type { Argument, ScalarFunction, ScalarOverload } from '../../../core/functions/definition.js';
+import { overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { arrayOf, BIGINT, isInteger, type SqlType, typeName, VARCHAR } from '../../../core/types/sql-type.js';
+import type { Value } from '../../../core/types/value.js';
+import { either, onArray } from '../common/resolvers.js';
+import { sliceText, type Window } from '../text/characters.js';
+import type { Elements } from './arrays.js';
+import { mapValue, mapValueAsArray, onMap } from './maps.js';
+
+export function structField(args: readonly Argument[]): ScalarOverload | undefined {
+  const type = args[0]?.type;
+  if (type?.id !== 'STRUCT' || args.length !== 2) return undefined;
+  const key = args[1].constant;
+  if (typeof key !== 'string' && !(typeof key === 'number' && isInteger(args[1].type))) {
+    throw new SkepError('ARGUMENT', 'A field of a struct is chosen by a constant name or position.');
+  }
+  const index =
+    typeof key === 'number' ? key - 1 : type.fields.findIndex(({ name }) => name.toLowerCase() === key.toLowerCase());
+  if (!type.fields[index]) throw new SkepError('NAME', `There is no field "${key}" in ${typeName(type)}.`);
+  return overload(typesOf(args), type.fields[index].type, (fields: Elements) => fields[index], { cost: 4 });
+}
+
+export function arrayElement(pick: (values: Elements, index: number) => Value | undefined): Resolve {
+  const scalar = (values: Elements, index: Exact) => pick(values, Number(index)) ?? null;
+  return onArray((element) => signature([arrayOf(element), BIGINT], element, scalar, { cost: 4 }));
+}
+
+export const elementFromOne = arrayElement((values, index) => (index < 0 ? values.at(index) : values[index - 1]));
+
+/** Both ends count from 1, or from the end if negative, and both are included. */
+function inclusiveWindow(first: Exact, last: Exact): Window {
+  return [Number(first) - Number(first > 0), last === -1 ? Infinity : Number(last) + Number(last < 0)];
+}
+
+function sliceArray(values: Elements, first: Exact, last: Exact, step: Exact = 1): Value | Failure {
+  if (step === 0) return new Failure('ARGUMENT', 'The step of a slice cannot be zero.');
+  const slice =
+    step > 0 ? values.slice(...inclusiveWindow(first, last)) : values.slice(...inclusiveWindow(last, first)).reverse();
+  return step === 1 ? slice : slice.filter((_, index) => index % Number(step) === 0);
+}
+
+const textSlice = (text: string, first: Exact, last = first) => sliceText(text, inclusiveWindow(first, last));
+
+export function size(returns: SqlType, ofNull: number | null): Resolve {
+  const scalar = (values: Elements | null) => values?.length ?? ofNull;
+  const resolverFor = (type: SqlType) => signature([type], returns, scalar, { handlesNulls: ofNull !== null, cost: 2 });
+  return either(
+    onArray((element) => resolverFor(arrayOf(element))),
+    onMap(resolverFor),
+  );
+}
+
+export const SUBSCRIPT_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: '[]',
+    aliases: ['array_extract', 'list_extract', 'list_element', 'struct_extract', 'map_extract_value'],
+    usage: 'value[index]',
+    description:
+      "An array's element or a text's character, counting from 1, or from the end if negative; a map's value; or a struct's field. A missing element or key gives NULL.",
+    example: ['[10, 20, 30][-1]', '30'],
+    resolve: either(elementFromOne, mapValue, structField, signature([VARCHAR, BIGINT], VARCHAR, textSlice)),
+  },
+  {
+    name: '[:]',
+    aliases: ['array_slice', 'list_slice'],
+    usage: 'value[first:last] or array_slice(value, first, last[, step])',
+    description: 'Part of an array or a text. Both ends are included, and count from 1, or from the end if negative.',
+    example: ['[10, 20, 30][2:3]', '[20, 30]'],
+    resolve: either(
+      signature([VARCHAR, BIGINT, BIGINT], VARCHAR, textSlice),
+      onArray((element, args) =>
+        signature([arrayOf(element), BIGINT, BIGINT, BIGINT], arrayOf(element), sliceArray, {
+          optional: 1,
+          canFail: args.length > 3,
+        }),
+      ),
+    ),
+  },
+  {
+    name: 'element_at',
+    aliases: ['map_extract'],
+    usage: 'element_at(array, index) or element_at(map, key)',
+    description: "An array's element, counting from 1. For a map, an array that holds the key's value or is empty.",
+    example: ["element_at(map('a', 1), 'a')", '[1]'],
+    resolve: either(elementFromOne, mapValueAsArray),
+  },
+  {
+    name: 'array_length',
+    aliases: ['size', 'cardinality'],
+    usage: 'array_length(value)',
+    description: 'The number of elements in an array or entries in a map.',
+    example: ['array_length([1, NULL])', '2'],
+    resolve: size(BIGINT, null),
+  },
+];

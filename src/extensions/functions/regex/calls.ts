@@ -1,0 +1,96 @@
+import { Failure } from '../../../core/common/errors.js';
+import type { Argument } from '../../../core/functions/definition.js';
+import { type Resolve, signature } from '../../../core/functions/signatures.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { arrayOf, BIGINT, BOOLEAN, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
+import type { Value } from '../../../core/types/value.js';
+import { rememberLast } from '../common/remember-last.js';
+import { lowerText } from '../text/characters.js';
+import { caseKernel } from '../text/kernels.js';
+import { type LikePattern, matchKernel } from '../text/like.js';
+import { compileRegex, type Regex } from './regex.js';
+
+export const TEXTS = arrayOf(VARCHAR);
+
+type Compile<Pattern> = (pattern: string, options: string) => Pattern | Failure;
+
+/** Compiles a constant pattern, so that a bad one is an error at once. Undefined if it may vary from row to row. */
+function constantPattern<Pattern>(
+  compile: Compile<Pattern>,
+  pattern: Argument,
+  options?: Argument,
+): Pattern | undefined {
+  const [source, letters] = [pattern.constant, options ? options.constant : ''];
+  if (typeof source !== 'string' || typeof letters !== 'string') return undefined;
+  const compiled = compile(source, letters);
+  if (compiled instanceof Failure) throw compiled.toError();
+  return compiled;
+}
+
+export function like(compile: Compile<LikePattern>, ignoreCase = false): Resolve {
+  return (args) => {
+    const patternFor = rememberLast(compile);
+    const resolved = signature(
+      [VARCHAR, VARCHAR, VARCHAR],
+      BOOLEAN,
+      (text: string, source: string, escapeCharacter?: string) => {
+        const pattern = patternFor(source, escapeCharacter);
+        return pattern instanceof Failure ? pattern : pattern.test(ignoreCase ? lowerText(text) : text);
+      },
+      {
+        optional: 1,
+        cost: ignoreCase ? 40 : 12,
+        kernel: (memory) => matchKernel(compile, ignoreCase ? caseKernel('lower', memory) : undefined),
+      },
+    )(args);
+    return resolved && { ...resolved, canFail: !constantPattern(patternFor, args[1], args[2]) };
+  };
+}
+
+export interface RegexShape {
+  /** The type of an argument between the pattern and the options. */
+  readonly extra?: SqlType;
+  readonly required?: number;
+  readonly compile?: Compile<Regex>;
+  readonly takesOptions?: boolean;
+  /** Whether the extra argument is sure not to make a row fail. */
+  readonly isSafe?: (regex: Regex, extra?: Argument) => boolean;
+}
+
+/** A function of `(text, pattern[, extra][, options])`. */
+export function regexCall<Extra>(
+  returns: SqlType,
+  logic: (regex: Regex, text: string, extra: Extra, options: string) => Value | Failure,
+  { extra, required = 2, compile = compileRegex, takesOptions = true, isSafe = () => true }: RegexShape = {},
+): Resolve {
+  const types = extra ? [VARCHAR, VARCHAR, extra, VARCHAR] : [VARCHAR, VARCHAR, VARCHAR];
+  return (args) => {
+    if (!takesOptions && args.length === types.length) return undefined;
+    const regexFor = rememberLast(compile);
+    const scalar = (text: string, pattern: string, third: Value, fourth?: string) => {
+      const options = ((extra ? fourth : third) ?? '') as string;
+      const regex = regexFor(pattern, options);
+      return regex instanceof Failure ? regex : logic(regex, text, third as Extra, options);
+    };
+    const cost = returns === BOOLEAN ? 150 : 600;
+    const resolved = signature(types, returns, scalar, { optional: types.length - required, cost })(args);
+    if (!resolved) return undefined;
+    const regex = constantPattern(regexFor, args[1], args[types.length - 1]);
+    return { ...resolved, canFail: !regex || !isSafe(regex, args[2]) };
+  };
+}
+
+export function noSuchGroup(regex: Regex, group: Exact): Failure | undefined {
+  if (group >= 0 && group <= regex.groupCount) return undefined;
+  return new Failure('ARGUMENT', `There is no group ${group} in a regular expression with ${regex.groupCount}.`);
+}
+
+export function withGroup(defaultGroup: number): RegexShape {
+  return {
+    extra: BIGINT,
+    isSafe(regex, argument) {
+      const group = argument ? argument.constant : defaultGroup;
+      return typeof group === 'number' && !noSuchGroup(regex, group);
+    },
+  };
+}
