@@ -11,7 +11,7 @@ import { PlainRows } from '../src/extensions/formats/csv/plain-rows.js';
 import { readCsv } from '../src/extensions/formats/csv/reader.js';
 import { Database } from '../src/node.js';
 
-/** Where the reader cuts its first piece. */
+/** Where the reader cuts its first block. */
 const FIRST_CUT = 256 * 1024;
 
 function fileOf(bytes: Uint8Array, blockLengths: readonly number[]) {

@@ -16,15 +16,15 @@ import {
 import { VectorWriter } from '../../../core/vector/writer.js';
 import type { Arena } from '../text/arena.js';
 import { losesDigits, ROUND_TRIP_DIGITS } from '../text/digits.js';
+import type { CellFormats } from './cell-formats.js';
+import { type CellParser, TEXT } from './cell-parser.js';
 import { leadingDigits } from './plain-cells.js';
-import { type Reading, TEXT } from './reading.js';
 import { copyCell, isQuoted } from './records.js';
 import { type Cells, isMissing, textAt } from './rows.js';
-import type { Spellings } from './spellings.js';
 
 export interface Converted {
   readonly vector: FlatVector;
-  /** The rows whose cells the reading does not take. They are NULL in the vector. */
+  /** The rows whose cells the parser rejects. They are NULL in the vector. */
   readonly misses: readonly number[];
   /** The first row with a number that lost digits. */
   readonly rounded?: number;
@@ -32,43 +32,43 @@ export interface Converted {
 
 const plainValues = new Scratch(Float64Array);
 
-/** The values of the plainest cells, and NaN for the others. The array is good until the next call. */
-export function readPlain(cells: Cells, reading: Reading): Float64Array {
+/** The values of the cells that the fast path takes, and NaN for the others. Valid until the next call. */
+export function readPlain(cells: Cells, parser: CellParser): Float64Array {
   const values = plainValues.take(cells.size).subarray(0, cells.size);
-  if (reading.readPlain) reading.readPlain(cells, values);
+  if (parser.readPlain) parser.readPlain(cells, values);
   else values.fill(Number.NaN);
   return values;
 }
 
-/** A cell's value, or undefined if the reading does not take it. */
-export function parseCell(cells: Cells, row: number, reading: Reading, spellings: Spellings): Value | undefined {
+/** A cell's value, or undefined if the parser rejects it. */
+export function parseCell(cells: Cells, row: number, parser: CellParser, formats: CellFormats): Value | undefined {
   if (cells.starts[row] === cells.ends[row]) return null;
   const text = textAt(cells, row).trim();
-  return spellings.isNull(text) ? null : reading.parse(text);
+  return formats.isNull(text) ? null : parser.parse(text);
 }
 
-/** The vector may use the cells' bytes and the arena. */
-export function convert(cells: Cells, reading: Reading, spellings: Spellings, arena: Arena): Converted {
-  if (reading === TEXT) return { vector: toText(cells, spellings, arena), misses: [] };
-  const values = readPlain(cells, reading);
-  // A null text such as -999 looks plain.
-  if (spellings.hasOwnNulls) markNullTexts(cells, spellings, (row) => values.fill(Number.NaN, row, row + 1));
+/** Converts a column's cells to a vector, which may point into their bytes and the arena. */
+export function convert(cells: Cells, parser: CellParser, formats: CellFormats, arena: Arena): Converted {
+  if (parser === TEXT) return { vector: toText(cells, formats, arena), misses: [] };
+  const values = readPlain(cells, parser);
+  // The fast path would read a NULL marker such as -999 as a number.
+  if (formats.hasOwnNulls) markNullTexts(cells, formats, (row) => values.fill(Number.NaN, row, row + 1));
   const others: number[] = [];
   const bound = surveyPlain(values, others);
-  if (reading.readPlain && others.every((row) => cells.starts[row] === cells.ends[row])) {
-    return { vector: plainVector(reading.type, values, bound, others, arena), misses: [] };
+  if (parser.readPlain && others.every((row) => cells.starts[row] === cells.ends[row])) {
+    return { vector: plainVector(parser.type, values, bound, others, arena), misses: [] };
   }
-  const writer = new VectorWriter(reading.type);
+  const writer = new VectorWriter(parser.type);
   writer.start(cells.size, bound);
-  if (reading.readPlain) writer.slots.set(values);
+  if (parser.readPlain) writer.slots.set(values);
 
   const misses: number[] = [];
   let rounded: number | undefined;
   for (const row of others) {
-    const value = parseCell(cells, row, reading, spellings);
+    const value = parseCell(cells, row, parser, formats);
     writer.set(row, value ?? null);
     if (value === undefined) misses.push(row);
-    else if (rounded === undefined && isRounded(cells, row, value, reading)) rounded = row;
+    else if (rounded === undefined && isRounded(cells, row, value, parser)) rounded = row;
   }
   return { vector: writer.finish(), misses, rounded };
 }
@@ -92,11 +92,11 @@ function plainVector(type: SqlType, values: Float64Array, bound: number, nullRow
   return numericVector(type, inLane(type, values, bound, arena), nulls, bound);
 }
 
-function isRounded(cells: Cells, row: number, value: Value, reading: Reading): boolean {
-  if (reading.type.id !== 'DOUBLE' || typeof value !== 'number') return false;
+function isRounded(cells: Cells, row: number, value: Value, parser: CellParser): boolean {
+  if (parser.type.id !== 'DOUBLE' || typeof value !== 'number') return false;
   if (leadingDigits(cells, row) <= ROUND_TRIP_DIGITS && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
   const text = textAt(cells, row).trim();
-  return losesDigits(reading.normalize?.(text) ?? text, value);
+  return losesDigits(parser.normalize?.(text) ?? text, value);
 }
 
 /** Gives the largest magnitude among the values, and moves the rows that have none to `others`. */
@@ -115,7 +115,7 @@ function surveyPlain(values: Float64Array, others: number[]): number {
   return bound;
 }
 
-function markNullTexts(cells: Cells, { nullTexts }: Spellings, mark: (row: number) => void): void {
+function markNullTexts(cells: Cells, { nullTexts }: CellFormats, mark: (row: number) => void): void {
   const { bytes, starts, ends, size } = cells;
   for (const text of nullTexts.map(encodeText)) {
     const { length } = text;
@@ -126,17 +126,17 @@ function markNullTexts(cells: Cells, { nullTexts }: Spellings, mark: (row: numbe
   }
 }
 
-function toText(cells: Cells, spellings: Spellings, arena: Arena): FlatVector {
+function toText(cells: Cells, formats: CellFormats, arena: Arena): FlatVector {
   const { bytes, starts, ends, size, dialect } = cells;
   let nulls: Nulls = null;
   const setNull = (row: number) => {
     nulls ??= new Uint8Array(size);
     nulls[row] = 1;
   };
-  markNullTexts(cells, spellings, (row) => {
+  markNullTexts(cells, formats, (row) => {
     if (!isQuoted(bytes, starts[row], dialect)) setNull(row);
   });
-  if (spellings.hasOwnNulls) for (let row = 0; row < size; row++) if (isMissing(cells, row)) setNull(row);
+  if (formats.hasOwnNulls) for (let row = 0; row < size; row++) if (isMissing(cells, row)) setNull(row);
   if (!cells.hasEscapes) return textVector(TEXT.type, bytes, arena.copyOf(starts), arena.copyOf(ends), nulls);
 
   let length = 0;

@@ -4,10 +4,10 @@ import { DATE, type SqlType, TIME, TIMESTAMP } from '../../../core/types/sql-typ
 import { dayOf, MICROS_PER_MINUTE, timeFromClock, timeOf, timestampOf } from '../../../core/types/timestamp.js';
 import { readTimestamp } from '../../functions/datetime/format-pattern.js';
 import { compile, STRFTIME } from '../../functions/datetime/notations.js';
+import type { CellParser } from './cell-parser.js';
 import { type PlainLoop, readDates, readTimestamps } from './plain-cells.js';
-import type { Reading } from './reading.js';
 
-/** What the named groups of a spelling matched. */
+/** What the named groups of a pattern matched. */
 type Parts = Partial<Record<string, string>>;
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
@@ -40,8 +40,13 @@ function valueOfParts(parts: Parts, type: SqlType) {
   return micros === undefined ? undefined : timestampOf(days, micros);
 }
 
-function spelt(type: SqlType, spellings: readonly string[], wider: Reading[] = [], readPlain?: PlainLoop): Reading {
-  const patterns = spellings.map((source) => new RegExp(`^${source}$`, 'i'));
+function patternParser(
+  type: SqlType,
+  sources: readonly string[],
+  wider: CellParser[] = [],
+  readPlain?: PlainLoop,
+): CellParser {
+  const patterns = sources.map((source) => new RegExp(`^${source}$`, 'i'));
   const parse = (text: string) => {
     for (const pattern of patterns) {
       const match = pattern.exec(text);
@@ -69,32 +74,32 @@ const UNAMBIGUOUS = [
   `${MONTH_NAME}\\.? ${ORDINAL_DAY},? ${YEAR}`,
 ];
 
-/** Dates spelt in some way, and the same with a time of day. */
+/** The parsers of one date format, without and with a time of day. */
 export interface DateStyle {
-  readonly date: Reading;
-  readonly timestamp: Reading;
+  readonly date: CellParser;
+  readonly timestamp: CellParser;
 }
 
-function dateStyle(spellings: readonly string[], wider: readonly DateStyle[] = []): DateStyle {
-  const withClock = spellings.map((source) => source + CLOCK);
+function dateStyle(sources: readonly string[], wider: readonly DateStyle[] = []): DateStyle {
+  const withClock = sources.map((source) => source + CLOCK);
   const widerTimestamps = wider.map((style) => style.timestamp);
-  const timestamp = spelt(TIMESTAMP, withClock, widerTimestamps, readTimestamps);
+  const timestamp = patternParser(TIMESTAMP, withClock, widerTimestamps, readTimestamps);
   const widerDates = [timestamp, ...widerTimestamps, ...wider.map((style) => style.date)];
-  return { date: spelt(DATE, spellings, widerDates, readDates), timestamp };
+  return { date: patternParser(DATE, sources, widerDates, readDates), timestamp };
 }
 
 export const DAY_FIRST = dateStyle([`${DAY}(?<mark>[-/.])${MONTH}\\k<mark>${YEAR}`, ...UNAMBIGUOUS]);
 export const MONTH_FIRST = dateStyle([`${MONTH}(?<mark>[-/.])${DAY}\\k<mark>${YEAR}`, ...UNAMBIGUOUS]);
-/** ISO 8601, and other spellings that begin with the year or name the month. */
+/** ISO 8601, and other formats that begin with the year or name the month. */
 export const PLAIN_DATES = dateStyle(UNAMBIGUOUS, [DAY_FIRST, MONTH_FIRST]);
 
 /** `12:30` could be a score or minutes and seconds, so a time of day needs its seconds. */
-export const TIME_OF_DAY = spelt(TIME, [`(?<hour>\\d\\d):(?<minute>\\d\\d)${SECONDS}`]);
+export const TIME_OF_DAY = patternParser(TIME, [`(?<hour>\\d\\d):(?<minute>\\d\\d)${SECONDS}`]);
 
 const FORMAT_RULES = { defaultYear: 1900, allowsTrailingText: false };
 
-/** The reading for formats such as `%d/%m/%Y`, of which a cell must fit one. */
-export function formattedDates(type: SqlType, formats: readonly string[]): Reading {
+/** The parser for formats such as `%d/%m/%Y`, of which a cell must fit one. */
+export function formattedDates(type: SqlType, formats: readonly string[]): CellParser {
   const layouts = formats.map((format) => {
     const layout = compile(STRFTIME, format, 'read');
     if (layout instanceof Failure) throw layout.toError();

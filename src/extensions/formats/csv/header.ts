@@ -1,6 +1,6 @@
 import { isNumber } from '../../../core/types/sql-type.js';
 import type { BadRow } from '../text/report.js';
-import type { Spellings } from './spellings.js';
+import type { CellFormats } from './cell-formats.js';
 
 /** One of a file's first records. */
 export interface SampleRecord {
@@ -21,18 +21,18 @@ const ROWS_COMPARED = 20;
 /** How far down a second heading is looked for. */
 const HEADING_ROWS = 5;
 
-function kindOf(cell: string | undefined, spellings: Spellings): Kind {
-  if (cell === undefined || spellings.isNull(cell)) return 'null';
+function kindOf(cell: string | undefined, formats: CellFormats): Kind {
+  if (cell === undefined || formats.isNull(cell)) return 'null';
   // Codes such as 007 are read as text, but they are no names.
   if (/^[-+]?\d+$/.test(cell)) return 'number';
-  const { type } = spellings.readingOf(cell);
+  const { type } = formats.parserFor(cell);
   if (type.id === 'VARCHAR') return 'text';
   return isNumber(type) ? 'number' : 'other';
 }
 
 /** The kind of most of a column's values. */
-function kindOfColumn(rows: readonly SampleRecord[], column: number, spellings: Spellings): Kind {
-  const kinds = rows.slice(0, ROWS_COMPARED).map(({ cells }) => kindOf(cells[column], spellings));
+function kindOfColumn(rows: readonly SampleRecord[], column: number, formats: CellFormats): Kind {
+  const kinds = rows.slice(0, ROWS_COMPARED).map(({ cells }) => kindOf(cells[column], formats));
   const filled = kinds.filter((kind) => kind !== 'null');
   if (filled.length === 0) return 'null';
   const isMost = (kind: Kind) => filled.filter((other) => other === kind).length * 2 > filled.length;
@@ -51,31 +51,33 @@ function namesYears([{ cells }, ...rows]: readonly SampleRecord[], kinds: readon
   return distinct > 1 && distinct === columns.length && columns.every((at) => isYear(cells[at]) && isAboveOthers(at));
 }
 
-/** The first record is a header if it holds only text, or has a cell unlike the numbers or dates beneath it. */
-export function hasHeader(table: readonly SampleRecord[], spellings: Spellings, names?: readonly string[]): boolean {
+/**
+ * Header detection: the first record is one if it is all text, or has a cell unlike the numbers or dates beneath it.
+ */
+export function hasHeader(table: readonly SampleRecord[], formats: CellFormats, names?: readonly string[]): boolean {
   const [{ cells }, ...rows] = table;
-  const kinds = cells.map((cell) => kindOf(cell, spellings));
+  const kinds = cells.map((cell) => kindOf(cell, formats));
   const isAllText = kinds.every((kind) => kind === 'text' || kind === 'null');
   if (isAllText && !names && cells.some((cell) => cell !== '')) return true;
   if (names?.every((name, column) => name.toLowerCase() === cells[column]?.toLowerCase())) return true;
   const standsOut = (kind: Kind, column: number) => {
-    const below = kind === 'null' ? kind : kindOfColumn(rows, column, spellings);
+    const below = kind === 'null' ? kind : kindOfColumn(rows, column, formats);
     return (below === 'number' || below === 'other') && below !== kind;
   };
   return kinds.some(standsOut) || namesYears(table, kinds);
 }
 
 /** A row of only text just below the header, with words where the rows beneath it have numbers or dates. */
-export function strayHeading(rows: readonly SampleRecord[], spellings: Spellings): SampleRecord | undefined {
+export function strayHeading(rows: readonly SampleRecord[], formats: CellFormats): SampleRecord | undefined {
   let heading: SampleRecord | undefined;
   for (const [index, row] of rows.slice(0, HEADING_ROWS).entries()) {
-    if (row.cells.some((cell) => !['text', 'null'].includes(kindOf(cell, spellings)))) break;
+    if (row.cells.some((cell) => !['text', 'null'].includes(kindOf(cell, formats)))) break;
     const below = rows.slice(index + 1, index + 1 + ROWS_COMPARED);
     const isAboveValues = (cell: string, column: number) =>
-      !spellings.isNull(cell) &&
+      !formats.isNull(cell) &&
       below.length > 1 &&
-      below.every(({ cells }) => kindOf(cells[column], spellings) !== 'text') &&
-      kindOfColumn(below, column, spellings) !== 'null';
+      below.every(({ cells }) => kindOf(cells[column], formats) !== 'text') &&
+      kindOfColumn(below, column, formats) !== 'null';
     if (row.cells.some(isAboveValues)) heading = row;
   }
   return heading;

@@ -1,10 +1,10 @@
 import { fitsType, MAX_SAFE, rangeOfType, toExact } from '../../../core/types/exact.js';
 import { parseValue } from '../../../core/types/parse.js';
 import { BIGINT, DOUBLE, isInteger, type SqlType } from '../../../core/types/sql-type.js';
+import type { CellParser } from './cell-parser.js';
 import { FLOATING, type PlainLoop, readFractions, readIntegers } from './plain-cells.js';
-import type { Reading } from './reading.js';
 
-type Normalize = NonNullable<Reading['normalize']>;
+type Normalize = NonNullable<CellParser['normalize']>;
 
 /** Spaces of three widths, and the apostrophes of Switzerland. */
 const NEUTRAL_GROUP_MARKS = " \u00a0\u202f\u2009'\u2019";
@@ -17,8 +17,8 @@ function anyOf(characters: string): string {
   return `[${characters.replace(/[\\\]^-]/g, '\\$&')}]`;
 }
 
-/** A leading zero or a plus sign marks a code or a telephone number, so neither is part of any spelling. */
-function spelling(decimalMark: string, groupMarks: string): Normalize {
+/** A leading zero or a plus sign marks a code or a telephone number, so no number format accepts them. */
+function normalizer(decimalMark: string, groupMarks: string): Normalize {
   const thousands = `[1-9]\\d{0,2}(?<group>${anyOf(groupMarks)})\\d{3}(?:\\k<group>\\d{3})*`;
   // India groups the digits above the thousands in pairs.
   const lakhs = groupMarks.includes(',') ? '|[1-9]\\d?(?:,\\d\\d)+,\\d{3}' : '';
@@ -59,37 +59,40 @@ function plainLoop(type: SqlType, decimalMark: string): PlainLoop | undefined {
   return (cells, values) => readIntegers(cells, values, limit);
 }
 
-function guessable(type: SqlType, decimalMark: string, groupMarks: string, wider: Reading[]): Reading {
-  const normalize = spelling(decimalMark, groupMarks);
+function inferableParser(type: SqlType, decimalMark: string, groupMarks: string, wider: CellParser[]): CellParser {
+  const normalize = normalizer(decimalMark, groupMarks);
   const convert = type === BIGINT ? toBigint : toDouble;
   const readPlain = plainLoop(type, decimalMark);
   return { type, parse: (text) => convert(normalize(text)), readPlain, wider, normalize, decimalMark };
 }
 
-/** The readings of numbers with one decimal mark. */
+/** The parsers of numbers with one decimal mark. */
 export interface NumberStyle {
   /** With no thousands separators. */
-  readonly plain: Reading;
-  readonly groupedWhole: Reading;
-  readonly grouped: Reading;
+  readonly plain: CellParser;
+  readonly groupedWhole: CellParser;
+  readonly grouped: CellParser;
 }
 
 export function numberStyle(decimalMark: string, thousands?: string): NumberStyle {
   const groupMarks = thousands ?? `${decimalMark === '.' ? ',' : '.'}${NEUTRAL_GROUP_MARKS}`;
-  const grouped = guessable(DOUBLE, decimalMark, groupMarks, []);
+  const grouped = inferableParser(DOUBLE, decimalMark, groupMarks, []);
   return {
-    plain: guessable(DOUBLE, decimalMark, '', [grouped]),
-    groupedWhole: guessable(BIGINT, decimalMark, groupMarks, [grouped]),
+    plain: inferableParser(DOUBLE, decimalMark, '', [grouped]),
+    groupedWhole: inferableParser(BIGINT, decimalMark, groupMarks, [grouped]),
     grouped,
   };
 }
 
-export function plainIntegers(wider: Reading[]): Reading {
-  return guessable(BIGINT, '.', '', wider);
+export function plainIntegers(wider: CellParser[]): CellParser {
+  return inferableParser(BIGINT, '.', '', wider);
 }
 
-/** Reads numbers that are spelt as in `like` to a type that the user named. It takes what CAST takes, but for rounding. */
-export function declaredNumbers(type: SqlType, like: Reading): Reading {
+/**
+ * Parses numbers in the format of `like` to a declared type. It accepts what CAST does, but does not round to an
+ * integer.
+ */
+export function declaredNumbers(type: SqlType, like: CellParser): CellParser {
   const { decimalMark = '.' } = like;
   const parse = (text: string) => {
     const unpadded = text.replace(/^(?:\+|(-))?0*(?=\d)/, '$1');

@@ -6,7 +6,7 @@ import { encodeText } from '../../../core/vector/utf8.js';
 import { encodingNamed } from '../text/encoding.js';
 import { NO_BYTE } from './records.js';
 
-/** What the user has said of a file. Whatever is undefined is guessed. */
+/** The options of `read_csv`. Whatever is undefined is sniffed or inferred. */
 export interface CsvOptions {
   readonly delimiter?: Uint8Array;
   readonly quote?: number;

@@ -1,6 +1,6 @@
 /**
- * Loops that read a column's cells straight from their bytes. Each takes only the plainest spelling of its type and
- * writes NaN for any other cell, which is then read from its text.
+ * Fast paths that parse a column's cells straight from their bytes. Each takes only the canonical form of its type and
+ * writes NaN for any other cell, which then goes through `CellParser.parse`.
  */
 import { daysFromCivil, daysInMonth } from '../../../core/types/calendar.js';
 import { MAX_SAFE } from '../../../core/types/exact.js';
@@ -161,7 +161,7 @@ function twoDigits(bytes: Uint8Array, at: number): number {
 const DATE_LENGTH = 'YYYY-MM-DD'.length;
 const TIMESTAMP_LENGTH = 'YYYY-MM-DD HH:MM:SS'.length;
 
-/** The calendar by `year * 12 + month`, filled in as months are met. */
+/** A lookup table by `year * 12 + month`, filled on demand. */
 const monthStarts = new Int32Array(10_000 * 12 + 1);
 const monthLengths = new Uint8Array(monthStarts.length);
 

@@ -1,17 +1,17 @@
 import type { Kernel } from '../io/wasm.js';
 import { CR, LF, NO_BYTE, type RecordCursor } from './records.js';
 import type { RowBuffers } from './row-buffers.js';
-import { FIRST_PLACE, rowSearch, STEP, WINDOW_BYTES } from './row-search.js';
+import { FIRST_OFFSET, rowSearch, STEP, WINDOW_BYTES } from './row-search.js';
 
-/** Below this, a piece is split sooner than the search is compiled. */
-const MIN_PIECE_BYTES = 16 * 1024;
-/** A search that finds fewer rows costs more than the cursor, which is then left ever more rows, up to a limit. */
+/** A smaller block is parsed in less time than the kernel takes to compile. */
+const MIN_BLOCK_BYTES = 16 * 1024;
+/** A search that finds fewer rows costs more than the cursor, so the fast path backs off exponentially. */
 const WORTHWHILE_ROWS = 3;
 const MAX_ROWS_LEFT = 64;
 
 /**
- * A short cut for the commonest rows, as `searchRows` defines them. It lists the separators of many rows at once, and
- * then looks only at the wanted cells. Every other row is left to the cursor.
+ * The SIMD fast path for plain rows, as `searchRows` defines them. It indexes the separators of many rows at once, and
+ * then visits only the projected cells. Every other row is left to the cursor.
  */
 export class PlainRows {
   private windowStart = 0;
@@ -26,11 +26,11 @@ export class PlainRows {
     private readonly limit: number,
   ) {}
 
-  /** For rows that end before `limit`, until the next pause. Undefined if the short cut does not apply. */
+  /** For rows that end before `limit`; valid until the scan yields. Undefined if the fast path does not apply. */
   static over(cursor: RecordCursor, width: number, limit: number): PlainRows | undefined {
     const { delimiter, spaced } = cursor.dialect;
     if (width < 2 || delimiter.length > 1 || delimiter[0] === LF || spaced) return undefined;
-    const search = cursor.piece.length < MIN_PIECE_BYTES ? null : rowSearch();
+    const search = cursor.block.length < MIN_BLOCK_BYTES ? null : rowSearch();
     return search ? new PlainRows(search, cursor, width, limit) : undefined;
   }
 
@@ -44,17 +44,17 @@ export class PlainRows {
     this.rowsToLeave = count < WORTHWHILE_ROWS ? Math.min(2 * this.rowsToLeave + 1, MAX_ROWS_LEFT) : 0;
     if (count === 0) return size;
 
-    for (let k = 0; k < wanted.length; k++) this.placeCells(wanted[k], count, buffers, k * buffers.capacity + size);
+    for (let k = 0; k < wanted.length; k++) this.locateCells(wanted[k], count, buffers, k * buffers.capacity + size);
     const { lines } = buffers;
     const { nextLine } = cursor;
     for (let row = 0; row < count; row++) lines[size + row] = nextLine + row;
     cursor.nextLine += count;
-    cursor.offset = this.windowStart + this.search.words[FIRST_PLACE + count * width - 1] + 1;
+    cursor.offset = this.windowStart + this.search.words[FIRST_OFFSET + count * width - 1] + 1;
     return size + count;
   }
 
   private moveWindow(): void {
-    const { bytes } = this.cursor.piece;
+    const { bytes } = this.cursor.block;
     // Shared memory is copied a byte at a time unless both sides are aligned.
     this.windowStart = this.cursor.offset & ~7;
     this.windowEnd = Math.min(this.limit, this.windowStart + WINDOW_BYTES);
@@ -68,20 +68,20 @@ export class PlainRows {
     const { delimiter, quote, escape: escapeByte } = this.cursor.dialect;
     const from = this.cursor.offset - windowStart;
     // As if a separator stood before the first cell.
-    search.words[FIRST_PLACE - 1] = from - 1;
+    search.words[FIRST_OFFSET - 1] = from - 1;
     const takesQuotes = escapeByte === quote || escapeByte === NO_BYTE;
     return search.run(from, this.windowEnd - windowStart, this.width, delimiter[0], quote, Number(takesQuotes));
   }
 
-  private placeCells(column: number, count: number, { starts, ends }: RowBuffers, firstSlot: number): void {
+  private locateCells(column: number, count: number, { starts, ends }: RowBuffers, firstSlot: number): void {
     const { width, windowStart } = this;
     const { bytes, words } = this.search;
     const { quote } = this.cursor.dialect;
     const isLast = column === width - 1;
     const endSlot = firstSlot + count;
-    for (let slot = firstSlot, place = FIRST_PLACE + column; slot < endSlot; slot++, place += width) {
-      const start = words[place - 1] + 1;
-      let end = words[place];
+    for (let slot = firstSlot, word = FIRST_OFFSET + column; slot < endSlot; slot++, word += width) {
+      const start = words[word - 1] + 1;
+      let end = words[word];
       if (isLast && bytes[end - 1] === CR) end--;
       const quotes = bytes[start] === quote ? 1 : 0;
       starts[slot] = windowStart + start + quotes;

@@ -1,42 +1,43 @@
 import type { InputFile, ReadContext, Reader } from '../../../core/catalog/file-format.js';
 import type { Work } from '../../../core/common/work.js';
 import { Report } from '../text/report.js';
+import { BlockReader } from './blocks.js';
+import { CellFormats } from './cell-formats.js';
 import { type CsvOptions, parseOptions } from './options.js';
-import { PieceReader } from './pieces.js';
 import { Sniffer, type TableShape } from './sniff.js';
 import { CsvSource } from './source.js';
-import { Spellings } from './spellings.js';
 
 /** Reads as much of the file's beginning as it takes to see a header and a row. */
-function* findShape(
+function* sniffFile(
   file: InputFile,
   options: CsvOptions,
-  spellings: Spellings,
+  formats: CellFormats,
   context: ReadContext,
 ): Work<TableShape> {
   const report = new Report(file.name, options.ignoreErrors, (message) => context.warn(message));
-  const pieces = new PieceReader(file, options.encoding, context.memory, report);
+  const blocks = new BlockReader(file, options.encoding, context.memory, report);
   try {
-    let piece = yield* pieces.first(options.skip ?? 0);
+    let block = yield* blocks.first(options.skip ?? 0);
     for (;;) {
-      const shape = new Sniffer(piece, options, spellings, report).sniff();
+      const shape = new Sniffer(block, options, formats, report).sniff();
       if (shape) return shape;
-      piece = yield* pieces.next({ offset: 0, nextLine: piece.line });
+      block = yield* blocks.next({ offset: 0, nextLine: block.line });
     }
   } finally {
-    pieces.close();
+    blocks.close();
   }
 }
 
 /**
- * Opens a CSV or TSV file. Its bytes become pieces of UTF-8 (pieces.ts), a piece becomes the places of its cells
- * (records.ts, rows.ts), and each wanted column is converted in a loop of its own (convert.ts).
+ * Opens a CSV or TSV file: sniffs its dialect and header (sniff.ts) and infers its types from a sample (type-
+ * inference.ts). A scan reads blocks of UTF-8 (blocks.ts), finds the offsets of their cells (records.ts, rows.ts) and
+ * converts each projected column in a loop of its own (convert.ts), on worker threads if it can (errand.ts).
  */
 export const readCsv: Reader = function* (file, given, context) {
   const options = parseOptions(given, context);
-  const spellings = new Spellings(options);
-  const { layout, names } = yield* findShape(file, options, spellings, context);
-  const source = new CsvSource(file, options, spellings, layout, names, context.memory);
+  const formats = new CellFormats(options);
+  const { layout, names } = yield* sniffFile(file, options, formats, context);
+  const source = new CsvSource(file, options, formats, layout, names, context.memory);
   yield* source.sample();
   return source;
 };

@@ -15,9 +15,9 @@ export interface Dialect {
   readonly spaced: boolean;
 }
 
-/** A stretch of a file as valid UTF-8, beginning at the start of a record. */
-export interface Piece {
-  /** `length` bytes of text and then `PADDING` line feeds, which stop every search without a test for the end. */
+/** A part of a file as valid UTF-8, beginning at the start of a record. */
+export interface Block {
+  /** `length` bytes of text and then `PADDING` line feeds, as sentinels that spare each search a bounds check. */
   readonly bytes: Uint8Array;
   readonly length: number;
   /** The number of its first line in the file. */
@@ -49,7 +49,7 @@ function findSeparator(view: DataView, from: number, delimiters: number): number
   }
 }
 
-/** Steps through the records of a piece, finding where their cells lie. It copies nothing and changes no byte. */
+/** The CSV tokenizer: finds the offsets of each record's cells in a block. It copies nothing and changes no byte. */
 export class RecordCursor {
   /** The cells of the current record, without their quotes. Cells past the arrays' length are only counted. */
   readonly starts: Int32Array;
@@ -68,21 +68,21 @@ export class RecordCursor {
   private quotedBreaks = 0;
 
   constructor(
-    readonly piece: Piece,
+    readonly block: Block,
     readonly dialect: Dialect,
     maxCells: number,
   ) {
     this.starts = new Int32Array(maxCells);
     this.ends = new Int32Array(maxCells);
-    this.line = piece.line;
-    this.nextLine = piece.line;
-    this.view = new DataView(piece.bytes.buffer, piece.bytes.byteOffset, piece.bytes.length);
+    this.line = block.line;
+    this.nextLine = block.line;
+    this.view = new DataView(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
   }
 
-  /** Moves to the next record. False if the piece holds no further one in full. */
+  /** Moves to the next record. False if the block holds no further one in full. */
   next(): boolean {
     const { view, starts, ends } = this;
-    const { bytes, length, isLast } = this.piece;
+    const { bytes, length, isLast } = this.block;
     const { delimiter, quote, spaced } = this.dialect;
     const first = delimiter[0];
     const delimiters = Math.imul(first, EACH_BYTE);
@@ -125,27 +125,29 @@ export class RecordCursor {
 
   /** The current record is a line with nothing on it but spaces. */
   isBlank(): boolean {
-    if (this.count > 1 || isQuoted(this.piece.bytes, this.starts[0], this.dialect)) return false;
-    return this.piece.bytes.subarray(this.starts[0], this.ends[0]).every((byte) => byte === SPACE);
+    if (this.count > 1 || isQuoted(this.block.bytes, this.starts[0], this.dialect)) return false;
+    return this.block.bytes.subarray(this.starts[0], this.ends[0]).every((byte) => byte === SPACE);
   }
 
-  /** Makes the next record begin on the second line of the current one, or of the piece if there is none. */
+  /** Makes the next record begin on the second line of the current one, or of the block if there is none. */
   resumeBelowFirstLine(): void {
     let at = this.recordStart;
-    while (!endsLine(this.piece.bytes, at)) at++;
-    this.offset = Math.min(at + 1, this.piece.length);
+    while (!endsLine(this.block.bytes, at)) at++;
+    this.offset = Math.min(at + 1, this.block.length);
     this.nextLine = this.line + 1;
   }
 
   private isDelimiter(at: number): boolean {
     const { delimiter } = this.dialect;
-    for (let i = 0; i < delimiter.length; i++) if (this.piece.bytes[at + i] !== delimiter[i]) return false;
+    for (let i = 0; i < delimiter.length; i++) if (this.block.bytes[at + i] !== delimiter[i]) return false;
     return true;
   }
 
-  /** Reads a cell from its opening quote and gives the place of the separator after it, or `open` if it is plain. */
+  /**
+   * Reads a cell from its opening quote and gives the offset of the separator after it, or `open` if it is unquoted.
+   */
   private readQuoted(open: number, cell: number): number {
-    const { bytes, length } = this.piece;
+    const { bytes, length } = this.block;
     const { delimiter, quote, escape: escapeByte } = this.dialect;
     let close = open + 1;
     let breaks = 0;
@@ -164,8 +166,8 @@ export class RecordCursor {
     let after = close + 1;
     while (bytes[after] === SPACE && delimiter[0] !== SPACE) after++;
     if (bytes[after] !== LF && bytes[after] !== CR && !this.isDelimiter(after)) {
-      // The padding may be hiding the rest of a delimiter, so a verdict must wait for the next piece.
-      if (!this.piece.isLast && after + delimiter.length > length) return length;
+      // The block may end inside a delimiter, so the record waits for the next block.
+      if (!this.block.isLast && after + delimiter.length > length) return length;
       const isBroken = breaks > 0 || bytes.subarray(open, close).includes(delimiter[0]);
       this.fault = isBroken ? 'broken' : (this.fault ?? 'stray');
       return open;

@@ -4,7 +4,7 @@ import { CHUNK_SIZE } from '../../../core/vector/batch.js';
 const CELLS_PER_RUN = 256 * 1024;
 const MIN_ROWS_PER_RUN = 64;
 
-/** Room for the places of a run's cells, column after column. */
+/** The start and end offsets of a run's cells, column after column. */
 export class RowBuffers {
   readonly capacity: number;
   readonly starts: Int32Array;

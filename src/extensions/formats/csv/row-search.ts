@@ -1,4 +1,4 @@
-/** Finds where the cells of plain rows end, 64 bytes at a step. Each kind of byte becomes a mask with a bit for each. */
+/** A structural index of plain rows by SIMD, 64 bytes at a step. Each class of byte becomes a bitmask. */
 import {
   type Code,
   type Definition,
@@ -16,14 +16,14 @@ import {
 } from '../io/wasm.js';
 import { CR, LF } from './records.js';
 
-/** The most bytes that one search covers. They and their places stay in the processor's cache. */
+/** The most bytes that one search covers. They and their index stay in the CPU cache. */
 export const WINDOW_BYTES = 32 * 1024;
 /** So many zero bytes must follow the window. */
 export const STEP = 64;
-/** The word of the kernel's memory where the list of places starts. The window comes before it. */
-export const FIRST_PLACE = (WINDOW_BYTES + 2 * STEP) / 4;
-/** Places are listed this many at a time, needed or not, as a loop of varying length would be mispredicted. */
-const PLACES_AT_ONCE = 12;
+/** The word of the kernel's memory where the list of offsets starts. The window comes before it. */
+export const FIRST_OFFSET = (WINDOW_BYTES + 2 * STEP) / 4;
+/** Offsets are listed this many at a time, needed or not, as a loop of varying length would be mispredicted. */
+const OFFSETS_AT_ONCE = 12;
 
 const any = (...masks: Code[]): Code => masks.reduce((left, right) => i64.or(left, right));
 const without = (mask: Code, removed: Code): Code => i64.and(mask, i64.xor(removed, i64.const(-1)));
@@ -38,9 +38,9 @@ function following(mask: Code, before: Code): Code {
 }
 
 /**
- * From the row that starts at `at`, lists the place after each cell, and gives the number of rows before the first that is
- * not plain or not whole. A plain row has `width` cells and ends in LF or CRLF. Its quotes, if `takesQuotes` is 1, enclose
- * whole cells that hold no quote and no line break.
+ * From the row that starts at `at`, lists the end offset of each cell, and gives the number of rows before the first
+ * that is not plain or not whole. A plain row has `width` cells and ends in LF or CRLF. Its quotes, if `takesQuotes` is
+ * 1, enclose whole cells that hold no quote and no line break.
  */
 const searchRows: Definition = (variables) => {
   const [at, end, width, delimiter, quote, takesQuotes] = variables.parameters;
@@ -57,7 +57,7 @@ const searchRows: Definition = (variables) => {
     set(quotes, maskOf(allQuotes)),
     set(feeds, maskOf(allFeeds)),
     set(returns, maskOf(allReturns)),
-    // A byte is quoted if the quotes up to it are odd in number.
+    // Prefix XOR: a byte is quoted if the quotes up to it are odd in number.
     set(quoted, quotes),
     ...[1, 2, 4, 8, 16, 32].map((shift) => set(quoted, i64.xor(quoted, i64.shl(quoted, i64.const(shift))))),
     set(quoted, i64.xor(quoted, i64.shr_s(quotedBefore, i64.const(STEP - 1)))),
@@ -74,14 +74,17 @@ const searchRows: Definition = (variables) => {
       i64.and(quotes, lessOne(i64.extend_i32_u(takesQuotes))),
     ),
   );
-  const listPlace = (index: number): Code[] => [
+  const listOffset = (index: number): Code[] => [
     i32.store(4 * index, out, i32.add(at, i32.wrap_i64(i64.ctz(left)))),
     dropLowest(left),
   ];
   const listSeparators = [
     set(out, listEnd),
     set(left, separators),
-    doWhile([...[...Array(PLACES_AT_ONCE).keys()].flatMap(listPlace), increase(out, 4 * PLACES_AT_ONCE)], isSome(left)),
+    doWhile(
+      [...[...Array(OFFSETS_AT_ONCE).keys()].flatMap(listOffset), increase(out, 4 * OFFSETS_AT_ONCE)],
+      isSome(left),
+    ),
   ];
   const separatorsToFeed = i64.and(separators, i64.xor(feeds, lessOne(feeds)));
   const countRows = [
@@ -100,7 +103,7 @@ const searchRows: Definition = (variables) => {
     set(allFeeds, i8x16.splat(i32.const(LF))),
     set(allReturns, i8x16.splat(i32.const(CR))),
     set(rowBytes, i32.shl(width, i32.const(2))),
-    set(listEnd, i32.const(4 * FIRST_PLACE)),
+    set(listEnd, i32.const(4 * FIRST_OFFSET)),
     set(rowEnd, listEnd),
     set(separatorsBefore, i64.const(-1)),
     whileLoop(
@@ -121,4 +124,4 @@ const searchRows: Definition = (variables) => {
   ];
 };
 
-export const rowSearch = lazyKernel(searchRows, 4 * (FIRST_PLACE + WINDOW_BYTES + 2 * STEP));
+export const rowSearch = lazyKernel(searchRows, 4 * (FIRST_OFFSET + WINDOW_BYTES + 2 * STEP));

@@ -1,7 +1,7 @@
 import { decodeText } from '../../../core/vector/utf8.js';
 import { type BadRow, excerpt, type Notice } from '../text/report.js';
 import { PlainRows } from './plain-rows.js';
-import { CR, copyCell, type Dialect, isQuoted, LF, type Piece, RecordCursor, SPACE } from './records.js';
+import { type Block, CR, copyCell, type Dialect, isQuoted, LF, RecordCursor, SPACE } from './records.js';
 import type { RowBuffers } from './row-buffers.js';
 
 /** How the records of a file make a table. */
@@ -47,13 +47,13 @@ export function textAt({ bytes, starts, ends, dialect }: Cells, row: number): st
   return cellText(bytes, starts[row], ends[row], dialect);
 }
 
-/** The cells that a short row lacks are empty ones at the end of the piece's padding, where no real cell lies. */
-function missingPlace(bytes: Uint8Array): number {
+/** The cells that a short row lacks are empty ones at the end of the block's padding, where no real cell lies. */
+function missingOffset(bytes: Uint8Array): number {
   return bytes.length - 1;
 }
 
 export function isMissing({ bytes, starts }: Cells, row: number): boolean {
-  return starts[row] === missingPlace(bytes);
+  return starts[row] === missingOffset(bytes);
 }
 
 const QUOTE_REMEDY = "Set escape, or quote = '' if quotes are plain text";
@@ -67,25 +67,25 @@ export function quoteProblem({ fault, line }: RecordCursor): BadRow | undefined 
   return { line, problem: QUOTE_PROBLEMS[fault], remedy: QUOTE_REMEDY };
 }
 
-/** Cuts one piece into runs of rows. What it finds depends on its arguments alone. */
+/** Cuts one block into runs of rows. What it finds depends on its arguments alone. */
 export class RowSplitter {
   readonly cursor: RecordCursor;
-  /** From here on the piece holds only delimiters and line breaks. */
+  /** From here on the block holds only delimiters and line breaks. */
   private fillerStart: number;
   private notices: Notice[] = [];
   private badRows: BadRow[] = [];
 
   constructor(
-    piece: Piece,
+    block: Block,
     private readonly layout: Layout,
     private readonly wanted: Int32Array,
     private readonly buffers: RowBuffers,
   ) {
-    this.cursor = new RecordCursor(piece, layout.dialect, layout.width + layout.spareCells);
-    this.fillerStart = layout.skipsEmptyRows === undefined ? startOfFiller(piece, layout) : piece.length;
+    this.cursor = new RecordCursor(block, layout.dialect, layout.width + layout.spareCells);
+    this.fillerStart = layout.skipsEmptyRows === undefined ? startOfFiller(block, layout) : block.length;
   }
 
-  /** The next run, which is short of the buffers' capacity when the piece has no more rows in full. */
+  /** The next run, which is short of the buffers' capacity when the block has no more rows in full. */
   next(): Rows {
     const { cursor, wanted } = this;
     const { width, dialect, skipsEmptyRows } = this.layout;
@@ -96,14 +96,14 @@ export class RowSplitter {
     let hasEscapes = false;
     let size = 0;
     // The last row goes through the cursor, which knows a whole line break from half of one.
-    const limit = Math.min(this.fillerStart, cursor.piece.length - 2);
+    const limit = Math.min(this.fillerStart, cursor.block.length - 2);
     const plainRows = skipsEmptyRows ? undefined : PlainRows.over(cursor, width, limit);
     for (;;) {
       if (plainRows) size = plainRows.take(wanted, this.buffers, size);
       if (size === capacity) break;
       if (cursor.offset >= this.fillerStart && this.stopsAtFiller()) break;
       if (!cursor.next()) break;
-      if ((cursor.count !== width || cursor.fault !== undefined) && !this.mend()) continue;
+      if ((cursor.count !== width || cursor.fault !== undefined) && !this.repair()) continue;
       if (skipsEmptyRows === true && this.isEmptyRow()) continue;
       for (let k = 0, slot = size; k < wanted.length; k++, slot += capacity) {
         starts[slot] = cellStarts[wanted[k]];
@@ -112,8 +112,8 @@ export class RowSplitter {
       hasEscapes ||= cursor.hasEscapes;
       lines[size++] = cursor.line;
     }
-    if (size > 0 && cursor.offset >= this.fillerStart && cursor.piece.isLast) this.noteTotals();
-    const { bytes } = cursor.piece;
+    if (size > 0 && cursor.offset >= this.fillerStart && cursor.block.isLast) this.noteTotals();
+    const { bytes } = cursor.block;
     const columns = Array.from(wanted, (_, k): Cells => {
       const [from, to] = [k * capacity, k * capacity + size];
       return {
@@ -132,34 +132,34 @@ export class RowSplitter {
   /** Spreadsheets leave rows of bare delimiters below a table. Whether these are such rows shows at the file's end. */
   private stopsAtFiller(): boolean {
     const { cursor } = this;
-    const { piece, offset, nextLine: line } = cursor;
-    if (!piece.isLast) return true;
-    const ahead = new RecordCursor(piece, cursor.dialect, 1);
+    const { block, offset, nextLine: line } = cursor;
+    if (!block.isLast) return true;
+    const ahead = new RecordCursor(block, cursor.dialect, 1);
     ahead.offset = offset;
     let rows = 0;
     while (rows < 2 && ahead.next()) if (this.layout.width === 1 || !ahead.isBlank()) rows++;
     if (rows === 1) {
-      this.fillerStart = piece.length;
+      this.fillerStart = block.length;
       return false;
     }
     if (rows > 1) {
       const message = 'the empty rows from here to the end were skipped. skip_empty_rows = false keeps them as NULLs.';
       this.notices.push({ topic: 'empty rows', line, message });
     }
-    cursor.offset = piece.length;
+    cursor.offset = block.length;
     return true;
   }
 
   private isEmptyRow(from = 0): boolean {
-    const { starts, ends, count, piece, dialect } = this.cursor;
+    const { starts, ends, count, block, dialect } = this.cursor;
     for (let cell = from; cell < Math.min(count, starts.length); cell++) {
-      if (starts[cell] !== ends[cell] || (from === 0 && isQuoted(piece.bytes, starts[cell], dialect))) return false;
+      if (starts[cell] !== ends[cell] || (from === 0 && isQuoted(block.bytes, starts[cell], dialect))) return false;
     }
     return true;
   }
 
-  /** Makes a row of a record that is out of the ordinary. False if it gives none. */
-  private mend(): boolean {
+  /** Makes a row of a record that is ragged or badly quoted. False if it gives none. */
+  private repair(): boolean {
     const { cursor } = this;
     const { count, line } = cursor;
     const { width, spareCells, padsShortRows } = this.layout;
@@ -181,7 +181,7 @@ export class RowSplitter {
       return false;
     }
     this.noteOnce('short row', `${problem}. Short rows are padded with NULL.`);
-    const missing = missingPlace(cursor.piece.bytes);
+    const missing = missingOffset(cursor.block.bytes);
     cursor.starts.fill(missing, count);
     cursor.ends.fill(missing, count);
     return true;
@@ -193,16 +193,16 @@ export class RowSplitter {
   }
 
   private noteTotals(): void {
-    const { piece, starts, ends, dialect, line } = this.cursor;
+    const { block, starts, ends, dialect, line } = this.cursor;
     if (this.layout.width === 1 || line === this.layout.skippedLines + 1) return;
-    const label = cellText(piece.bytes, starts[0], ends[0], dialect).trim();
+    const label = cellText(block.bytes, starts[0], ends[0], dialect).trim();
     if (!/^(grand )?totals?:?$/i.test(label)) return;
     const message = `the last row begins with ${excerpt(label)} and was read as data. If it holds totals, filter it out.`;
     this.noteOnce('totals', message);
   }
 }
 
-function startOfFiller({ bytes, length }: Piece, { dialect, width }: Layout): number {
+function startOfFiller({ bytes, length }: Block, { dialect, width }: Layout): number {
   const filler = width === 1 ? [LF, CR] : [LF, CR, SPACE, ...dialect.delimiter];
   let start = length;
   while (start > 0 && filler.includes(bytes[start - 1])) start--;

@@ -1,12 +1,12 @@
 import { LIMITS } from '../../../core/common/limits.js';
 import { decodeText, encodeText } from '../../../core/vector/utf8.js';
 import { excerpt, lineError, type Report } from '../text/report.js';
+import type { CellFormats } from './cell-formats.js';
+import { TEXT } from './cell-parser.js';
 import { columnNames, hasHeader, type SampleRecord, strayHeading } from './header.js';
 import { type CsvOptions, toDelimiter } from './options.js';
-import { TEXT } from './reading.js';
-import { type Dialect, isQuoted, NO_BYTE, type Piece, RecordCursor, SPACE } from './records.js';
+import { type Block, type Dialect, isQuoted, NO_BYTE, RecordCursor, SPACE } from './records.js';
 import { cellText, type Layout, quoteProblem } from './rows.js';
-import type { Spellings } from './spellings.js';
 
 const DELIMITERS = [',', '\t', ';', '|'].map(encodeText);
 const [COMMA, TAB] = DELIMITERS;
@@ -41,26 +41,26 @@ function share<Item>(items: readonly Item[], test: (item: Item) => boolean): num
   return items.filter(test).length / Math.max(1, items.length);
 }
 
-/** Guesses a file's dialect, title and header from its first piece. */
+/** Sniffs a file's dialect, title lines and header from its first block. */
 export class Sniffer {
   constructor(
-    private readonly piece: Piece,
+    private readonly block: Block,
     private readonly options: CsvOptions,
-    private readonly spellings: Spellings,
+    private readonly formats: CellFormats,
     private readonly report: Report,
   ) {}
 
-  /** Undefined if the piece is too short to tell. */
+  /** Undefined if the block is too short to tell. */
   sniff(): TableShape | undefined {
-    const { options, piece, report } = this;
+    const { options, block, report } = this;
     const { dialect, records, titles } = this.bestSample();
-    const needed = piece.length < MAX_SAMPLE_BYTES ? titles + 2 : 1;
-    if (!piece.isLast && records.length < needed) return undefined;
+    const needed = block.length < MAX_SAMPLE_BYTES ? titles + 2 : 1;
+    if (!block.isLast && records.length < needed) return undefined;
     const table = records.slice(titles);
     const [first] = table;
-    const header = first && (options.header ?? hasHeader(table, this.spellings, options.names)) ? first : undefined;
+    const header = first && (options.header ?? hasHeader(table, this.formats, options.names)) ? first : undefined;
     if (header?.fault) throw lineError(report.file, header.line, `${header.fault.problem}. ${header.fault.remedy}.`);
-    if (!first && !options.names) throw lineError(report.file, piece.line, 'the file is empty: it has no columns.');
+    if (!first && !options.names) throw lineError(report.file, block.line, 'the file is empty: it has no columns.');
 
     const rows = header ? table.slice(1) : table;
     const { width, spareCells } = this.measure(header, rows);
@@ -68,14 +68,14 @@ export class Sniffer {
       throw lineError(report.file, first?.line ?? 1, `a table may have at most ${LIMITS.columns} columns.`, 'LIMIT');
     }
     this.noteTitle(records.slice(0, titles));
-    const heading = header && strayHeading(rows, this.spellings);
+    const heading = header && strayHeading(rows, this.formats);
     if (heading) {
       const remedy = `If the names are on this line, set skip = ${heading.line - 1}; else set skip = ${heading.nextLine - 1}, header = false and names.`;
       const message = `the row looks like a heading, and was read as data. ${remedy}`;
       report.notice({ topic: 'heading', line: heading.line, message });
     }
     const firstLine =
-      header?.nextLine ?? (titles > 0 ? first.line : piece.line + Number(this.separatorLine() !== undefined));
+      header?.nextLine ?? (titles > 0 ? first.line : block.line + Number(this.separatorLine() !== undefined));
     const { padsShortRows, skipsEmptyRows } = options;
     return {
       layout: { dialect, skippedLines: firstLine - 1, width, spareCells, padsShortRows, skipsEmptyRows },
@@ -85,7 +85,7 @@ export class Sniffer {
 
   /** The delimiter that a first line such as `sep=;` names. */
   private separatorLine(): Uint8Array | undefined {
-    const { bytes } = this.piece;
+    const { bytes } = this.block;
     const match = /^("?)sep=(\\t|[^\r\n])\1[,;\t]*[\r\n]/i.exec(decodeText(bytes, 0, Math.min(bytes.length, 256)));
     return match ? toDelimiter(match[2]) : undefined;
   }
@@ -94,7 +94,7 @@ export class Sniffer {
     const given = this.options.delimiter ?? this.separatorLine();
     if (given) return this.sampleWith(given);
     const usual = /\.(tsv|tab)(\.\w+)?$/i.test(this.report.file) ? TAB : COMMA;
-    const others = DELIMITERS.filter((delimiter) => delimiter !== usual && this.piece.bytes.includes(delimiter[0]));
+    const others = DELIMITERS.filter((delimiter) => delimiter !== usual && this.block.bytes.includes(delimiter[0]));
     let best = this.sampleWith(usual);
     for (const delimiter of others) {
       const sample = this.sampleWith(delimiter);
@@ -112,7 +112,7 @@ export class Sniffer {
     const evenness = (of: Sample) => share(of.records, ({ count, isSound }) => isSound && count === widthOf(of));
     const typed = ({ records, titles }: Sample) => {
       const cells = records.slice(titles, titles + 10).flatMap((record) => record.cells.slice(0, 50));
-      return share(cells, (cell) => this.spellings.readingOf(cell) !== TEXT);
+      return share(cells, (cell) => this.formats.parserFor(cell) !== TEXT);
     };
     return (evenness(sample) - evenness(other) || typed(sample) - typed(other) || widthOf(sample) - widthOf(other)) > 0;
   }
@@ -129,8 +129,8 @@ export class Sniffer {
   }
 
   private read(dialect: Dialect): Sample {
-    const { bytes, length } = this.piece;
-    const cursor = new RecordCursor(this.piece, dialect, Math.min(length, LIMITS.columns) + 1);
+    const { bytes, length } = this.block;
+    const cursor = new RecordCursor(this.block, dialect, Math.min(length, LIMITS.columns) + 1);
     if (this.separatorLine()) cursor.resumeBelowFirstLine();
     const records: SampleRecord[] = [];
     const spaces = { after: 0, lacking: 0 };
@@ -161,7 +161,7 @@ export class Sniffer {
     // `,value` is the header of an unnamed index and one column.
     const isIndexHeader = last.count === 2 && last.cells[0] === '' && last.cells[1] !== '';
     const isMainPart = below.length > 0 ? titles <= below.length + 3 : last.count > 1 && titles === 2;
-    const isAboveHeader = isMainPart && !isIndexHeader && hasHeader([next, ...below], this.spellings);
+    const isAboveHeader = isMainPart && !isIndexHeader && hasHeader([next, ...below], this.formats);
     return isSetApart || isAboveHeader ? titles : 0;
   }
 

@@ -15,33 +15,33 @@ import { compact } from '../../../core/vector/builder.js';
 import { allRows } from '../../../core/vector/selection.js';
 import { Arena } from '../text/arena.js';
 import { atLine, type BadRow, excerpt, lineError, Report } from '../text/report.js';
+import { BlockReader, type Offset } from './blocks.js';
+import type { CellFormats } from './cell-formats.js';
+import { TEXT } from './cell-parser.js';
 import { convert } from './convert.js';
-import { readWithHelpers } from './errand.js';
-import { Evidence, type Habits, type Verdict } from './evidence.js';
+import { parseInParallel } from './errand.js';
 import type { CsvOptions } from './options.js';
-import { PieceReader, type Place } from './pieces.js';
-import { TEXT } from './reading.js';
 import { RowBuffers } from './row-buffers.js';
 import { type Layout, RowSplitter, type Rows, textAt } from './rows.js';
-import type { Spellings } from './spellings.js';
+import { type InferredType, type LocaleHints, TypeCandidates } from './type-inference.js';
 
 interface Column {
   readonly name: string;
   /** The type that the user gave it. */
   readonly declared: SqlType | undefined;
-  readonly evidence: Evidence;
-  verdict: Verdict;
+  readonly candidates: TypeCandidates;
+  inferred: InferredType;
 }
 
 /** A run of rows and how far into the file it reaches. */
 interface Run extends Rows {
   readonly bytesRead: number;
-  readonly endsPiece: boolean;
+  readonly endsBlock: boolean;
   readonly endsFile: boolean;
 }
 
-/** Between two pieces, reads on in some other way, and gives the place where it stopped. */
-type Detour<Item> = (pieces: PieceReader, place: Place) => Generator<Item | Pause, Place>;
+/** Between two blocks, hands the scan to worker threads, and gives the offset where they stopped. */
+type ParallelScan<Item> = (blocks: BlockReader, from: Offset) => Generator<Item | Pause, Offset>;
 
 function declaredTypes(names: readonly string[], { types = new Map() }: CsvOptions, file: string) {
   const positions = new Map(names.map((name, position) => [name.toLowerCase(), position]));
@@ -58,30 +58,30 @@ function declaredTypes(names: readonly string[], { types = new Map() }: CsvOptio
 }
 
 /** A file's decimal mark is the one that its columns agree on, or else a point unless semicolons part its cells. */
-function habitsOf(columns: readonly Column[], { dialect }: Layout): Habits {
+function localeHintsOf(columns: readonly Column[], { dialect }: Layout): LocaleHints {
   const delimiter = String.fromCharCode(...dialect.delimiter);
-  const marks = new Set(columns.flatMap(({ evidence }) => evidence.decimalMark ?? []));
+  const marks = new Set(columns.flatMap(({ candidates }) => candidates.decimalMark ?? []));
   if (marks.size === 0 && delimiter !== ';') marks.add('.');
   return { decimalMark: marks.size === 1 ? [...marks][0] : undefined, isCommaDelimited: delimiter === ',' };
 }
 
-function sameVerdict(left: Verdict, right: Verdict): boolean {
-  return left.reading === right.reading && left.doubt?.message === right.doubt?.message;
+function sameInference(left: InferredType, right: InferredType): boolean {
+  return left.parser === right.parser && left.warning?.message === right.warning?.message;
 }
 
-/** A CSV file as a table. Its types come from a sample, and every scan checks them. */
+/** A CSV file as a table. Its types are inferred from a sample, and every scan validates them. */
 export class CsvSource implements TableProvider {
   readonly name: string;
   columns: readonly ProviderColumn[] = [];
   rowCount = 0;
   private readonly state: readonly Column[];
-  private habits: Habits = { decimalMark: undefined, isCommaDelimited: false };
-  private isSettled = false;
+  private hints: LocaleHints = { decimalMark: undefined, isCommaDelimited: false };
+  private isFullyInferred = false;
 
   constructor(
     private readonly file: InputFile,
     private readonly options: CsvOptions,
-    private readonly spellings: Spellings,
+    private readonly formats: CellFormats,
     private readonly layout: Layout,
     names: readonly string[],
     private readonly memory: Allocator,
@@ -91,12 +91,12 @@ export class CsvSource implements TableProvider {
     this.state = names.map((name, position) => ({
       name,
       declared: types.get(position) ?? (options.allText ? TEXT.type : undefined),
-      evidence: new Evidence(spellings),
-      verdict: { reading: TEXT },
+      candidates: new TypeCandidates(formats),
+      inferred: { parser: TEXT },
     }));
   }
 
-  /** Guesses the types from the first piece of the file that holds a row. */
+  /** Infers the types from the first block that holds a row. */
   *sample(): Work {
     const wanted = this.positionsWhere(({ declared }) => declared?.id !== 'VARCHAR');
     let rows = 0;
@@ -106,18 +106,18 @@ export class CsvSource implements TableProvider {
         continue;
       }
       rows += run.size;
-      this.isSettled = run.endsFile;
+      this.isFullyInferred = run.endsFile;
       this.rowCount = run.endsFile ? rows : Math.round(rows * Math.max(1, this.file.size / run.bytesRead));
-      if (run.endsPiece && rows > 0) break;
+      if (run.endsBlock && rows > 0) break;
     }
-    this.habits = habitsOf(this.state, this.layout);
-    for (const column of this.state) column.verdict = this.judge(column);
+    this.hints = localeHintsOf(this.state, this.layout);
+    for (const column of this.state) column.inferred = this.inferType(column);
     this.describe();
   }
 
   *confirmSchema(): Work<boolean> {
-    if (this.isSettled) return false;
-    const open = this.positionsWhere(({ declared, evidence }) => !declared && evidence.isOpen);
+    if (this.isFullyInferred) return false;
+    const open = this.positionsWhere(({ declared, candidates }) => !declared && candidates.isOpen);
     let rows = 0;
     if (open.length > 0) {
       yield* drain(this.observe(open), (run: Run) => {
@@ -125,18 +125,18 @@ export class CsvSource implements TableProvider {
       });
       this.rowCount = rows;
     }
-    this.isSettled = true;
+    this.isFullyInferred = true;
     let changed = false;
     for (const column of this.state.filter(({ declared }) => !declared)) {
-      const verdict = this.judge(column);
-      changed ||= !sameVerdict(verdict, column.verdict) || verdict.note?.message !== column.verdict.note?.message;
-      column.verdict = verdict;
+      const inferred = this.inferType(column);
+      changed ||= !sameInference(inferred, column.inferred) || inferred.note?.message !== column.inferred.note?.message;
+      column.inferred = inferred;
     }
     this.describe();
     return changed;
   }
 
-  /** Like a batch, each chunk is only lent: its buffers are filled again once the next is asked for. */
+  /** Each chunk is valid until the next is asked for, as its buffers are reused. */
   *scan(request: ScanRequest): Stream<Chunk> {
     const { ignoreErrors } = this.options;
     const report = new Report(this.name, ignoreErrors, (message) => request.warn(message));
@@ -144,11 +144,11 @@ export class CsvSource implements TableProvider {
     const canFail = ({ declared }: Column) => ignoreErrors && declared !== undefined && declared.id !== 'VARCHAR';
     const wanted = [...new Set([...request.columns, ...this.positionsWhere(canFail)])];
     const planned = wanted.map((position) => ({ ...this.state[position] }));
-    for (const { name, verdict } of planned)
-      if (verdict.doubt) report.notice({ topic: `doubt ${name}`, ...verdict.doubt });
+    for (const { name, inferred } of planned)
+      if (inferred.warning) report.notice({ topic: `warning ${name}`, ...inferred.warning });
 
     const arena = new Arena();
-    for (const run of this.runs(wanted, request.memory, report, this.detour(wanted, planned, request, report))) {
+    for (const run of this.runs(wanted, request.memory, report, this.parallelScan(wanted, planned, request, report))) {
       if (isPause(run)) {
         yield run;
         continue;
@@ -165,32 +165,32 @@ export class CsvSource implements TableProvider {
     report.finish();
   }
 
-  /** A way to read with other threads, if there are any and the columns need nothing but converting. */
-  private detour(
+  /** Undefined unless there are workers, they know every column's parser, and no column is read only to validate it. */
+  private parallelScan(
     wanted: readonly number[],
     planned: readonly Column[],
     request: ScanRequest,
     report: Report,
-  ): Detour<Chunk> | undefined {
+  ): ParallelScan<Chunk> | undefined {
     const { options, layout, file } = this;
-    const readings = planned.map(({ verdict }) => this.spellings.readings.indexOf(verdict.reading));
-    const isPlain = planned.every(({ verdict }, index) => readings[index] >= 0 || verdict.reading === TEXT);
+    const parsers = planned.map(({ inferred }) => this.formats.parsers.indexOf(inferred.parser));
+    const isPlain = planned.every(({ inferred }, index) => parsers[index] >= 0 || inferred.parser === TEXT);
     if (!request.hireHelpers || !isPlain || wanted.length > request.columns.length) return undefined;
-    const isWatched = ({ declared, evidence, verdict }: Column) =>
-      !declared && !this.isSettled && evidence.needsWatching(verdict);
-    let piecesToSitOut = 1;
-    let satOut = 0;
-    return function* (pieces, place) {
-      if (satOut++ < piecesToSitOut || planned.some(isWatched)) return place;
-      // Each return means a piece that was out of the ordinary, and a file that has many is best read by one thread.
-      satOut = 0;
-      piecesToSitOut *= 2;
-      const progress = () => request.progress(Math.min(1, pieces.feed.bytesTaken / file.size));
+    const isObserved = ({ declared, candidates, inferred }: Column) =>
+      !declared && !this.isFullyInferred && candidates.needsObserving(inferred);
+    let backoff = 1;
+    let blocksSinceAttempt = 0;
+    return function* (blocks, from) {
+      if (blocksSinceAttempt++ < backoff || planned.some(isObserved)) return from;
+      // Exponential backoff: each return means a failed split, and a file with many is faster on one thread.
+      blocksSinceAttempt = 0;
+      backoff *= 2;
+      const progress = () => request.progress(Math.min(1, blocks.source.bytesTaken / file.size));
       const mayRound = planned.map(({ name }) => report.hasNoticed(`digits ${name}`));
-      return yield* readWithHelpers(
-        pieces,
-        place,
-        { options, layout, positions: Int32Array.from(wanted), readings, mayRound },
+      return yield* parseInParallel(
+        blocks,
+        from,
+        { options, layout, positions: Int32Array.from(wanted), parsers, mayRound },
         request,
         progress,
       );
@@ -207,14 +207,15 @@ export class CsvSource implements TableProvider {
     const badRows = new Map<number, BadRow>();
     const columns = [];
     for (const [index, column] of planned.entries()) {
-      const { name, declared, evidence, verdict } = column;
+      const { name, declared, candidates, inferred } = column;
       const cells = rows.columns[index];
-      const { vector, misses, rounded } = convert(cells, verdict.reading, this.spellings, arena);
-      const isWatched = !declared && !this.isSettled && evidence.needsWatching(verdict);
-      if (isWatched) evidence.observe(cells);
-      if ((!declared && misses.length > 0) || (isWatched && !sameVerdict(this.judge(column), verdict))) {
+      const { vector, misses, rounded } = convert(cells, inferred.parser, this.formats, arena);
+      const isObserved = !declared && !this.isFullyInferred && candidates.needsObserving(inferred);
+      if (isObserved) candidates.observe(cells);
+      if ((!declared && misses.length > 0) || (isObserved && !sameInference(this.inferType(column), inferred))) {
         yield* this.confirmSchema();
-        if (!sameVerdict(this.state[wanted[index]].verdict, verdict) || misses.length === 0) throw new SchemaChanged();
+        if (!sameInference(this.state[wanted[index]].inferred, inferred) || misses.length === 0)
+          throw new SchemaChanged();
         throw lineError(this.name, cells.lines[misses[0]], 'the file changed while it was being read.');
       }
       const cellAt = (row: number) => `${excerpt(textAt(cells, row))} in the column ${excerpt(name)}`;
@@ -239,28 +240,28 @@ export class CsvSource implements TableProvider {
     return [...this.state.keys()].filter((position) => test(this.state[position]));
   }
 
-  private judge({ name, declared, evidence }: Column): Verdict {
-    const guess = evidence.verdict(name, this.habits);
-    if (!declared) return guess;
-    // The sample shows how a declared column is spelt, unless a later cell could still show otherwise.
-    const isShown = this.isSettled || guess.doubt !== undefined || !evidence.needsWatching(guess);
-    const reading = this.spellings.declared(declared, isShown ? guess.reading : TEXT);
-    return { reading, doubt: guess.reading === TEXT ? undefined : guess.doubt };
+  private inferType({ name, declared, candidates }: Column): InferredType {
+    const sampled = candidates.infer(name, this.hints);
+    if (!declared) return sampled;
+    // A declared column takes its format from the sample, unless a later cell could still change it.
+    const isShown = this.isFullyInferred || sampled.warning !== undefined || !candidates.needsObserving(sampled);
+    const parser = this.formats.declared(declared, isShown ? sampled.parser : TEXT);
+    return { parser, warning: sampled.parser === TEXT ? undefined : sampled.warning };
   }
 
   private describe(): void {
-    this.columns = this.state.map(({ name, verdict: { reading, note } }) => ({
+    this.columns = this.state.map(({ name, inferred: { parser, note } }) => ({
       name,
-      type: reading.type,
+      type: parser.type,
       typeNote: note && atLine(this.name, note.line, note.message),
     }));
   }
 
-  /** Shows the given columns' cells to their evidence. Warnings are left to the scan. */
+  /** Runs type inference over the given columns. Warnings are left to the scan. */
   private *observe(wanted: readonly number[]): Stream<Run> {
     for (const run of this.runs(wanted, this.memory, new Report(this.name, this.options.ignoreErrors))) {
       if (!isPause(run) && run.size > 0) {
-        for (const [index, position] of wanted.entries()) this.state[position].evidence.observe(run.columns[index]);
+        for (const [index, position] of wanted.entries()) this.state[position].candidates.observe(run.columns[index]);
       }
       yield run;
     }
@@ -270,31 +271,31 @@ export class CsvSource implements TableProvider {
     wanted: readonly number[],
     memory: Allocator,
     report: Report,
-    detour?: Detour<Extra>,
+    parallelScan?: ParallelScan<Extra>,
   ): Stream<Run | Extra> {
-    const pieces = new PieceReader(this.file, this.options.encoding, memory, report);
+    const blocks = new BlockReader(this.file, this.options.encoding, memory, report);
     try {
-      let piece = yield* pieces.first(this.layout.skippedLines);
+      let block = yield* blocks.first(this.layout.skippedLines);
       const buffers = new RowBuffers(
         wanted.length,
-        piece.isLast ? piece.length : Number.POSITIVE_INFINITY,
-        pieces.memory,
+        block.isLast ? block.length : Number.POSITIVE_INFINITY,
+        blocks.memory,
       );
       const positions = Int32Array.from(wanted);
       for (;;) {
-        const splitter = new RowSplitter(piece, this.layout, positions, buffers);
-        for (let endsPiece = false; !endsPiece; ) {
+        const splitter = new RowSplitter(block, this.layout, positions, buffers);
+        for (let endsBlock = false; !endsBlock; ) {
           const rows = splitter.next();
           for (const badRow of rows.badRows) report.badRow(badRow);
           for (const notice of rows.notices) report.notice(notice);
-          endsPiece = rows.size < buffers.capacity;
-          yield { ...rows, bytesRead: pieces.feed.bytesTaken, endsPiece, endsFile: endsPiece && piece.isLast };
+          endsBlock = rows.size < buffers.capacity;
+          yield { ...rows, bytesRead: blocks.source.bytesTaken, endsBlock, endsFile: endsBlock && block.isLast };
         }
-        if (piece.isLast) return;
-        piece = yield* pieces.next(detour ? yield* detour(pieces, splitter.cursor) : splitter.cursor);
+        if (block.isLast) return;
+        block = yield* blocks.next(parallelScan ? yield* parallelScan(blocks, splitter.cursor) : splitter.cursor);
       }
     } finally {
-      pieces.close();
+      blocks.close();
     }
   }
 }

@@ -15,11 +15,11 @@ import { unreadable } from '../io/errors.js';
 import { badOption, checkOptions, flagOption, textOption } from '../io/options.js';
 import { encodingNamed } from '../text/encoding.js';
 import { atLine, excerpt, Report } from '../text/report.js';
-import { declared, guessed, guessedStruct, OBJECT_LOOKS, type Reading } from './reading.js';
-import { type Layout, type Page, RecordReader, type RecordSettings } from './records.js';
-import { NUMBER_LOOKS, Shape } from './shape.js';
+import { type Block, type Layout, RecordReader, type RecordSettings } from './records.js';
 import { NULL, OBJECT } from './tape.js';
-import { ABSENT, ValueReader, WrongGuess } from './values.js';
+import { NUMBER_CLASSES, TypeCandidates } from './type-inference.js';
+import { declaredParser, inferredParser, inferredStruct, OBJECT_CLASSES, type ValueParser } from './value-parser.js';
+import { ABSENT, SchemaMismatch, ValueReader } from './values.js';
 
 interface JsonSettings extends RecordSettings {
   readonly ignoreErrors: boolean;
@@ -58,54 +58,54 @@ function settingsOf(options: Options, context: ReadContext): JsonSettings {
   };
 }
 
-/** What the records seen so far make of the file. */
-interface Guess {
+/** The schema that the records seen so far imply. */
+interface InferredSchema {
   readonly columns: readonly ProviderColumn[];
-  readonly readings: readonly Reading[];
+  readonly parsers: readonly ValueParser[];
   /** For each column, what a query that reads it should be told. */
   readonly warnings: readonly (string | undefined)[];
   /** Finds the columns in a record. It is undefined if the records themselves are the one column. */
-  readonly record: Reading | undefined;
+  readonly record: ValueParser | undefined;
 }
 
-function typeNote(shape: Shape, file: string): string | undefined {
-  if (!shape.stray) return undefined;
-  return `It is text because of ${excerpt(shape.stray.text)} on line ${shape.stray.line} of '${file}'.`;
+function typeNote(candidates: TypeCandidates, file: string): string | undefined {
+  if (!candidates.outlier) return undefined;
+  return `It is text because of ${excerpt(candidates.outlier.text)} on line ${candidates.outlier.line} of '${file}'.`;
 }
 
 /** Dates and numbers that are read as text look right in a result, yet they sort and compare as text. */
-function textWarning({ stray, looks }: Shape, name: string, file: string): string | undefined {
-  if (!stray || !(stray.isDate || looks & NUMBER_LOOKS)) return undefined;
-  const [problem, remedy] = stray.isDate ? ['is not an ISO date', 'strptime'] : ['stands among numbers', 'TRY_CAST'];
-  const message = `${excerpt(stray.text)} ${problem}, so the column "${name}" is text. ${remedy} converts it.`;
-  return atLine(file, stray.line, message);
+function textWarning({ outlier, classes }: TypeCandidates, name: string, file: string): string | undefined {
+  if (!outlier || !(outlier.isDate || classes & NUMBER_CLASSES)) return undefined;
+  const [problem, remedy] = outlier.isDate ? ['is not an ISO date', 'strptime'] : ['stands among numbers', 'TRY_CAST'];
+  const message = `${excerpt(outlier.text)} ${problem}, so the column "${name}" is text. ${remedy} converts it.`;
+  return atLine(file, outlier.line, message);
 }
 
-function guessOf(root: Shape, file: string, types: JsonSettings['types']): Guess {
-  const record = (root.looks & ~OBJECT_LOOKS) === 0 ? guessedStruct(root) : undefined;
-  const shapes = record ? root.fields : [root];
+function schemaOf(root: TypeCandidates, file: string, types: JsonSettings['types']): InferredSchema {
+  const record = (root.classes & ~OBJECT_CLASSES) === 0 ? inferredStruct(root) : undefined;
+  const candidates = record ? root.fields : [root];
   const names = record ? (record.type as StructType).fields.map(({ name }) => name) : [VALUE_COLUMN];
   const given = new Map([...types].map(([name, type]) => [name.toLowerCase(), type]));
-  const readings = shapes.map((shape, index) => {
+  const parsers = candidates.map((candidates, index) => {
     const type = given.get(names[index].toLowerCase());
-    return type ? declared(type, shape) : guessed(shape);
+    return type ? declaredParser(type, candidates) : inferredParser(candidates);
   });
-  const columns = readings.map(({ type }, index) => ({
+  const columns = parsers.map(({ type }, index) => ({
     name: names[index],
     type,
-    typeNote: typeNote(shapes[index], file),
+    typeNote: typeNote(candidates[index], file),
   }));
   const warnings = names.map((name, index) =>
-    given.has(name.toLowerCase()) ? undefined : textWarning(shapes[index], name, file),
+    given.has(name.toLowerCase()) ? undefined : textWarning(candidates[index], name, file),
   );
-  return { columns, readings, warnings, record };
+  return { columns, parsers, warnings, record };
 }
 
 class JsonSource implements TableProvider {
   readonly name: string;
   rowCount = 0;
-  private guess: Guess = { columns: [], readings: [], warnings: [], record: undefined };
-  private isCertain = false;
+  private schema: InferredSchema = { columns: [], parsers: [], warnings: [], record: undefined };
+  private isFullyInferred = false;
 
   constructor(
     private readonly file: InputFile,
@@ -116,32 +116,32 @@ class JsonSource implements TableProvider {
   }
 
   get columns(): readonly ProviderColumn[] {
-    return this.guess.columns;
+    return this.schema.columns;
   }
 
-  /** Guesses from the whole file, or from its first page that has a record. */
-  *survey(whole: boolean): Work {
+  /** Infers the schema from the whole file, or from a sample: its first block that has a record. */
+  *inferSchema(whole: boolean): Work {
     const { file, settings } = this;
     const memory = this.context.memory.child(`the reading of '${file.name}'`);
-    const root = new Shape(LIMITS.columns);
+    const root = new TypeCandidates(LIMITS.columns);
     let count = 0;
     try {
-      for (const page of new RecordReader(
+      for (const block of new RecordReader(
         file,
         settings,
         new Report(file.name, settings.ignoreErrors),
         memory,
-      ).pages()) {
-        yield isPause(page) ? page : undefined;
-        if (isPause(page)) continue;
-        for (const record of page.records) root.add(page.tape, record, page.lineAt);
+      ).blocks()) {
+        yield isPause(block) ? block : undefined;
+        if (isPause(block)) continue;
+        for (const record of block.records) root.add(block.tape, record, block.lineAt);
         if (root.mapValue) throw new SkepError('LIMIT', `'${file.name}' has over ${LIMITS.columns} different keys.`);
-        count += page.records.length;
-        if (!page.isLast && (whole || count === 0)) continue;
-        this.rowCount = page.isLast ? count : Math.ceil(count * Math.max(1, file.size / page.position));
-        this.guess = guessOf(root, file.name, settings.types);
-        this.isCertain = page.isLast;
-        if (page.position === 0) this.context.warn(`'${file.name}' is empty.`);
+        count += block.records.length;
+        if (!block.isLast && (whole || count === 0)) continue;
+        this.rowCount = block.isLast ? count : Math.ceil(count * Math.max(1, file.size / block.position));
+        this.schema = schemaOf(root, file.name, settings.types);
+        this.isFullyInferred = block.isLast;
+        if (block.position === 0) this.context.warn(`'${file.name}' is empty.`);
         return;
       }
     } finally {
@@ -150,9 +150,9 @@ class JsonSource implements TableProvider {
   }
 
   *confirmSchema(): Work<boolean> {
-    if (this.isCertain) return false;
+    if (this.isFullyInferred) return false;
     const before = structOf(this.columns);
-    yield* this.survey(true);
+    yield* this.inferSchema(true);
     return !sameType(before, structOf(this.columns));
   }
 
@@ -160,34 +160,34 @@ class JsonSource implements TableProvider {
     const { file, settings } = this;
     const memory = request.memory.child(`the reading of '${file.name}'`);
     const report = new Report(file.name, settings.ignoreErrors, (message) => request.warn(message));
-    for (const warning of request.columns.map((column) => this.guess.warnings[column])) {
+    for (const warning of request.columns.map((column) => this.schema.warnings[column])) {
       if (warning) request.warn(warning);
     }
     const chunkSize = Math.min(CHUNK_SIZE, Math.ceil(MAX_CHUNK_CELLS / request.columns.length));
     try {
-      for (const page of new RecordReader(file, settings, report, memory).pages()) {
-        if (isPause(page)) {
-          yield page;
+      for (const block of new RecordReader(file, settings, report, memory).blocks()) {
+        if (isPause(block)) {
+          yield block;
           continue;
         }
-        const values = new ValueReader(page, report);
-        for (let from = 0; from < page.records.length; from += chunkSize) {
-          // Settling during a scan can keep every type and still widen what a column accepts.
-          const { guess } = this;
-          const records = page.records.slice(from, from + chunkSize);
-          const tokens = findColumns(page, records, guess, request.columns, values);
+        const values = new ValueReader(block, report);
+        for (let from = 0; from < block.records.length; from += chunkSize) {
+          // Inference during a scan can keep every type and still widen what a column accepts.
+          const { schema } = this;
+          const records = block.records.slice(from, from + chunkSize);
+          const tokens = findColumns(block, records, schema, request.columns, values);
           const chunkMemory = memory.child(`the reading of '${file.name}'`);
           const columns = request.columns.map((column, slot) =>
-            values.column(guess.columns[column].name, tokens[slot], guess.readings[column], chunkMemory),
+            values.column(schema.columns[column].name, tokens[slot], schema.parsers[column], chunkMemory),
           );
           yield { columns, size: records.length };
           chunkMemory.close();
         }
-        request.progress(Math.min(1, page.position / file.size));
+        request.progress(Math.min(1, block.position / file.size));
       }
     } catch (error) {
-      if (!(error instanceof WrongGuess)) throw error;
-      if (this.isCertain) throw unreadable(file.name, 'it changed while it was being read');
+      if (!(error instanceof SchemaMismatch)) throw error;
+      if (this.isFullyInferred) throw unreadable(file.name, 'it changed while it was being read');
       // One pass finds every late key and type, where planning again for each could take many.
       yield* this.confirmSchema();
       throw new SchemaChanged();
@@ -197,15 +197,15 @@ class JsonSource implements TableProvider {
   }
 }
 
-/** For each wanted column, the token of its value in each record. Any unknown key is a wrong guess, wanted or not. */
+/** For each projected column, the token of its value in each record. Any unknown key is a schema mismatch. */
 function findColumns(
-  { tape }: Page,
+  { tape }: Block,
   records: readonly number[],
-  { record: reading, columns }: Guess,
+  { record: parser, columns }: InferredSchema,
   wanted: readonly number[],
   values: ValueReader,
 ): Int32Array[] {
-  if (!reading) return wanted.map(() => Int32Array.from(records));
+  if (!parser) return wanted.map(() => Int32Array.from(records));
   const tokens = wanted.map(() => new Int32Array(records.length).fill(ABSENT));
   const slots = new Int32Array(columns.length).fill(ABSENT);
   for (const [slot, column] of wanted.entries()) slots[column] = slot;
@@ -218,8 +218,8 @@ function findColumns(
   };
   for (; row < records.length; row++) {
     const kind = tape.kind(records[row]);
-    if (kind === OBJECT) values.eachField(records[row], reading, found);
-    else if (kind !== NULL) throw new WrongGuess();
+    if (kind === OBJECT) values.eachField(records[row], parser, found);
+    else if (kind !== NULL) throw new SchemaMismatch();
   }
   return tokens;
 }
@@ -232,7 +232,7 @@ export function* readJson(file: InputFile, options: Options, context: ReadContex
     const known = new Set(source.columns.map(({ name }) => name.toLowerCase()));
     return [...settings.types.keys()].find((name) => !known.has(name.toLowerCase()));
   };
-  yield* source.survey(false);
+  yield* source.inferSchema(false);
   if (findUnknown() !== undefined) yield* source.confirmSchema();
   const unknown = findUnknown();
   if (unknown === undefined || source.rowCount === 0) return source;

@@ -17,8 +17,8 @@ export interface RecordSettings {
   readonly encoding: string | undefined;
 }
 
-/** Whole records from one stretch of a file. It is good until the next page is read. */
-export interface Page {
+/** The whole records of one part of a file, tokenized. Valid until the next block is read. */
+export interface Block {
   readonly tape: Tape;
   /** The first token of each record. */
   readonly records: readonly number[];
@@ -28,10 +28,10 @@ export interface Page {
   lineAt(offset: number): number;
 }
 
-/** What comes next. `values` lasts to the end; the others are the places in and around an array. */
+/** What the reader expects next. `values` lasts to the end; the others are the states in and around an array. */
 type State = 'values' | 'array' | 'firstElement' | 'element' | 'comma';
 
-const FIRST_PAGE_BYTES = 1 << 18;
+const FIRST_BLOCK_BYTES = 1 << 18;
 const EXCERPT_BYTES = 24;
 const MORE_TO_COME = Uint8Array.of(0);
 /** The line break ends a number that the file ends with. */
@@ -50,7 +50,7 @@ export class RecordReader {
   private ofObjects: boolean | undefined;
   private records: number[] = [];
   private isLast = false;
-  /** The line at an offset of the page, kept so that asking in order counts each line once. */
+  /** The line at an offset of the block, kept so that asking in order counts each line once. */
   private mark = { offset: 0, line: 1 };
 
   constructor(
@@ -63,7 +63,7 @@ export class RecordReader {
     this.state = settings.layout;
   }
 
-  *pages(): Stream<Page> {
+  *blocks(): Stream<Block> {
     const { tape, memory, lineAt } = this;
     const input = new ByteReader(this.file.blocks(memory));
     const transcoder = new Transcoder(this.settings.encoding, this.report);
@@ -71,8 +71,8 @@ export class RecordReader {
     let position = 0;
     try {
       while (!this.isLast) {
-        // Doubling keeps the cost of a record that spans many pages linear.
-        const length = Math.max(rest.length, position === 0 ? FIRST_PAGE_BYTES : BLOCK_BYTES);
+        // Doubling keeps the cost of a record that spans many blocks linear.
+        const length = Math.max(rest.length, position === 0 ? FIRST_BLOCK_BYTES : BLOCK_BYTES);
         const held = 2 * length + rest.length;
         memory.reserve(held);
         const raw = yield* input.take(length);
@@ -105,7 +105,7 @@ export class RecordReader {
     return line;
   };
 
-  /** Finds the page's whole records, and gives the offset of what must wait for the next page. */
+  /** Finds the block's whole records, and gives the offset of what must wait for the next block. */
   private split(): number {
     const { tape } = this;
     const end = tape.bytes.length - 1;
@@ -113,7 +113,7 @@ export class RecordReader {
     this.records = [];
     let at = skipSpace(tape.bytes, 0);
     while (at < end) {
-      this.state ??= this.guessLayout(at);
+      this.state ??= this.sniffLayout(at);
       let next = this.step(at);
       if (next === FAILED) next = this.recover(at, end);
       if (next === FAILED) return at;
@@ -126,7 +126,7 @@ export class RecordReader {
   }
 
   /** Arrays one after another are records themselves, unless they hold objects. */
-  private guessLayout(at: number): Layout {
+  private sniffLayout(at: number): Layout {
     const { tape } = this;
     if (tape.bytes[at] !== OPEN_BRACKET) return 'values';
     const first = tape.bytes[skipSpace(tape.bytes, at + 1)];
@@ -135,7 +135,7 @@ export class RecordReader {
     return end !== FAILED && tape.bytes[skipSpace(tape.bytes, end)] !== 0 ? 'values' : 'array';
   }
 
-  /** Reads one record or one mark of the enclosing array. */
+  /** Reads one record, or one bracket or comma of the enclosing array. */
   private step(at: number): number {
     const { tape, state } = this;
     const byte = tape.bytes[at];

@@ -6,14 +6,14 @@ import type { Vector } from '../../../core/vector/vector.js';
 import { VectorWriter } from '../../../core/vector/writer.js';
 import { losesDigits, SAFE_DIGITS } from '../text/digits.js';
 import { excerpt, lineError, type Report } from '../text/report.js';
-import { ANY_LOOK, type Reading } from './reading.js';
-import type { Page } from './records.js';
-import { lookOf } from './shape.js';
+import type { Block } from './records.js';
 import * as Token from './tape.js';
 import { MINUS, POINT, type Tape, TOKEN_SLOTS, ZERO } from './tape.js';
+import { classify } from './type-inference.js';
+import { ANY_CLASS, type ValueParser } from './value-parser.js';
 
-/** Thrown at a value or a key that the guessed types have no place for. */
-export class WrongGuess extends Error {}
+/** Thrown at a value or a key that does not fit the inferred schema. */
+export class SchemaMismatch extends Error {}
 
 /** In place of the token of a key that an object lacks. */
 export const ABSENT = -1;
@@ -33,27 +33,27 @@ function shortNumber(bytes: Uint8Array, start: number, end: number): number {
   return (negative ? -digits : digits) / POWERS_OF_TEN[decimals];
 }
 
-/** Turns the tokens of one page into values. */
+/** Turns the tokens of one block into values. */
 export class ValueReader {
   private readonly tape: Tape;
   private columnName = '';
 
   constructor(
-    private readonly page: Page,
+    private readonly block: Block,
     private readonly report: Report,
   ) {
-    this.tape = page.tape;
+    this.tape = block.tape;
   }
 
   /** For each key of the object, calls `found` with the position of its field and the token of its value. */
-  eachField(object: number, { keys, accepts }: Reading, found: (field: number, value: number) => void): void {
+  eachField(object: number, { keys, accepts }: ValueParser, found: (field: number, value: number) => void): void {
     const { tape } = this;
     const end = tape.next(object);
     let field = -1;
     for (let key = object + TOKEN_SLOTS; key < end; key = tape.next(key + TOKEN_SLOTS)) {
       field = keys.find(tape, key, field + 1);
       if (field >= 0) found(field, key + TOKEN_SLOTS);
-      else if (accepts !== undefined) throw new WrongGuess();
+      else if (accepts !== undefined) throw new SchemaMismatch();
     }
   }
 
@@ -63,28 +63,29 @@ export class ValueReader {
     this.notice('repeated key', value, `an object has the key ${key} twice, and the last value is used.`);
   }
 
-  column(name: string, tokens: Int32Array, reading: Reading, memory: Allocator): Vector {
+  column(name: string, tokens: Int32Array, parser: ValueParser, memory: Allocator): Vector {
     const { tape } = this;
     this.columnName = name;
-    const writer = new VectorWriter(reading.type, memory);
-    const takesStrings = reading.type.id === 'VARCHAR' && (reading.accepts ?? ANY_LOOK) === ANY_LOOK;
+    const writer = new VectorWriter(parser.type, memory);
+    const takesStrings = parser.type.id === 'VARCHAR' && (parser.accepts ?? ANY_CLASS) === ANY_CLASS;
     writer.start(tokens.length);
     for (let row = 0; row < tokens.length; row++) {
       const token = tokens[row];
       if (takesStrings && token !== ABSENT && tape.kind(token) === Token.STRING) {
         writer.setBytes(row, tape.bytes, tape.start(token) + 1, tape.end(token) - 1);
       } else {
-        writer.set(row, this.value(token, reading));
+        writer.set(row, this.value(token, parser));
       }
     }
     return writer.finish();
   }
 
-  private value(token: number, reading: Reading): Value {
+  private value(token: number, parser: ValueParser): Value {
     const { tape } = this;
     if (token === ABSENT || tape.kind(token) === Token.NULL) return null;
-    const { type, accepts } = reading;
-    if (accepts !== undefined && accepts !== ANY_LOOK && (lookOf(tape, token) & accepts) === 0) throw new WrongGuess();
+    const { type, accepts } = parser;
+    if (accepts !== undefined && accepts !== ANY_CLASS && (classify(tape, token) & accepts) === 0)
+      throw new SchemaMismatch();
     const kind = tape.kind(token);
     const [start, end] = [tape.start(token), tape.end(token)];
     if (kind <= Token.FRACTION && end - start <= SAFE_DIGITS) {
@@ -93,9 +94,9 @@ export class ValueReader {
       // Adding zero turns -0 into 0.
       if (kind === Token.INTEGER && type.id === 'BIGINT') return shortNumber(tape.bytes, start, end) + 0;
     }
-    if (kind === Token.ARRAY && type.id === 'ARRAY') return this.array(token, reading.children[0]);
-    if (kind === Token.OBJECT && type.id === 'STRUCT') return this.struct(token, reading);
-    if (kind === Token.OBJECT && type.id === 'MAP') return this.map(token, type, reading.children[0]);
+    if (kind === Token.ARRAY && type.id === 'ARRAY') return this.array(token, parser.children[0]);
+    if (kind === Token.OBJECT && type.id === 'STRUCT') return this.struct(token, parser);
+    if (kind === Token.OBJECT && type.id === 'MAP') return this.map(token, type, parser.children[0]);
     return this.fromText(token, type);
   }
 
@@ -108,7 +109,7 @@ export class ValueReader {
     const value = type.id === 'VARCHAR' ? text : parseValue(text, type);
     if (value === undefined) {
       const message = `cannot convert ${excerpt(text)} to ${typeName(type)}.`;
-      throw lineError(this.report.file, this.page.lineAt(this.tape.start(token)), message, 'CONVERSION');
+      throw lineError(this.report.file, this.block.lineAt(this.tape.start(token)), message, 'CONVERSION');
     }
     if (type.id === 'DOUBLE' && losesDigits(text, value as number)) {
       const cell = `${text} in the column ${excerpt(this.columnName)}`;
@@ -118,7 +119,7 @@ export class ValueReader {
     return value;
   }
 
-  private array(token: number, element: Reading): Value[] {
+  private array(token: number, element: ValueParser): Value[] {
     const { tape } = this;
     const elements: Value[] = [];
     for (let at = token + TOKEN_SLOTS; at < tape.next(token); at = tape.next(at))
@@ -126,28 +127,28 @@ export class ValueReader {
     return elements;
   }
 
-  private struct(token: number, reading: Reading): Value[] {
-    const tokens = reading.children.map(() => ABSENT);
-    this.eachField(token, reading, (field, value) => {
+  private struct(token: number, parser: ValueParser): Value[] {
+    const tokens = parser.children.map(() => ABSENT);
+    this.eachField(token, parser, (field, value) => {
       if (tokens[field] !== ABSENT) this.repeatedKey(value);
       tokens[field] = value;
     });
-    return tokens.map((value, field) => this.value(value, reading.children[field]));
+    return tokens.map((value, field) => this.value(value, parser.children[field]));
   }
 
-  private map(token: number, type: MapType, reading: Reading): Value[] {
+  private map(token: number, type: MapType, parser: ValueParser): Value[] {
     const { tape } = this;
     const entries = new Map<string, Value>();
     for (let at = token + TOKEN_SLOTS; at < tape.next(token); at = tape.next(at + TOKEN_SLOTS)) {
       const key = this.fromText(at, type.key);
       if (entries.has(valueKey(key))) this.repeatedKey(at + TOKEN_SLOTS);
-      entries.set(valueKey(key), [key, this.value(at + TOKEN_SLOTS, reading)]);
+      entries.set(valueKey(key), [key, this.value(at + TOKEN_SLOTS, parser)]);
     }
     return [...entries.values()];
   }
 
   private notice(topic: string, token: number, message: string): void {
     if (this.report.hasNoticed(topic)) return;
-    this.report.notice({ topic, line: this.page.lineAt(this.tape.start(token)), message });
+    this.report.notice({ topic, line: this.block.lineAt(this.tape.start(token)), message });
   }
 }

@@ -1,39 +1,39 @@
 import { parseValue } from '../../../core/types/parse.js';
 import { DATE, isNumber, type SqlType, TIMESTAMP } from '../../../core/types/sql-type.js';
+import { type CellParser, TEXT, TRUE_OR_FALSE } from './cell-parser.js';
 import { DAY_FIRST, formattedDates, MONTH_FIRST, PLAIN_DATES, TIME_OF_DAY } from './dates.js';
 import { declaredNumbers, type NumberStyle, numberStyle, plainIntegers } from './numbers.js';
 import type { CsvOptions } from './options.js';
-import { type Reading, TEXT, TRUE_OR_FALSE } from './reading.js';
 
 const NULL_WORDS = new Set(['NA', 'N/A', 'n/a', '#N/A', 'NULL', 'Null', 'null', '\\N']);
 
 /** What may follow a date in the user's format. */
 const CLOCKS = ['', ' %H:%M', ' %H:%M:%S', ' %H:%M:%S.%f', ' %I:%M %p', ' %I:%M:%S %p'];
 
-/** Two readings that may both take a cell, and give it different values. */
-export type Rivals = readonly [Reading, Reading];
+/** Two parsers that may both accept a cell, and give it different values. */
+export type AmbiguousPair = readonly [CellParser, CellParser];
 
-/** The ways in which a file's cells may be spelt, given its options. */
-export class Spellings {
-  /** A column gets the first of these that takes all its cells. */
-  readonly readings: readonly Reading[];
+/** The cell formats that a file's options allow: the candidates for type inference, and the NULL markers. */
+export class CellFormats {
+  /** In order of preference: a column gets the first that accepts all its cells. */
+  readonly parsers: readonly CellParser[];
   /** A decimal point against a decimal comma, and day first against month first. */
-  readonly rivals: readonly Rivals[];
-  /** Numbers with no separators but a decimal point. Undefined if the options say how numbers are spelt. */
-  readonly usualNumbers: Reading | undefined;
+  readonly ambiguousPairs: readonly AmbiguousPair[];
+  /** Numbers with no separators but a decimal point. Undefined if the options give the number format. */
+  readonly usualNumbers: CellParser | undefined;
   /** The texts that are NULL in a text column too, unless they are quoted. */
   readonly nullTexts: readonly string[];
   readonly hasOwnNulls: boolean;
   private readonly nullWords: ReadonlySet<string>;
   private readonly numberStyles: readonly NumberStyle[];
-  private readonly formats: readonly Reading[];
+  private readonly givenDateParsers: readonly CellParser[];
 
   constructor(private readonly options: CsvOptions) {
     const { decimalMark, thousands, nullTexts, dateFormat, timestampFormat } = options;
     const marks = decimalMark ? [decimalMark] : ['.', ','].filter((mark) => mark !== thousands);
     this.numberStyles = marks.map((mark) => numberStyle(mark, thousands));
     const numbers = this.numberStyles.flatMap(({ groupedWhole, plain, grouped }) => [groupedWhole, plain, grouped]);
-    this.formats = [
+    this.givenDateParsers = [
       ...(dateFormat === undefined ? [] : [formattedDates(DATE, [dateFormat])]),
       ...(timestampFormat === undefined ? [] : [formattedDates(TIMESTAMP, [timestampFormat])]),
       ...(dateFormat === undefined
@@ -47,10 +47,10 @@ export class Spellings {
     ];
     const dateStyles = dateFormat === undefined ? [PLAIN_DATES, DAY_FIRST, MONTH_FIRST] : [PLAIN_DATES];
     const dates = dateStyles.flatMap(({ date, timestamp }) => [date, timestamp]);
-    this.readings = [...this.formats, plainIntegers(numbers), ...numbers, TRUE_OR_FALSE, ...dates, TIME_OF_DAY];
+    this.parsers = [...this.givenDateParsers, plainIntegers(numbers), ...numbers, TRUE_OR_FALSE, ...dates, TIME_OF_DAY];
     const [point, comma] = this.numberStyles;
-    const dateRivals: Rivals = [DAY_FIRST.timestamp, MONTH_FIRST.timestamp];
-    this.rivals = comma ? [[point.grouped, comma.grouped], dateRivals] : [dateRivals];
+    const datePair: AmbiguousPair = [DAY_FIRST.timestamp, MONTH_FIRST.timestamp];
+    this.ambiguousPairs = comma ? [[point.grouped, comma.grouped], datePair] : [datePair];
     this.usualNumbers = comma && thousands === undefined ? point.plain : undefined;
     this.nullTexts = nullTexts ?? [''];
     this.hasOwnNulls = nullTexts !== undefined;
@@ -62,13 +62,13 @@ export class Spellings {
     return text === '' || this.nullWords.has(text);
   }
 
-  /** The first reading that takes a trimmed cell. */
-  readingOf(text: string): Reading {
-    return this.readings.find((reading) => reading.parse(text) !== undefined) ?? TEXT;
+  /** The first parser that accepts a trimmed cell. */
+  parserFor(text: string): CellParser {
+    return this.parsers.find((parser) => parser.parse(text) !== undefined) ?? TEXT;
   }
 
-  /** The reading for a type that the user named, spelt as in the reading that the sample showed. */
-  declared(type: SqlType, sampled: Reading): Reading {
+  /** The parser for a declared type, in the format that was inferred from the sample. */
+  declared(type: SqlType, sampled: CellParser): CellParser {
     if (type.id === 'VARCHAR') return TEXT;
     if (isNumber(type)) {
       const [style] = this.numberStyles;
@@ -76,10 +76,10 @@ export class Spellings {
       const isShown = sampled.normalize && !sampled.wider.includes(style.plain);
       return declaredNumbers(type, isShown ? sampled : isGiven ? style.grouped : style.plain);
     }
-    const hasType = (reading: Reading) => reading.type.id === type.id;
+    const hasType = (parser: CellParser) => parser.type.id === type.id;
     const usual = [PLAIN_DATES.date, PLAIN_DATES.timestamp, TRUE_OR_FALSE].find(hasType);
-    const spelt = [...this.formats, sampled, ...sampled.wider].find(hasType);
-    const parse = (text: string) => spelt?.parse(text) ?? parseValue(text, type);
-    return { type, parse, readPlain: this.formats.length > 0 ? undefined : usual?.readPlain, wider: [] };
+    const matching = [...this.givenDateParsers, sampled, ...sampled.wider].find(hasType);
+    const parse = (text: string) => matching?.parse(text) ?? parseValue(text, type);
+    return { type, parse, readPlain: this.givenDateParsers.length > 0 ? undefined : usual?.readPlain, wider: [] };
   }
 }

@@ -2,28 +2,30 @@ import type { InputFile } from '../../../core/catalog/file-format.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 
-/** Moves a file's bytes, in order, into the caller's buffers: straight from the file if it can, else through its blocks. */
-export class Feed {
+/**
+ * Copies a file's bytes, in order, into the caller's buffers: by positioned reads if it has them, else from its stream.
+ */
+export class ByteSource {
   /** How much of the file has been taken. */
   bytesTaken = 0;
-  private readonly blocks: Stream<Uint8Array>;
+  private readonly stream: Stream<Uint8Array>;
   private readonly queue: Uint8Array[] = [];
   private queuedBytes = 0;
-  /** Where the next straight read begins. */
+  /** Where the next positioned read begins. */
   private fileOffset = 0;
 
   constructor(
     private readonly file: InputFile,
     memory: Allocator,
   ) {
-    this.blocks = file.blocks(memory);
+    this.stream = file.blocks(memory);
   }
 
   /** How many bytes are left, counting no further than `limit`. */
   *ahead(limit: number): Work<number> {
     if (this.file.readInto) return Math.min(limit, this.queuedBytes + this.file.size - this.fileOffset);
     while (this.queuedBytes < limit) {
-      const step = this.blocks.next();
+      const step = this.stream.next();
       if (step.done) break;
       if (isPause(step.value)) {
         yield step.value;
@@ -43,16 +45,16 @@ export class Feed {
     this.bytesTaken += target.length;
   }
 
-  /** The stretches will be taken next. They must not change until then. */
-  putBack(stretches: readonly Uint8Array[]): void {
-    const length = stretches.reduce((sum, bytes) => sum + bytes.length, 0);
-    this.queue.unshift(...stretches.filter((bytes) => bytes.length > 0));
+  /** Unreads the ranges, which are taken next. They must not change until then. */
+  putBack(ranges: readonly Uint8Array[]): void {
+    const length = ranges.reduce((sum, bytes) => sum + bytes.length, 0);
+    this.queue.unshift(...ranges.filter((bytes) => bytes.length > 0));
     this.queuedBytes += length;
     this.bytesTaken -= length;
   }
 
   close(): void {
-    this.blocks.return();
+    this.stream.return();
   }
 
   private takeQueued(target: Uint8Array): number {

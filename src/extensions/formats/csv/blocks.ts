@@ -5,15 +5,15 @@ import type { Allocator } from '../../../core/memory/allocator.js';
 import { encodeText } from '../../../core/vector/utf8.js';
 import { Transcoder } from '../text/encoding.js';
 import { lineError, type Report } from '../text/report.js';
-import { Feed } from './feed.js';
-import { endsLine, LF, NO_BYTE, PADDING, type Piece, RecordCursor } from './records.js';
+import { ByteSource } from './byte-source.js';
+import { type Block, endsLine, LF, NO_BYTE, PADDING, RecordCursor } from './records.js';
 
-/** The first piece is the sample, so it is small. The others are as large as stays in a processor's cache. */
-const FIRST_PIECE_BYTES = 256 * 1024;
-export const PIECE_BYTES = 512 * 1024;
+/** The first block is the sample for sniffing and type inference, so it is small. The others fit the CPU cache. */
+const FIRST_BLOCK_BYTES = 256 * 1024;
+export const BLOCK_BYTES = 512 * 1024;
 
-/** Where a cursor stopped in a piece. */
-export interface Place {
+/** Where a cursor stopped in a block. */
+export interface Offset {
   readonly offset: number;
   readonly nextLine: number;
 }
@@ -21,16 +21,16 @@ export interface Place {
 const WHOLE_LINES = { delimiter: encodeText('\n'), quote: NO_BYTE, escape: NO_BYTE, spaced: false };
 
 /**
- * Cuts a file into pieces of UTF-8, each good until the next is asked for. Where they are cut does not depend on how the
- * file's blocks fall.
+ * Reads a file as blocks of UTF-8, each valid until the next is read. Block boundaries do not depend on how the input
+ * stream is chunked, so neither does the sample.
  */
-export class PieceReader {
+export class BlockReader {
   /** Closed with the reader. */
   readonly memory: Allocator;
-  readonly feed: Feed;
-  /** The buffer of the piece before the current one. */
+  readonly source: ByteSource;
+  /** The buffer of the block before the current one. */
   private spare: Uint8Array | undefined;
-  private piece: Piece = { bytes: new Uint8Array(0), length: 0, line: 1, isLast: false };
+  private block: Block = { bytes: new Uint8Array(0), length: 0, line: 1, isLast: false };
   private readonly transcoder: Transcoder;
 
   constructor(
@@ -40,42 +40,42 @@ export class PieceReader {
     private readonly report: Report,
   ) {
     this.memory = memory.child(`the reader of ${file.name}`);
-    this.feed = new Feed(file, this.memory);
+    this.source = new ByteSource(file, this.memory);
     this.transcoder = new Transcoder(encoding, report);
   }
 
-  /** The first piece that follows the given number of lines. */
-  *first(skippedLines: number): Work<Piece> {
-    let piece = yield* this.next({ offset: 0, nextLine: 1 });
+  /** The first block that follows the given number of lines. */
+  *first(skippedLines: number): Work<Block> {
+    let block = yield* this.next({ offset: 0, nextLine: 1 });
     for (;;) {
-      const cursor = new RecordCursor(piece, WHOLE_LINES, 1);
+      const cursor = new RecordCursor(block, WHOLE_LINES, 1);
       while (cursor.nextLine <= skippedLines && cursor.next());
-      if (cursor.nextLine > skippedLines || piece.isLast) {
+      if (cursor.nextLine > skippedLines || block.isLast) {
         const { offset, nextLine } = cursor;
-        this.piece = { ...piece, bytes: piece.bytes.subarray(offset), length: piece.length - offset, line: nextLine };
-        return this.piece;
+        this.block = { ...block, bytes: block.bytes.subarray(offset), length: block.length - offset, line: nextLine };
+        return this.block;
       }
-      piece = yield* this.next(cursor);
+      block = yield* this.next(cursor);
     }
   }
 
-  /** The rest of the current piece from `place`, and more of the file. */
-  *next({ offset, nextLine: line }: Place): Work<Piece> {
-    const rest = this.piece.bytes.subarray(offset, this.piece.length);
+  /** The next block: the unread rest of the current one, and more of the file. */
+  *next({ offset, nextLine: line }: Offset): Work<Block> {
+    const rest = this.block.bytes.subarray(offset, this.block.length);
     if (rest.length > LIMITS.valueBytes) {
       const message = `the row is longer than ${LIMITS.valueBytes} bytes. Is a quote left open?`;
       throw lineError(this.report.file, line, message, 'LIMIT');
     }
-    // Doubling keeps the cost of a long row linear, though each piece reads it again from its start.
+    // Doubling keeps the cost of a long row linear, though each block reads it again from its start.
     const doubled = Math.min(rest.length, LIMITS.valueBytes + 1 - rest.length);
-    const wanted = Math.max(this.feed.bytesTaken === 0 ? FIRST_PIECE_BYTES : PIECE_BYTES, doubled);
-    const ahead = yield* this.feed.ahead(wanted + 1);
+    const wanted = Math.max(this.source.bytesTaken === 0 ? FIRST_BLOCK_BYTES : BLOCK_BYTES, doubled);
+    const ahead = yield* this.source.ahead(wanted + 1);
     const isLast = ahead <= wanted;
 
     let length = rest.length + Math.min(wanted, ahead);
     let bytes = this.allocate(rest, length, line);
     const raw = bytes.subarray(rest.length, length);
-    yield* this.feed.take(raw);
+    yield* this.source.take(raw);
     const text = this.transcoder.toUtf8(raw, isLast, (at) => line + countLines(bytes, rest.length + at));
     length = rest.length + text.length;
     if (text.buffer !== raw.buffer || text.byteOffset !== raw.byteOffset) {
@@ -84,35 +84,35 @@ export class PieceReader {
       bytes.set(text, rest.length);
     }
     bytes.fill(LF, length);
-    this.spare = new Uint8Array(this.piece.bytes.buffer);
-    this.piece = { bytes, length, line, isLast };
-    return this.piece;
+    this.spare = new Uint8Array(this.block.bytes.buffer);
+    this.block = { bytes, length, line, isLast };
+    return this.block;
   }
 
   get isKnownUtf8(): boolean {
     return this.transcoder.isKnownUtf8;
   }
 
-  /** Makes the current piece's rest unread again, and the piece empty, if its bytes are the file's own. */
-  rewindTo({ offset }: Place): boolean {
+  /** Unreads the rest of the block, so that splits can start there. False if the block was transcoded. */
+  rewindTo({ offset }: Offset): boolean {
     if (!this.transcoder.isTransparent) return false;
-    this.feed.putBack([this.piece.bytes.slice(offset, this.piece.length)]);
-    this.piece = { ...this.piece, length: 0 };
+    this.source.putBack([this.block.bytes.slice(offset, this.block.length)]);
+    this.block = { ...this.block, length: 0 };
     return true;
   }
 
-  /** Fills `room` with the next lines as the file has them, and then padding. The file's end is left to `next`. */
+  /** Cuts the next split: whole lines of raw bytes, then padding. The end of the file is left to `next`. */
   *wholeLines(room: Uint8Array): Work<Uint8Array | undefined> {
     const raw = room.subarray(0, -PADDING);
-    if ((yield* this.feed.ahead(2 * raw.length)) < 2 * raw.length) return undefined;
-    yield* this.feed.take(raw);
+    if ((yield* this.source.ahead(2 * raw.length)) < 2 * raw.length) return undefined;
+    yield* this.source.take(raw);
     const length = raw.lastIndexOf(LF) + 1;
-    this.feed.putBack([raw.slice(length)]);
+    this.source.putBack([raw.slice(length)]);
     return length === 0 ? undefined : room.subarray(0, length + PADDING).fill(LF, length);
   }
 
   close(): void {
-    this.feed.close();
+    this.source.close();
     this.memory.close();
   }
 
@@ -122,13 +122,13 @@ export class PieceReader {
     try {
       if (!buffer || buffer.length < length + PADDING) {
         if (buffer) this.memory.free(buffer);
-        // A little slack lets the buffer serve for later pieces, which begin with rests of other lengths.
+        // A little slack lets later blocks reuse the buffer, though they carry over rests of other lengths.
         buffer = this.memory.allocate(Uint8Array, length + PADDING + (length >> 6));
       }
       buffer.set(rest);
       return buffer.subarray(0, length + PADDING);
     } catch (error) {
-      if (rest.length <= PIECE_BYTES) throw error;
+      if (rest.length <= BLOCK_BYTES) throw error;
       const message = `the row is too long to hold. Is a quote left open? ${(error as Error).message}`;
       throw lineError(this.report.file, line, message, 'MEMORY');
     }

@@ -6,8 +6,8 @@ import { SAFE_DIGITS } from '../text/digits.js';
 import * as Token from './tape.js';
 import { MINUS, type Tape, TOKEN_SLOTS } from './tape.js';
 
-/** What a value looks like, as a bit, so that the looks of many values make a set. NULL has none. */
-export const Look = {
+/** The class of a value for type inference, as a bit, so that a column's classes form a bitset. NULL has none. */
+export const ValueClass = {
   boolean: 1,
   integer: 2,
   /** Past BIGINT, but within 38 digits. */
@@ -25,7 +25,7 @@ export const Look = {
   emptyObject: 2048,
 } as const;
 
-export const NUMBER_LOOKS = Look.integer | Look.wideInteger | Look.fraction;
+export const NUMBER_CLASSES = ValueClass.integer | ValueClass.wideInteger | ValueClass.fraction;
 
 /** Written without an exponent, a number needs more digits than this to leave the range of a double. */
 const FINITE_DIGITS = 300;
@@ -35,64 +35,66 @@ const LONGEST_SPECIAL_STRING = 35;
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
 /** Digits past the microseconds would be lost, unless they are zeros. */
 const ISO_SECONDS = String.raw`:\d\d(?:\.\d{1,6}0*)?`;
-const TEMPORAL_LOOKS: readonly { pattern: RegExp; look: number; type: SqlType }[] = [
-  { pattern: new RegExp(`^${ISO_DATE}$`), look: Look.date, type: DATE },
+const TEMPORAL_CLASSES: readonly { pattern: RegExp; valueClass: number; type: SqlType }[] = [
+  { pattern: new RegExp(`^${ISO_DATE}$`), valueClass: ValueClass.date, type: DATE },
   {
     pattern: new RegExp(String.raw`^${ISO_DATE}[T ]\d\d:\d\d(?:${ISO_SECONDS})?(?:Z|[+-]\d\d(?::?\d\d)?)?$`),
-    look: Look.timestamp,
+    valueClass: ValueClass.timestamp,
     type: TIMESTAMP,
   },
-  { pattern: new RegExp(String.raw`^\d\d:\d\d${ISO_SECONDS}$`), look: Look.time, type: TIME },
+  { pattern: new RegExp(String.raw`^\d\d:\d\d${ISO_SECONDS}$`), valueClass: ValueClass.time, type: TIME },
 ];
 
 /** Such as 13/02/2024, 2024.02.13, 13 Feb 2024 and February 13, 2024, perhaps with a time. */
 const OTHER_DATE =
   /^((\d\d?[-/. ](\d\d?|[a-z]{3,9})[-/. ]|[a-z]{3,9} \d\d?, )\d{4}|\d{4}[/.]\d\d?[/.]\d\d?)($| \d\d?:)/i;
 
-function integerLook(tape: Tape, token: number): number {
+function classifyInteger(tape: Tape, token: number): number {
   const digits = tape.end(token) - tape.start(token) - (tape.bytes[tape.start(token)] === MINUS ? 1 : 0);
-  if (digits <= SAFE_DIGITS) return Look.integer;
-  if (digits > MAX_PRECISION) return Look.text;
-  return fitsType(BigInt(tape.text(token)), BIGINT) ? Look.integer : Look.wideInteger;
+  if (digits <= SAFE_DIGITS) return ValueClass.integer;
+  if (digits > MAX_PRECISION) return ValueClass.text;
+  return fitsType(BigInt(tape.text(token)), BIGINT) ? ValueClass.integer : ValueClass.wideInteger;
 }
 
-function scientificLook(text: string): number {
+function classifyScientific(text: string): number {
   const value = Number(text);
   const outOfRange = value === 0 ? /^[^e]*[1-9]/i.test(text) : !Number.isFinite(value) && /\d/.test(text);
-  return outOfRange ? Look.text : Look.fraction;
+  return outOfRange ? ValueClass.text : ValueClass.fraction;
 }
 
-function stringLook(text: string): number {
-  if (text === 'NaN' || text === 'Infinity' || text === '-Infinity') return Look.notFinite;
-  const temporal = TEMPORAL_LOOKS.find(({ pattern }) => pattern.test(text));
-  return temporal && parseValue(text, temporal.type) !== undefined ? temporal.look : Look.text;
+function classifyString(text: string): number {
+  if (text === 'NaN' || text === 'Infinity' || text === '-Infinity') return ValueClass.notFinite;
+  const temporal = TEMPORAL_CLASSES.find(({ pattern }) => pattern.test(text));
+  return temporal && parseValue(text, temporal.type) !== undefined ? temporal.valueClass : ValueClass.text;
 }
 
-export function lookOf(tape: Tape, token: number): number {
+export function classify(tape: Tape, token: number): number {
   const length = tape.end(token) - tape.start(token);
   switch (tape.kind(token)) {
     case Token.NULL:
       return 0;
     case Token.BOOLEAN:
-      return Look.boolean;
+      return ValueClass.boolean;
     case Token.INTEGER:
-      return integerLook(tape, token);
+      return classifyInteger(tape, token);
     case Token.FRACTION:
-      return length <= FINITE_DIGITS ? Look.fraction : scientificLook(tape.text(token));
+      return length <= FINITE_DIGITS ? ValueClass.fraction : classifyScientific(tape.text(token));
     case Token.SCIENTIFIC:
-      return scientificLook(tape.text(token));
+      return classifyScientific(tape.text(token));
     case Token.STRING:
-      return length - 2 <= LONGEST_SPECIAL_STRING ? stringLook(tape.text(token)) : Look.text;
+      return length - 2 <= LONGEST_SPECIAL_STRING ? classifyString(tape.text(token)) : ValueClass.text;
     case Token.ESCAPED_STRING:
-      return stringLook(tape.text(token));
+      return classifyString(tape.text(token));
     case Token.ARRAY:
-      return Look.array;
+      return ValueClass.array;
     default:
-      return tape.next(token) === token + TOKEN_SLOTS ? Look.emptyObject : Look.object;
+      return tape.next(token) === token + TOKEN_SLOTS ? ValueClass.emptyObject : ValueClass.object;
   }
 }
 
-/** Numbers the keys of objects. Records mostly repeat their keys in order, so the likely key is tried as bytes first. */
+/**
+ * A dictionary of object keys. Records mostly repeat their keys in order, so the likely key is tried as bytes first.
+ */
 export class Keys {
   readonly names: string[] = [];
   private readonly encoded: Uint8Array[] = [];
@@ -124,79 +126,79 @@ export class Keys {
 
 const NUMBER_TOKENS: readonly number[] = [Token.INTEGER, Token.FRACTION, Token.SCIENTIFIC];
 
-/** Past this many different keys, the objects in one place are a MAP and not a STRUCT. */
+/** Past this many different keys, the objects at one path are a MAP and not a STRUCT. */
 const MAX_STRUCT_FIELDS = 1000;
 
-/** Everything that has been seen in one place of the records: the top, a key's values, or an array's elements. */
-export class Shape {
-  looks = 0;
+/** Type inference for one path of the records: the root, a key's values, or an array's elements. */
+export class TypeCandidates {
+  classes = 0;
   keys = new Keys();
-  fields: Shape[] = [];
-  element: Shape | undefined;
+  fields: TypeCandidates[] = [];
+  element: TypeCandidates | undefined;
   /** The values under all keys, once there are too many keys to keep apart. */
-  mapValue: Shape | undefined;
-  /** The value that made this place text. */
+  mapValue: TypeCandidates | undefined;
+  /** The value that made this path text. */
   firstText: { readonly text: string; readonly line: number; readonly isDate: boolean } | undefined;
 
   constructor(private readonly maxFields = MAX_STRUCT_FIELDS) {}
 
-  /** The first text, if it may surprise: it stands among values of other looks, or is a date. */
-  get stray(): Shape['firstText'] {
-    return this.looks !== Look.text || this.firstText?.isDate ? this.firstText : undefined;
+  /** The first text, if it may surprise: it stands among values of other classes, or is a date. */
+  get outlier(): TypeCandidates['firstText'] {
+    return this.classes !== ValueClass.text || this.firstText?.isDate ? this.firstText : undefined;
   }
 
   add(tape: Tape, token: number, lineAt: (offset: number) => number): void {
-    if (this.looks & Look.text) {
+    if (this.classes & ValueClass.text) {
       // Text holds anything, so all that is left to learn is whether numbers are among it.
-      if (NUMBER_TOKENS.includes(tape.kind(token))) this.looks |= lookOf(tape, token);
+      if (NUMBER_TOKENS.includes(tape.kind(token))) this.classes |= classify(tape, token);
       return;
     }
-    const look = lookOf(tape, token);
-    if (look === Look.text) {
+    const valueClass = classify(tape, token);
+    if (valueClass === ValueClass.text) {
       const text = tape.text(token);
       this.firstText = { text, line: lineAt(tape.start(token)), isDate: OTHER_DATE.test(text) };
     }
-    this.looks |= look;
+    this.classes |= valueClass;
     const end = tape.next(token);
-    if (look === Look.array) {
-      this.element ??= new Shape();
+    if (valueClass === ValueClass.array) {
+      this.element ??= new TypeCandidates();
       for (let at = token + TOKEN_SLOTS; at < end; at = tape.next(at)) this.element.add(tape, at, lineAt);
-    } else if (look === Look.object) {
+    } else if (valueClass === ValueClass.object) {
       let field = -1;
       for (let key = token + TOKEN_SLOTS; key < end; key = tape.next(key + TOKEN_SLOTS)) {
         field = this.keys.find(tape, key, field + 1);
-        const shape = field < 0 ? this.newField(tape.text(key)) : this.fields[field];
-        shape.add(tape, key + TOKEN_SLOTS, lineAt);
+        const candidates = field < 0 ? this.newField(tape.text(key)) : this.fields[field];
+        candidates.add(tape, key + TOKEN_SLOTS, lineAt);
       }
     }
   }
 
-  private newField(key: string): Shape {
+  private newField(key: string): TypeCandidates {
     if (this.fields.length === this.maxFields) this.becomeMap();
     if (this.mapValue) return this.mapValue;
-    const field = new Shape();
+    const field = new TypeCandidates();
     this.fields[this.keys.add(key)] = field;
     return field;
   }
 
-  private becomeMap(): Shape {
-    this.mapValue ??= new Shape();
-    for (const field of this.fields) this.mapValue.absorb(field);
+  private becomeMap(): TypeCandidates {
+    this.mapValue ??= new TypeCandidates();
+    for (const field of this.fields) this.mapValue.merge(field);
     this.fields = [];
     this.keys = new Keys();
     return this.mapValue;
   }
 
-  private absorb(other: Shape): void {
-    this.looks |= other.looks;
+  private merge(other: TypeCandidates): void {
+    this.classes |= other.classes;
     if (other.element) {
-      this.element ??= new Shape();
-      this.element.absorb(other.element);
+      this.element ??= new TypeCandidates();
+      this.element.merge(other.element);
     }
-    if (other.mapValue) this.becomeMap().absorb(other.mapValue);
+    if (other.mapValue) this.becomeMap().merge(other.mapValue);
     for (const [index, key] of other.keys.names.entries()) {
       const field = this.fields[this.keys.names.indexOf(key)] ?? this.newField(key);
-      field.absorb(other.fields[index]);
+      field.merge(other.fields[index]);
     }
   }
 }
