@@ -1,35 +1,14 @@
-// Skep's SQL, in both dialects. It reads one statement at a time; src/parser/scanner.ts splits the script.
+// Skep's SQL, a statement at a time. The grammar has no actions or predicates, so any ANTLR tool can run it: start at
+// singleStatement. Hive's strings are in HiveStringLexer.g4, and src/core/parser/scanner.ts settles the few tokens that
+// depend on their neighbours, such as a reserved word after a dot.
 //
 // Three habits keep parsing linear and fast:
 // - Chains are loops, not recursion, so a tree is only as deep as its parentheses.
-// - No two alternatives share a long prefix. Where that admits too much, src/parser/build refuses the rest.
-// - Nothing here describes an unsupported feature. src/parser/unsupported.ts names those once parsing has failed.
+// - No two alternatives share a long prefix. Where that admits too much, src/core/parser/ast-builder refuses the rest.
+// - Nothing here describes an unsupported feature. src/core/parser/unsupported.ts names those once parsing has failed.
 grammar Sql;
 
-options { caseInsensitive = true; contextSuperClass = TreeContext; }
-
-@parser::header { import { TreeContext } from '../context.js'; }
-
-// The scanner makes a keyword out of an IDENTIFIER with the same spelling. UNIT is YEAR, DAYS and the like.
-// A keyword is reserved unless one of the rules under "Names" lists it.
-tokens {
-  BY, CASCADE, CLUSTER, CLUSTERED, COMMENT, CONSTRAINT, COPY, CREATE, CURRENT, DEFAULT, DELETE, DESCRIBE, DISTRIBUTE,
-  DROP, EXCLUDE, EXPLAIN, FIRST, FOLLOWING, FORMAT, GROUPING, GROUPS, IF, INSERT, KEY, LAST, LOCAL, MAP, MATERIALIZED,
-  NEXT, NULLS, ONLY, ORDINALITY, OVERWRITE, PARTITION, PARTITIONED, PRECEDING, PRECISION, PRIMARY, PURGE, RANGE,
-  RECURSIVE, REPLACE, RESET, RESTRICT, ROW, ROWS, SETS, SHOW, SORT, SORTED, STORED, STRUCT, SUMMARIZE, TBLPROPERTIES,
-  TEMP, TEMPORARY, TIME, TRUNCATE, UNBOUNDED, UNIQUE, UNIT, UNKNOWN, UPDATE, VARYING, VIEW, WITHOUT, ZONE,
-
-  ANTI, ASOF, COLLATE, CROSS, DIV, ESCAPE, FILTER, FULL, IGNORE, ILIKE, INNER, ISNULL, LEFT, LIKE, NATURAL, NOTNULL,
-  OVER, PIVOT, POSITIONAL, REGEXP, RESPECT, RETURNING, RIGHT, RLIKE, SEMI, SET, SIMILAR, TABLESAMPLE, UNPIVOT, WITHIN,
-
-  CUBE, POSITION, ROLLUP, VALUES, INTERVAL, SOME,
-
-  ANY, ASC, CAST, DESC, END, EXISTS, FETCH, MINUS, OFFSET, OUTER, TO, TRY_CAST, WINDOW,
-
-  ALL, AND, ARRAY, AS, BETWEEN, BOTH, CASE, DISTINCT, ELSE, EXCEPT, FALSE, FOR, FROM, GROUP, HAVING, IN, INTERSECT,
-  INTO, IS, JOIN, LATERAL, LEADING, LIMIT, NOT, NULL, ON, OR, ORDER, QUALIFY, SELECT, TABLE, THEN, TRAILING, TRUE,
-  UNION, USING, WHEN, WHERE, WITH
-}
+options { caseInsensitive = true; }
 
 // Entry points
 
@@ -178,7 +157,7 @@ membership
   | NOT NULL
   ;
 
-// The dialects rank these operators differently, so their precedence is a table in src/parser/build/arithmetic.ts.
+// The dialects rank these operators differently, so their precedence is a table in ast-builder/arithmetic.ts.
 value
   : term (
       operators+=('**' | '^' | '*' | '/' | '//' | '%' | DIV | '+' | '-' | '||' | '&' | '|' | '<<' | '>>' | '->' | '->>'
@@ -249,14 +228,24 @@ bareAlias: plainName | constructWord;
 // Where only a name can stand, as after AS, a reserved word will do. The builder refuses what is not a word at all.
 word: ~('(' | ')' | ',');
 
+// An IDENTIFIER, a quoted name or a keyword. The rule lists what is not a plain name, so a new keyword is one.
 plainName
-  : IDENTIFIER | DOUBLE_QUOTED | BACKTICKED
-  | BY | CASCADE | CLUSTER | CLUSTERED | COMMENT | CONSTRAINT | COPY | CREATE | CURRENT | DEFAULT | DELETE | DESCRIBE
-  | DISTRIBUTE | DROP | EXCLUDE | EXPLAIN | FIRST | FOLLOWING | FORMAT | GROUPING | GROUPS | IF | INSERT | KEY | LAST
-  | LOCAL | MAP | MATERIALIZED | NEXT | NULLS | ONLY | ORDINALITY | OVERWRITE | PARTITION | PARTITIONED | PRECEDING
-  | PRECISION | PRIMARY | PURGE | RANGE | RECURSIVE | REPLACE | RESET | RESTRICT | ROW | ROWS | SETS | SHOW | SORT
-  | SORTED | STORED | STRUCT | SUMMARIZE | TBLPROPERTIES | TEMP | TEMPORARY | TIME | TRUNCATE | UNBOUNDED | UNIQUE
-  | UNIT | UNKNOWN | UPDATE | VARYING | VIEW | WITHOUT | ZONE
+  : ~(
+    // Reserved words
+      ALL | AND | ARRAY | AS | BETWEEN | BOTH | CASE | DISTINCT | ELSE | EXCEPT | FALSE | FOR | FROM | GROUP | HAVING
+    | IN | INTERSECT | INTO | IS | JOIN | LATERAL | LEADING | LIMIT | NOT | NULL | ON | OR | ORDER | QUALIFY | SELECT
+    | TABLE | THEN | TRAILING | TRUE | UNION | USING | WHEN | WHERE | WITH
+    // The words of the three rules below
+    | ANTI | ASOF | COLLATE | CROSS | DIV | ESCAPE | FILTER | FULL | IGNORE | ILIKE | INNER | ISNULL | LEFT | LIKE
+    | NATURAL | NOTNULL | OVER | PIVOT | POSITIONAL | REGEXP | RESPECT | RETURNING | RIGHT | RLIKE | SEMI | SET
+    | SIMILAR | TABLESAMPLE | UNPIVOT | WITHIN | CUBE | POSITION | ROLLUP | VALUES | INTERVAL | SOME | ANY | ASC | CAST
+    | DESC | END | EXISTS | FETCH | MINUS | OFFSET | OUTER | TO | TRY_CAST | WINDOW
+    // Tokens that are not words
+    | STRING | BINARY | NUMBER | HEX_NUMBER | DIGIT_WORD | PARAMETER | '(' | ')' | '[' | ']' | '{' | '}' | ',' | '.'
+    | ';' | ':' | '::' | ':=' | '=>' | '!' | '=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '<=>' | '+' | '-'
+    | '~' | '!~' | '*' | '**' | '^' | '/' | '//' | '%' | '||' | '&' | '|' | '<<' | '>>' | '->' | '->>' | SPACE
+    | SQL_COMMENT | UNCLOSED_STRING | UNCLOSED_NAME | UNCLOSED_COMMENT | STRAY
+    )
   ;
 
 // These can follow an expression or a table, so they need AS to be an alias: `a LEFT JOIN b` must not rename `a`.
@@ -272,13 +261,186 @@ constructWord: CUBE | POSITION | ROLLUP | VALUES | INTERVAL | SOME;
 // These can name a column or a table, and no more.
 clauseWord: ANY | ASC | CAST | DESC | END | EXISTS | FETCH | MINUS | OFFSET | OUTER | TO | TRY_CAST | WINDOW;
 
-// Tokens
+// Keywords. To add one, add its line to this first group: it remains a name everywhere, except in the rules that ask
+// for a bare IDENTIFIER, which are EXPLAIN's mode and Hive's storage clauses.
 
-// Where quoted text ends depends on the dialect, so these match only the opening and the scanner reads on from there.
-STRING: 'E'? '\'' | '$$';
-BINARY: 'X\'';
-DOUBLE_QUOTED: '"';
-BACKTICKED: '`';
+BY: 'BY';
+CASCADE: 'CASCADE';
+CLUSTER: 'CLUSTER';
+CLUSTERED: 'CLUSTERED';
+COMMENT: 'COMMENT';
+CONSTRAINT: 'CONSTRAINT';
+COPY: 'COPY';
+CREATE: 'CREATE';
+CURRENT: 'CURRENT';
+DEFAULT: 'DEFAULT';
+DELETE: 'DELETE';
+DESCRIBE: 'DESCRIBE';
+DISTRIBUTE: 'DISTRIBUTE';
+DROP: 'DROP';
+EXCLUDE: 'EXCLUDE';
+EXPLAIN: 'EXPLAIN';
+FIRST: 'FIRST';
+FOLLOWING: 'FOLLOWING';
+FORMAT: 'FORMAT';
+GROUPING: 'GROUPING';
+GROUPS: 'GROUPS';
+IF: 'IF';
+INSERT: 'INSERT';
+KEY: 'KEY';
+LAST: 'LAST';
+LOCAL: 'LOCAL';
+MAP: 'MAP';
+MATERIALIZED: 'MATERIALIZED';
+NEXT: 'NEXT';
+NULLS: 'NULLS';
+ONLY: 'ONLY';
+ORDINALITY: 'ORDINALITY';
+OVERWRITE: 'OVERWRITE';
+PARTITION: 'PARTITION';
+PARTITIONED: 'PARTITIONED';
+PRECEDING: 'PRECEDING';
+PRECISION: 'PRECISION';
+PRIMARY: 'PRIMARY';
+PURGE: 'PURGE';
+RANGE: 'RANGE';
+RECURSIVE: 'RECURSIVE';
+REPLACE: 'REPLACE';
+RESET: 'RESET';
+RESTRICT: 'RESTRICT';
+ROW: 'ROW';
+ROWS: 'ROWS';
+SETS: 'SETS';
+SHOW: 'SHOW';
+SORT: 'SORT';
+SORTED: 'SORTED';
+STORED: 'STORED';
+STRUCT: 'STRUCT';
+SUMMARIZE: 'SUMMARIZE';
+TBLPROPERTIES: 'TBLPROPERTIES';
+TEMP: 'TEMP';
+TEMPORARY: 'TEMPORARY';
+TIME: 'TIME';
+TRUNCATE: 'TRUNCATE';
+UNBOUNDED: 'UNBOUNDED';
+UNIQUE: 'UNIQUE';
+UNKNOWN: 'UNKNOWN';
+UPDATE: 'UPDATE';
+VARYING: 'VARYING';
+VIEW: 'VIEW';
+WITHOUT: 'WITHOUT';
+ZONE: 'ZONE';
+
+UNIT
+  : ( 'MICROSECOND' | 'MILLISECOND' | 'SECOND' | 'MINUTE' | 'HOUR' | 'DAY' | 'WEEK' | 'MONTH' | 'QUARTER' | 'YEAR'
+    | 'DECADE' | 'CENTURY' | 'MILLENNIUM'
+    ) 'S'?
+  | 'CENTURIES'
+  | 'MILLENNIA'
+  ;
+
+// Keywords that are names only in some places: operatorWord, constructWord and clauseWord
+
+ANTI: 'ANTI';
+ASOF: 'ASOF';
+COLLATE: 'COLLATE';
+CROSS: 'CROSS';
+DIV: 'DIV';
+ESCAPE: 'ESCAPE';
+FILTER: 'FILTER';
+FULL: 'FULL';
+IGNORE: 'IGNORE';
+ILIKE: 'ILIKE';
+INNER: 'INNER';
+ISNULL: 'ISNULL';
+LEFT: 'LEFT';
+LIKE: 'LIKE';
+NATURAL: 'NATURAL';
+NOTNULL: 'NOTNULL';
+OVER: 'OVER';
+PIVOT: 'PIVOT';
+POSITIONAL: 'POSITIONAL';
+REGEXP: 'REGEXP';
+RESPECT: 'RESPECT';
+RETURNING: 'RETURNING';
+RIGHT: 'RIGHT';
+RLIKE: 'RLIKE';
+SEMI: 'SEMI';
+SET: 'SET';
+SIMILAR: 'SIMILAR';
+TABLESAMPLE: 'TABLESAMPLE';
+UNPIVOT: 'UNPIVOT';
+WITHIN: 'WITHIN';
+
+CUBE: 'CUBE';
+POSITION: 'POSITION';
+ROLLUP: 'ROLLUP';
+VALUES: 'VALUES';
+INTERVAL: 'INTERVAL';
+SOME: 'SOME';
+
+ANY: 'ANY';
+ASC: 'ASC';
+CAST: 'CAST';
+DESC: 'DESC';
+END: 'END';
+EXISTS: 'EXISTS';
+FETCH: 'FETCH';
+MINUS: 'MINUS';
+OFFSET: 'OFFSET';
+OUTER: 'OUTER';
+TO: 'TO';
+TRY_CAST: 'TRY_CAST';
+WINDOW: 'WINDOW';
+
+// Reserved words
+
+ALL: 'ALL';
+AND: 'AND';
+ARRAY: 'ARRAY';
+AS: 'AS';
+BETWEEN: 'BETWEEN';
+BOTH: 'BOTH';
+CASE: 'CASE';
+DISTINCT: 'DISTINCT';
+ELSE: 'ELSE';
+EXCEPT: 'EXCEPT';
+FALSE: 'FALSE';
+FOR: 'FOR';
+FROM: 'FROM';
+GROUP: 'GROUP';
+HAVING: 'HAVING';
+IN: 'IN';
+INTERSECT: 'INTERSECT';
+INTO: 'INTO';
+IS: 'IS';
+JOIN: 'JOIN';
+LATERAL: 'LATERAL';
+LEADING: 'LEADING';
+LIMIT: 'LIMIT';
+NOT: 'NOT';
+NULL: 'NULL';
+ON: 'ON';
+OR: 'OR';
+ORDER: 'ORDER';
+QUALIFY: 'QUALIFY';
+SELECT: 'SELECT';
+TABLE: 'TABLE';
+THEN: 'THEN';
+TRAILING: 'TRAILING';
+TRUE: 'TRUE';
+UNION: 'UNION';
+USING: 'USING';
+WHEN: 'WHEN';
+WHERE: 'WHERE';
+WITH: 'WITH';
+
+// Other tokens
+
+STRING: '\'' STRING_BODY '\'' | 'E\'' ESCAPED_BODY '\'' | '$$' .*? '$$';
+BINARY: 'X\'' STRING_BODY '\'';
+DOUBLE_QUOTED: '"' DOUBLE_QUOTED_BODY '"';
+BACKTICKED: '`' BACKTICKED_BODY '`';
 
 NUMBER: DIGITS [YSL] | DECIMAL ('D' | 'BD')?;
 HEX_NUMBER: '0X' [0-9A-F]+;
@@ -327,15 +489,22 @@ SHIFT_RIGHT: '>>';
 ARROW: '->';
 LONG_ARROW: '->>';
 
-// src/parser/lexer.ts skips these two.
-SPACE: [ \t\r\n\f\u000B]+ | '--' ~[\r\n]*;
-BLOCK_COMMENT: '/*' .*? '*/';
+SPACE: ([ \t\r\n\f\u000B] | UNICODE_SPACE)+ -> channel(HIDDEN);
+SQL_COMMENT: ('--' ~[\r\n]* | '/*' .*? '*/') -> channel(HIDDEN);
 
+// Errors are tokens too, so the lexer never fails.
+UNCLOSED_STRING: 'X'? '\'' STRING_BODY EOF | 'E\'' ESCAPED_BODY '\\'? EOF | '$$';
+UNCLOSED_NAME: '"' DOUBLE_QUOTED_BODY EOF | '`' BACKTICKED_BODY EOF;
 UNCLOSED_COMMENT: '/*';
 STRAY: .;
 
+fragment STRING_BODY: (~'\'' | '\'\'')*;
+fragment ESCAPED_BODY: (~['\\] | '\'\'' | '\\' .)*;
+fragment DOUBLE_QUOTED_BODY: (~'"' | '""')*;
+fragment BACKTICKED_BODY: (~'`' | '``')*;
 fragment DIGITS: [0-9]+ ('_' [0-9]+)*;
 fragment DECIMAL: (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('E' [+-]? [0-9]+)?;
 fragment CHARSET: '_' ('UTF-' [0-9]+ ('BE' | 'LE')? | 'ISO-8859-' [0-9]+ | 'US-ASCII');
-// The scanner shows the lexer every character beyond ASCII as U+0080, or as a space if it is one.
-fragment LETTER: [A-Z_\u0080];
+fragment UNICODE_SPACE: [\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF];
+// Every character beyond ASCII is a letter, unless it is a space.
+fragment LETTER: [A-Z_] | ~[\u0000-\u007F\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF];

@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { BailErrorStrategy, CharStream, CommonTokenStream, ParseCancellationException } from 'antlr4ng';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SkepError } from '../src/core/common/errors.js';
 import { LIMITS } from '../src/core/common/limits.js';
+import { SqlLexer } from '../src/core/parser/generated/SqlLexer.js';
+import { SqlParser } from '../src/core/parser/generated/SqlParser.js';
 import { endsStatement, KEYWORDS, parseScript, parseType } from '../src/core/parser/parse.js';
 import { printAst } from '../src/core/parser/print-ast.js';
 
@@ -25,6 +29,53 @@ function lisp(node) {
   const head = node.name ?? node.text ?? node.path?.join('.') ?? node.value ?? node.unit ?? node.mode ?? node.kind;
   return node.children.length > 0 ? `(${head} ${node.children.map(lisp).join(' ')})` : `${head}`;
 }
+
+describe('the grammar, with only ANTLR around it', () => {
+  const lexerOf = (sql) => new SqlLexer(CharStream.fromString(sql));
+  function parserOf(sql) {
+    const parser = new SqlParser(new CommonTokenStream(lexerOf(sql)));
+    parser.removeErrorListeners();
+    parser.errorHandler = new BailErrorStrategy();
+    return parser;
+  }
+
+  test('parses a query with keywords, strings and comments', () => {
+    const sql = `select 'it''s; 😀', E'\\'', $$'$$, "a b", größe\u3000+ /* ' */ 1, INTERVAL 2 days -- '
+      From t left JOIN \`u\` USING (key)`;
+    const select = parserOf(sql).singleStatement().statement().queryTerm().simpleQuery().select();
+    const items = select.selectClause().selectItem();
+    expect(items.map((item) => item.getText())).toEqual([
+      "'it''s; 😀'",
+      "E'\\''",
+      "$$'$$",
+      '"a b"',
+      'größe+1',
+      'INTERVAL2days',
+    ]);
+    expect(select.fromClause().relation(0).joinStep(0).join().LEFT().getText()).toBe('left');
+  });
+
+  test.each(['SELECT FROM FROM', "SELECT 'a''", 'SELECT 1 /* a', 'SELECT #'])('refuses %s', (sql) => {
+    expect(() => parserOf(sql).singleStatement()).toThrow(ParseCancellationException);
+  });
+
+  test.each(['Sql', 'HiveStringLexer'])('%s.g4 has no code of a target language', (name) => {
+    const grammar = readFileSync(new URL(`../grammar/${name}.g4`, import.meta.url), 'utf8');
+    const harmless = /\/\/.*|'(?:\\.|[^'\\])+'|\[(?:\\.|[^\]\\])+\]|options \{ caseInsensitive = true; \}/g;
+    expect(grammar.replace(harmless, '')).not.toMatch(/[{@]/);
+  });
+
+  test('lexes every keyword, each spelling of a unit among them', () => {
+    expect(KEYWORDS.filter((word) => lexerOf(word).nextToken().type === SqlLexer.IDENTIFIER)).toEqual([]);
+  });
+
+  test('takes only words and quoted names for plain names', () => {
+    const { atn } = parserOf('');
+    const types = atn.nextTokens(atn.ruleToStartState[SqlParser.RULE_plainName]).toArray();
+    const others = types.map((type) => SqlParser.symbolicNames[type]).filter((name) => !KEYWORDS.includes(name));
+    expect(others).toEqual(['UNIT', 'DOUBLE_QUOTED', 'BACKTICKED', 'IDENTIFIER']);
+  });
+});
 
 describe('expressions', () => {
   test.each([
@@ -199,6 +250,10 @@ describe('statements', () => {
     }
   });
 
+  test('a star can have a schema and a table', () => {
+    expect(expression('sales."order".*')).toMatchObject({ kind: 'star', qualifier: 'sales.order' });
+  });
+
   test('types', () => {
     expect(parseType('double  precision').name).toBe('DOUBLE PRECISION');
     expect(parseType('timestamp(3) with time zone')).toMatchObject({ name: 'TIMESTAMP WITH TIME ZONE', sizes: [3] });
@@ -247,6 +302,21 @@ describe('errors', () => {
     ['SELECT f() OVER (ROWS 1 FOLLOWING)', 'cannot start after it ends'],
   ])('%s', (sql, message) => {
     expect(failure(sql)).toMatchObject({ code: 'SYNTAX', message: expect.stringContaining(message) });
+  });
+
+  test.each([
+    ["'a''b", 'standard', "'"],
+    ["E'a\\'", 'standard', "E'"],
+    ["e'a\\", 'standard', "e'"],
+    ["x'41", 'standard', "x'"],
+    ['$$a$', 'standard', '$$'],
+    ['`a``', 'hive', '`'],
+    ['"a\\"', 'hive', '"'],
+  ])('the unterminated %s (%s) is reported at its opening', (text, dialect, opening) => {
+    const before = "SELECT '😀', ";
+    const { message, span } = failure(before + text, dialect);
+    expect(message).toContain(`"${text}": unterminated`);
+    expect(span).toMatchObject({ start: before.length, end: before.length + opening.length });
   });
 
   test.each([

@@ -1,75 +1,61 @@
-import { ATNSimulator, type CharStream, type DFAState, type Interval, Token } from 'antlr4ng';
+import { type Lexer, Token, type TokenFactory } from 'antlr4ng';
+import { HiveStringLexer } from './generated/HiveStringLexer.js';
 import { SqlLexer } from './generated/SqlLexer.js';
-import { quotingOf, readQuoted } from './quoted.js';
+import { unquote, unquoteHive } from './quoted.js';
+import { StringStream } from './string-stream.js';
 import { type Dialect, SqlToken, syntaxError } from './tokens.js';
 
-const SPACE = 0x20;
-const BEYOND_ASCII = 0x80;
+const SQL_TOKENS: TokenFactory<SqlToken> = {
+  create: ([, input], type, _text, channel, start, stop) =>
+    new SqlToken(type, start, stop + 1, input?.getTextFromRange(start, stop) ?? '', channel),
+};
 
-/** ANTLR's lexer caches transitions only for small character codes, so all the others are shown to it as one. */
-function codeAt(text: string, at: number): number {
-  const code = text.charCodeAt(at);
-  if (code < BEYOND_ASCII) return code;
-  return /\s/.test(text[at]) ? SPACE : BEYOND_ASCII;
-}
-
-/** Reads a string in place, by UTF-16 offset. ANTLR's own stream copies the text and counts code points. */
-class StringStream implements CharStream {
-  name = '';
-  index = 0;
-
-  constructor(private readonly text: string) {}
-
-  get size(): number {
-    return this.text.length;
-  }
-  LA(offset: number): number {
-    const at = this.index + offset - 1;
-    return at < this.text.length ? codeAt(this.text, at) : Token.EOF;
-  }
-  consume(): void {
-    this.index++;
-  }
-  seek(index: number): void {
-    this.index = index;
-  }
-  reset(): void {
-    this.index = 0;
-  }
-  mark(): number {
-    return -1;
-  }
-  release(): void {}
-  getSourceName(): string {
-    return this.name;
-  }
-  getTextFromRange(start: number, stop: number): string {
-    return this.text.slice(start, stop + 1);
-  }
-  getTextFromInterval(interval: Interval): string {
-    return this.getTextFromRange(interval.start, interval.stop);
-  }
-}
-
-const generated = new SqlLexer(new StringStream(''));
-
-/** The generated lexer, plus the reading of quoted text. */
+/** Reads a script with the generated lexers, which share one stream, so the dialect can change between tokens. */
 export class ScriptLexer {
-  private position = 0;
+  private readonly input: StringStream;
+  private readonly lexer: Lexer;
+  private readonly hiveStrings: Lexer;
 
-  constructor(readonly sql: string) {}
+  constructor(private readonly sql: string) {
+    this.input = new StringStream(sql);
+    this.lexer = new SqlLexer(this.input);
+    this.hiveStrings = new HiveStringLexer(this.input);
+    this.lexer.tokenFactory = SQL_TOKENS;
+    this.hiveStrings.tokenFactory = SQL_TOKENS;
+  }
 
-  /** The next token. Throws only for a quote or a comment that never ends. */
+  /** The next token that is not a space or a comment. Throws only for a quote or a comment that never ends. */
   read(dialect: Dialect): SqlToken {
-    const token = this.nextToken();
+    while (true) {
+      if (dialect === 'hive' && this.isAtQuote()) return this.readHiveString();
+      const token = this.lexer.nextToken() as SqlToken;
+      if (token.channel !== Token.HIDDEN_CHANNEL) return this.finish(token);
+    }
+  }
+
+  private isAtQuote(): boolean {
+    const next = this.sql[this.input.index];
+    return next === "'" || next === '"';
+  }
+
+  private readHiveString(): SqlToken {
+    const { type, start, end, text } = this.hiveStrings.nextToken() as SqlToken;
+    if (type === HiveStringLexer.UNCLOSED_STRING) throw this.unterminated(start, 'string');
+    return new SqlToken(SqlLexer.STRING, start, end, unquoteHive(text));
+  }
+
+  private finish(token: SqlToken): SqlToken {
     switch (token.type) {
-      case SqlLexer.DOUBLE_QUOTED:
-        if (dialect === 'hive') token.type = SqlLexer.STRING;
-        return this.finishQuoted(token, dialect);
       case SqlLexer.STRING:
       case SqlLexer.BINARY:
+      case SqlLexer.DOUBLE_QUOTED:
       case SqlLexer.BACKTICKED:
-        return this.finishQuoted(token, dialect);
+        token.text = unquote(token.text);
+        return token;
+      case SqlLexer.UNCLOSED_STRING:
+        throw this.unterminated(token.start, 'string');
+      case SqlLexer.UNCLOSED_NAME:
+        throw this.unterminated(token.start, 'quoted name');
       case SqlLexer.UNCLOSED_COMMENT:
         throw syntaxError(token, token.text, 'unterminated comment');
       default:
@@ -77,51 +63,9 @@ export class ScriptLexer {
     }
   }
 
-  private finishQuoted(token: SqlToken, dialect: Dialect): SqlToken {
-    const quoted = readQuoted(this.sql, token.end, quotingOf(token.text, dialect));
-    if (!quoted) {
-      const isName = token.type === SqlLexer.DOUBLE_QUOTED || token.type === SqlLexer.BACKTICKED;
-      throw syntaxError(token, this.sql.slice(token.start), `unterminated ${isName ? 'quoted name' : 'string'}`);
-    }
-    token.text = quoted.value;
-    token.end = quoted.end;
-    this.position = quoted.end;
-    return token;
-  }
-
-  private nextToken(): SqlToken {
-    const { sql } = this;
-    while (this.position < sql.length) {
-      const start = this.position;
-      const type = this.matchKnown() ?? this.matchAndLearn();
-      if (type === SqlLexer.SPACE || type === SqlLexer.BLOCK_COMMENT) continue;
-      return new SqlToken(type, start, this.position, sql.slice(start, this.position));
-    }
-    return new SqlToken(Token.EOF, sql.length, sql.length, '');
-  }
-
-  /** Takes the longest token by the automaton that ANTLR has built so far, unless that lacks a transition. */
-  private matchKnown(): number | undefined {
-    const { sql } = this;
-    let state: DFAState | undefined = generated.interpreter.decisionToDFA[0].s0;
-    let type: number | undefined;
-    let end = this.position;
-    for (let at = end; state && state !== ATNSimulator.ERROR && at < sql.length; at++) {
-      state = state.edges[codeAt(sql, at)];
-      if (!state?.isAcceptState) continue;
-      type = state.prediction;
-      end = at + 1;
-    }
-    if (!state) return undefined;
-    this.position = end;
-    return type;
-  }
-
-  private matchAndLearn(): number {
-    const stream = new StringStream(this.sql);
-    stream.seek(this.position);
-    const type = generated.interpreter.match(stream, SqlLexer.DEFAULT_MODE);
-    this.position = stream.index;
-    return type;
+  /** The error points at the opening quote, with any prefix. */
+  private unterminated(start: number, what: string): Error {
+    const rest = this.sql.slice(start);
+    return syntaxError({ start, end: start + (/^['"`]/.test(rest) ? 1 : 2) }, rest, `unterminated ${what}`);
   }
 }

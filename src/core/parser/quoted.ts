@@ -1,12 +1,4 @@
-import type { Dialect } from './tokens.js';
-
-/** How a quoted text ends, and how it holds characters that cannot stand for themselves. */
-export interface Quoting {
-  readonly closer: string;
-  /** Whether the closer, written twice, stands for itself. */
-  readonly doubling: boolean;
-  readonly unescape?: (text: string) => string;
-}
+// The values of quoted tokens. The grammar has already found where each ends.
 
 const HIVE_ESCAPE = /\\(?:u([0-9a-fA-F]{4})|([01][0-7]{2})|(.))/gs;
 // `\%` and `\_` keep their backslash, for LIKE.
@@ -48,33 +40,15 @@ function unescapePostgres(text: string): string {
   });
 }
 
-/** The rules for the text that follows an opening such as `'`, `E'` or `$$`. */
-export function quotingOf(opening: string, dialect: Dialect): Quoting {
-  if (opening === '$$') return { closer: opening, doubling: false };
-  const closer = opening[opening.length - 1];
-  if (opening === "E'" || opening === "e'") return { closer, doubling: true, unescape: unescapePostgres };
-  const isHiveString = dialect === 'hive' && (opening === "'" || opening === '"');
-  return isHiveString ? { closer, doubling: false, unescape: unescapeHive } : { closer, doubling: true };
+/** The value of a string or a quoted name of Sql.g4, such as `'it''s'`, `E'a\n'`, `$$a$$` or `"a"`. */
+export function unquote(text: string): string {
+  if (text.startsWith('$$')) return text.slice(2, -2);
+  const quote = text[text.length - 1];
+  const body = text.slice(text.indexOf(quote) + 1, -1).replaceAll(quote + quote, quote);
+  return text[0] === 'E' || text[0] === 'e' ? unescapePostgres(body) : body;
 }
 
-function isEscaped(sql: string, index: number): boolean {
-  let backslashes = 0;
-  while (sql[index - backslashes - 1] === '\\') backslashes++;
-  return backslashes % 2 === 1;
-}
-
-/** Reads from just after the opening. Gives undefined if the text never closes. */
-export function readQuoted(sql: string, start: number, quoting: Quoting): { value: string; end: number } | undefined {
-  const { closer, doubling } = quoting;
-  let value = '';
-  let pieceStart = start;
-  for (let at = sql.indexOf(closer, start); at >= 0; at = sql.indexOf(closer, at + 1)) {
-    if (quoting.unescape && isEscaped(sql, at)) continue;
-    value += sql.slice(pieceStart, at);
-    if (!doubling || sql[at + 1] !== closer) {
-      return { value: quoting.unescape ? quoting.unescape(value) : value, end: at + closer.length };
-    }
-    pieceStart = ++at;
-  }
-  return undefined;
+/** The value of a string of HiveStringLexer.g4. */
+export function unquoteHive(text: string): string {
+  return unescapeHive(text.slice(1, -1));
 }

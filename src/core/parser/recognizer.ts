@@ -1,8 +1,17 @@
-import { BailErrorStrategy, type IntervalSet, type Parser, type RecognitionException } from 'antlr4ng';
+import {
+  BailErrorStrategy,
+  BufferedTokenStream,
+  type IntervalSet,
+  ListTokenSource,
+  type Parser,
+  PredictionMode,
+  type RecognitionException,
+} from 'antlr4ng';
 import { errorAt, type SkepError } from '../common/errors.js';
+import { LIMITS } from '../common/limits.js';
 import { didYouMean } from '../common/suggest.js';
 import { SqlParser } from './generated/SqlParser.js';
-import { StatementParser } from './statement-parser.js';
+import { LimitListener } from './limit-listener.js';
 import { isKeyword, type SqlToken, syntaxError } from './tokens.js';
 import { findUnsupported } from './unsupported.js';
 
@@ -20,27 +29,23 @@ class StopAtFirstError extends BailErrorStrategy {
     throw new Mismatch(token, token === parser.getCurrentToken() ? parser.getExpectedTokens() : undefined);
   }
 
-  override reportMatch(): void {}
-
   override recoverInline(parser: Parser): never {
     throw new Mismatch(parser.getCurrentToken() as SqlToken, parser.getExpectedTokens());
   }
 }
 
-/** One serves every statement: a parse never pauses, and making a parser costs as much as a short parse. */
-const parser = new StatementParser();
-parser.errorHandler = new StopAtFirstError();
-
 /** Matches tokens against one rule of the grammar, and reports the first fault in the user's terms. */
 export function recognize<Tree>(sql: string, tokens: SqlToken[], rule: (parser: SqlParser) => Tree): Tree {
-  parser.load(tokens);
+  const parser = new SqlParser(new BufferedTokenStream(new ListTokenSource(tokens)));
+  parser.errorHandler = new StopAtFirstError();
+  parser.interpreter.predictionMode = PredictionMode.SLL;
+  // A listener slows the parse, and a short statement can reach no limit.
+  if (tokens.length > LIMITS.nesting) parser.addParseListener(new LimitListener());
   try {
     return rule(parser);
   } catch (error) {
     if (!(error instanceof Mismatch)) throw error;
     throw findUnsupported(tokens, error.token) ?? describeMismatch(sql, tokens, error);
-  } finally {
-    parser.load([]);
   }
 }
 
@@ -56,8 +61,8 @@ function describeMismatch(sql: string, tokens: readonly SqlToken[], { token, exp
     return syntaxError(token, text, 'this is not a valid number');
   }
   const error = syntaxError(token, text, wanted ? `expected ${wanted}` : 'this cannot follow what comes before it');
-  if (token === tokens[0] && expected) error.message += didYouMean(text, expected.toArray().map(spell));
-  else if (isKeyword(token) && expected?.contains(SqlParser.IDENTIFIER)) {
+  if (token === tokens[0] && expected) error.message += didYouMean(text, spellAll(expected));
+  else if (isKeyword(token.type) && expected?.contains(SqlParser.IDENTIFIER)) {
     error.message += ' If this reserved word is meant as a name, quote it.';
   }
   return error;
@@ -66,7 +71,7 @@ function describeMismatch(sql: string, tokens: readonly SqlToken[], { token, exp
 const MOST_ALTERNATIVES = 6;
 
 function describeExpected(expected: IntervalSet): string | undefined {
-  if (expected.length <= MOST_ALTERNATIVES) return expected.toArray().map(spell).join(' or ');
+  if (expected.length <= MOST_ALTERNATIVES) return spellAll(expected).join(' or ');
   const acceptsName = expected.contains(SqlParser.IDENTIFIER);
   const acceptsAnyWord = acceptsName && expected.contains(SqlParser.WHERE);
   if (acceptsAnyWord) return 'a name';
@@ -86,7 +91,11 @@ const TOKEN_DESCRIPTIONS: ReadonlyMap<number, string> = new Map([
   [SqlParser.UNIT, 'a unit such as DAY'],
 ]);
 
-function spell(type: number): string {
-  const punctuation = SqlParser.literalNames[type]?.replaceAll("'", '"');
-  return TOKEN_DESCRIPTIONS.get(type) ?? punctuation ?? SqlParser.symbolicNames[type] ?? '';
+/** Keywords come last, and without quotes. */
+function spellAll(expected: IntervalSet): string[] {
+  const types = expected.toArray().sort((left, right) => Number(isKeyword(left)) - Number(isKeyword(right)));
+  return types.map((type) => {
+    const punctuation = isKeyword(type) ? undefined : SqlParser.literalNames[type]?.replaceAll("'", '"');
+    return TOKEN_DESCRIPTIONS.get(type) ?? punctuation ?? SqlParser.symbolicNames[type] ?? '';
+  });
 }

@@ -2,7 +2,7 @@ import { errorAt, type SkepError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { SqlParser } from './generated/SqlParser.js';
 import { ScriptLexer } from './lexer.js';
-import { type Dialect, KEYWORD_TYPES, nestingError, SqlToken } from './tokens.js';
+import { type Dialect, isKeyword, nestingError, SqlToken } from './tokens.js';
 
 const PREFIXES: ReadonlySet<number> = new Set([
   SqlParser.NOT,
@@ -52,6 +52,7 @@ export class Scanner {
     this.atEnd = token.type === SqlParser.EOF;
     const end = this.atEnd ? (tokens.at(-1)?.end ?? start) : token.start;
     tokens.push(new SqlToken(SqlParser.EOF, end, end, ''));
+    for (let index = 0; index < tokens.length; index++) tokens[index].tokenIndex = index;
     return tokens;
   }
 
@@ -67,11 +68,8 @@ export class Scanner {
   }
 
   private addToken(token: SqlToken): void {
+    if (this.typeBefore(1) === SqlParser.DOT && isKeyword(token.type)) token.type = SqlParser.IDENTIFIER;
     switch (token.type) {
-      case SqlParser.IDENTIFIER:
-        if (this.typeBefore(1) !== SqlParser.DOT)
-          token.type = KEYWORD_TYPES.get(token.text.toUpperCase()) ?? token.type;
-        break;
       case SqlParser.PARAMETER:
         if (token.text === '?') token.text = `?${++this.positionalParameters}`;
         break;

@@ -15,6 +15,7 @@ export class SqlToken implements Token, Span {
     public end: number,
     /** The value of quoted text, and the spelling of anything else. */
     public text: string,
+    readonly channel = 0,
   ) {}
 
   get stop(): number {
@@ -24,9 +25,6 @@ export class SqlToken implements Token, Span {
     return 0;
   }
   get column(): number {
-    return 0;
-  }
-  get channel(): number {
     return 0;
   }
   get tokenSource(): null {
@@ -49,22 +47,22 @@ export const UNIT_SPELLINGS: ReadonlyMap<string, string> = new Map([
   ['MILLENNIA', 'millennium'],
 ]);
 
-/** ANTLR numbers the grammar's `tokens` block after the lexer's last rule. */
-const FIRST_KEYWORD = SqlParser.STRAY + 1;
-
+/** The keywords are the grammar's literals that are words, and the units. */
 export const KEYWORD_TYPES: ReadonlyMap<string, number> = new Map([
-  ...SqlParser.symbolicNames.flatMap((name, type): [string, number][] =>
-    name && type >= FIRST_KEYWORD && type !== SqlParser.UNIT ? [[name, type]] : [],
+  ...SqlParser.literalNames.flatMap((literal, type): [string, number][] =>
+    literal && /^'\w+'$/.test(literal) ? [[literal.slice(1, -1), type]] : [],
   ),
   ...[...UNIT_SPELLINGS.keys()].map((spelling): [string, number] => [spelling, SqlParser.UNIT]),
 ]);
 
-export function isKeyword(token: SqlToken): boolean {
-  return token.type >= FIRST_KEYWORD;
+const KEYWORD_TYPE_SET: ReadonlySet<number> = new Set(KEYWORD_TYPES.values());
+
+export function isKeyword(type: number): boolean {
+  return KEYWORD_TYPE_SET.has(type);
 }
 
 export function isUnquotedWord(token: SqlToken): boolean {
-  return token.type === SqlParser.IDENTIFIER || isKeyword(token);
+  return token.type === SqlParser.IDENTIFIER || isKeyword(token.type);
 }
 
 const QUOTED_LENGTH = 40;
