@@ -1,19 +1,25 @@
+import { CORE_FAMILIES } from '../src/core/functions/core.js';
 import type { Definition } from '../src/core/functions/definition.js';
-import { FAMILIES } from '../src/core/functions/registry.js';
+import { BUILT_IN_EXTENSIONS } from '../src/extensions/index.js';
 
-const HIVE_PREFIX = 'hive_';
+/** Every family of built-in functions, with the dialect in which its names mean it. */
+export const FAMILIES = [
+  ...[...CORE_FAMILIES, ...BUILT_IN_EXTENSIONS.flatMap(({ functions = [] }) => functions)].map((family) => ({
+    ...family,
+    dialect: 'standard' as const,
+  })),
+  ...BUILT_IN_EXTENSIONS.flatMap(({ dialect }) =>
+    (dialect?.functions ?? []).map((family) => ({ ...family, dialect: dialect?.name })),
+  ),
+];
 
 const INTRODUCTION = `# Functions
 
-<!-- Generated from src/functions by \`npm run docs\`. -->
+<!-- Generated from the functions' definitions by \`npm run docs\`. -->
 
 Unless its description says otherwise, a scalar function gives NULL when an argument is NULL. Text counts by code
 point. Brackets in a call mark what may be left out.
 `;
-
-export function isHiveVariant({ name }: Definition<unknown>): boolean {
-  return name.startsWith(HIVE_PREFIX);
-}
 
 function code(text: string): string {
   return text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``;
@@ -25,32 +31,43 @@ function resultText(result: string | null): string {
 }
 
 function tableRow({ name, aliases = [], usage, description, example: [sql, result] }: Definition<unknown>): string {
-  const otherNames = [name, ...aliases]
-    .map((each) => each.replace(HIVE_PREFIX, ''))
-    .filter((each) => /^\w+$/.test(each) && !new RegExp(`\\b${each}\\b`, 'i').test(usage));
+  const otherNames = [name, ...aliases].filter(
+    (each) => /^\w+$/.test(each) && !new RegExp(`\\b${each}\\b`, 'i').test(usage),
+  );
   const also = otherNames.length > 0 ? ` Also named ${otherNames.map(code).join(', ')}.` : '';
   const cells = [code(usage), description + also, `${code(sql)} → ${resultText(result)}`];
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 }
 
-function table(heading: string, definitions: readonly Definition<unknown>[]): string[] {
-  if (definitions.length === 0) return [];
-  return [heading, '', '| Call | Description | Example |', '|---|---|---|', ...definitions.map(tableRow), ''];
+const NOTES: Record<string, string> = {
+  'The hive dialect':
+    "With `dialect = 'hive'`, these take the place of their namesakes. Any dialect reaches them by a prefix, as in `hive_variance`.",
+};
+
+function section(title: string): string[] {
+  const definitions = FAMILIES.flatMap((family): readonly Definition<unknown>[] =>
+    family.title === title ? family.functions : [],
+  );
+  const note = NOTES[title] ? [NOTES[title], ''] : [];
+  return [
+    `## ${title}`,
+    '',
+    ...note,
+    '| Call | Description | Example |',
+    '|---|---|---|',
+    ...definitions.map(tableRow),
+    '',
+  ];
 }
 
 /** The text of docs/functions.md. */
 export function functionDocs(): string {
-  const contents = FAMILIES.map(({ title }) => {
-    const anchor = title.toLowerCase().replaceAll(',', '').replaceAll(' ', '-');
-    return `- [${title}](#${anchor})`;
-  });
-  const sections = FAMILIES.flatMap(({ title, functions }) => {
-    const definitions: readonly Definition<unknown>[] = functions;
-    const standard = definitions.filter((definition) => !isHiveVariant(definition));
-    return [
-      ...table(`## ${title}`, standard),
-      ...table("With `dialect = 'hive'`, these take precedence:", definitions.filter(isHiveVariant)),
-    ];
-  });
-  return [INTRODUCTION, ...contents, '', ...sections].join('\n');
+  const byKind = ['scalar', 'aggregate', 'window'].flatMap((kind) =>
+    FAMILIES.filter((family) => family.kind === kind && family.dialect === 'standard'),
+  );
+  const titles = [...new Set([...byKind, ...FAMILIES].map(({ title }) => title))];
+  const contents = titles.map(
+    (title) => `- [${title}](#${title.toLowerCase().replaceAll(',', '').replaceAll(' ', '-')})`,
+  );
+  return [INTRODUCTION, ...contents, '', ...titles.flatMap(section)].join('\n');
 }

@@ -1,16 +1,33 @@
-import { Database } from './core/session/database.js';
+import { Database as CoreDatabase } from './core/session/database.js';
 import { type OneQueryOptions, queryOnce } from './core/session/one-query.js';
+import type { DatabaseOptions } from './core/session/options.js';
+import type { Platform } from './core/session/platform.js';
+import { PLATFORM } from './core/session/platform.js';
 import type { SqlFragment } from './core/session/sql.js';
+import { BUILT_IN_EXTENSIONS } from './extensions/index.js';
+import { WEB } from './platform/web/platform.js';
 
 export { type ErrorCode, type Position, SkepError, type Span } from './core/common/errors.js';
 export type { Dialect, NullOrder, PredicateOrder } from './core/common/settings.js';
-export type { PreparedStatement } from './core/session/database.js';
 export type { AggregateBody, FunctionBody, FunctionSignature, ValueOf } from './core/session/function-types.js';
 export type { DatabaseOptions, Progress, QueryOptions, QueryParameters, TableData } from './core/session/options.js';
+export type { PreparedStatement } from './core/session/prepared.js';
 export type { Result, ResultColumn } from './core/session/result.js';
 export { sql } from './core/session/sql.js';
 export type { ArrowOptions, ValueOptions } from './core/session/values/forms.js';
-export { Database, type OneQueryOptions, type SqlFragment };
+export type { OneQueryOptions, SqlFragment };
+
+/** An in-memory SQL database. Every failure of its methods is a `SkepError`. */
+export class Database extends CoreDatabase {
+  /** @internal */
+  static override readonly [PLATFORM]: Platform = WEB;
+
+  /** An empty database. It shares no table, setting or function with any other. */
+  constructor(options: DatabaseOptions = {}) {
+    super(options);
+    for (const extension of BUILT_IN_EXTENSIONS) this.use(extension);
+  }
+}
 
 /**
  * Runs SQL on the given tables, in a database of its own, and gives plain rows.

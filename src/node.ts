@@ -1,10 +1,9 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
-import { PLATFORM, type Platform } from './core/session/engine.js';
 import { queryOnce } from './core/session/one-query.js';
-import { openFiles } from './extensions/formats/io/open.js';
-import { writeFile } from './extensions/formats/io/write.js';
+import type { Platform } from './core/session/platform.js';
+import { PLATFORM } from './core/session/platform.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
 import { nodeFileSystem } from './platform/node/file-system.js';
 import { NODE_THREADS } from './platform/node/threads.js';
@@ -21,8 +20,6 @@ const NODE: Platform = {
     memoryLimit: Math.floor(Math.min(totalmem(), process.constrainedMemory() || totalmem()) * MEMORY_SHARE),
   },
   fileSystem: nodeFileSystem,
-  openFiles,
-  writeFile,
   threads: NODE_THREADS,
   heapShare(moreBytes) {
     const spaces = getHeapSpaceStatistics().filter((space) => space.space_name !== 'new_space');

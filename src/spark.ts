@@ -1,7 +1,6 @@
 import { SkepError } from './core/common/errors.js';
-import { engineOf } from './core/session/database.js';
 import { parseAddress } from './extensions/spark/address.js';
-import { SparkBackend } from './extensions/spark/backend.js';
+import { sparkExtension } from './extensions/spark/backend.js';
 import { Database, type DatabaseOptions } from './node.js';
 
 export interface SparkOptions extends DatabaseOptions {
@@ -32,6 +31,5 @@ export async function connect(connectionString: string, options: SparkOptions = 
   const { SparkClient } = await loadClient();
   const client = new SparkClient(address, connectTimeout);
   await client.open();
-  engineOf(database).backend = new SparkBackend(client, (databaseOptions.files ?? true) === true);
-  return database;
+  return database.use(sparkExtension(client, (databaseOptions.files ?? true) === true));
 }

@@ -33,7 +33,7 @@ function fileOf(bytes: Uint8Array, blockLengths: readonly number[]) {
 }
 
 function open(file: InputFile, options: Record<string, OptionValue> = {}, memory = new Allocator()) {
-  const context = { memory, warn() {}, parseType: () => DOUBLE };
+  const context = { memory, warn() {}, parseType: () => DOUBLE, formats: [] };
   const source = complete(readCsv(file, new Map(Object.entries(options)), context));
   const scan = (columns = [...source.columns.keys()]) =>
     source.scan({ columns, memory, canMatch: () => true, warn() {}, progress() {} });

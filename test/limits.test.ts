@@ -7,7 +7,7 @@ import { QueryGuard } from '../src/core/common/guard.js';
 import { LIMITS } from '../src/core/common/limits.js';
 import { EAGER_SHARING } from '../src/core/exec/parallel/protocol.js';
 import { engineOf } from '../src/core/session/database.js';
-import { PLATFORM } from '../src/core/session/engine.js';
+import { PLATFORM } from '../src/core/session/platform.js';
 import { Database } from '../src/node.js';
 
 const list = (count, item, separator = ', ') =>

@@ -6,6 +6,7 @@ import { looksLikePath } from '../extensions/formats/io/paths.js';
 import type { Database } from '../node.js';
 import { expandHome } from '../platform/node/access.js';
 import { backquoted, DOT_COMMANDS } from './dot-commands.js';
+import { FILE_FORMATS } from './flags.js';
 import type { Completions } from './line-editor.js';
 import { escapeControls } from './terminal.js';
 
@@ -41,7 +42,9 @@ function tableNames(database: Database): string[] {
 async function columnNames(database: Database, statement: string): Promise<string[]> {
   const tables = tableNames(database);
   const words = new Set(statement.toLowerCase().match(/[\p{L}\p{N}_]+/gu));
-  const paths = (statement.match(QUOTED_OR_COMMENT) ?? []).map((text) => text.slice(1, -1)).filter(looksLikePath);
+  const paths = (statement.match(QUOTED_OR_COMMENT) ?? [])
+    .map((text) => text.slice(1, -1))
+    .filter((text) => looksLikePath(text, FILE_FORMATS));
   const named = [...tables.filter((name) => words.has(name.toLowerCase())), ...paths];
   const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
   const names: string[] = [];
@@ -78,7 +81,7 @@ async function completeSql(database: Database, before: string, statement: string
   );
   if (wantsTable || isQualified || typed === '') return [candidates, typed];
   const functions = engineOf(database)
-    .functions.list()
+    .extensions.functions.list()
     .map(({ name }) => name);
   const isUpperCase = typed === typed.toUpperCase();
   const words = [...KEYWORDS, ...functions].map((word) => (isUpperCase ? word.toUpperCase() : word.toLowerCase()));

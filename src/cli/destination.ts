@@ -7,9 +7,10 @@ import type { Statement } from '../core/parser/ast.js';
 import { ChunkResult } from '../core/session/result.js';
 import type { Field } from '../core/types/sql-type.js';
 import { encodeText } from '../core/vector/utf8.js';
-import { createEncoder, createFile, formatOfPath } from '../extensions/formats/io/write.js';
+import { formatOfPath } from '../extensions/formats/io/paths.js';
+import { createEncoder, createFile } from '../extensions/formats/io/write.js';
 import { createOutput } from '../platform/node/output-file.js';
-import { BINARY_FORMATS, DEFAULT_MAX_ROWS, type OutputFlags, UsageError } from './flags.js';
+import { BINARY_FORMATS, DEFAULT_MAX_ROWS, FILE_FORMATS, type OutputFlags, UsageError } from './flags.js';
 import { escapeLines, paintFor, plain, STDOUT, widthOf } from './terminal.js';
 
 async function finish<Value>(work: Work<Value>): Promise<Value> {
@@ -44,7 +45,7 @@ export class Destination {
   ) {
     const { format, output } = flags;
     this.isTerminal = output === undefined && isatty(STDOUT);
-    this.format = format ?? formatOfPath(output ?? '') ?? (this.isTerminal ? 'table' : 'csv');
+    this.format = format ?? formatOfPath(output ?? '', FILE_FORMATS) ?? (this.isTerminal ? 'table' : 'csv');
     if (this.isTerminal && BINARY_FORMATS.includes(this.format))
       throw new UsageError(`A terminal cannot show ${this.format}. Use -o FILE, or a pipe.`);
     this.file = output === undefined ? createOutput('stdout', '/dev/stdout') : createFile(output, fileSystem);
@@ -54,7 +55,7 @@ export class Destination {
     const { format, isTerminal } = this;
     if (this.resultCount++ > 0 && BINARY_FORMATS.includes(format))
       throw new SkepError('ARGUMENT', `The ${format} format holds one result. Write the others with COPY … TO.`);
-    if (format !== 'table') return finish(createEncoder(format, fields, new Map()));
+    if (format !== 'table') return finish(createEncoder(format, fields, new Map(), FILE_FORMATS));
     if (kind === 'explain') return planEncoder(fields);
     const { tableEncoder } = await import('./table.js');
     const style = isTerminal

@@ -1,9 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { FileFormat } from '../core/catalog/file-format.js';
 import { toDelimiter } from '../extensions/formats/csv/options.js';
-import { INPUT_FORMATS } from '../extensions/formats/io/open.js';
-import { OUTPUT_FORMATS } from '../extensions/formats/io/write.js';
+import { formatNames } from '../extensions/formats/io/paths.js';
+import { BUILT_IN_EXTENSIONS } from '../extensions/index.js';
 
-export const FORMATS = ['table', ...OUTPUT_FORMATS] as const;
+export const FILE_FORMATS: readonly FileFormat[] = BUILT_IN_EXTENSIONS.flatMap(({ formats = [] }) => formats);
+export const FORMATS: readonly string[] = ['table', ...formatNames(FILE_FORMATS, 'write')];
 export type Format = (typeof FORMATS)[number];
 export const BINARY_FORMATS = ['arrow', 'parquet'];
 
@@ -68,7 +70,11 @@ export function addInputFlags(command: Command): Command {
     .option('--remote <sc://host:port>', 'run queries on Spark, which also reads the files')
     .optionsGroup('Input:')
     .option('-t, --table <name=path>', 'name a file, a folder or a glob as a table', addPair)
-    .addOption(new Option('--input-format <format>', 'the format of stdin and of files').choices(INPUT_FORMATS))
+    .addOption(
+      new Option('--input-format <format>', 'the format of stdin and of files').choices(
+        formatNames(FILE_FORMATS, 'read'),
+      ),
+    )
     .option('--delimiter <char>', 'the delimiter of CSV input', parseDelimiter)
     .option('--no-header', 'the first line of CSV input is data')
     .option('--all-text', 'read every column of CSV input as text')

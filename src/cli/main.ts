@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { toSkepError } from '../core/session/script.js';
+import { toSkepError } from '../core/common/errors.js';
 import { addInputFlags, addOutputFlags, type InputFlags, type OutputFlags, UsageError } from './flags.js';
 import { addPredicatesOptions } from './predicates-options.js';
 import { runSql, type Session } from './run.js';

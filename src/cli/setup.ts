@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type { OptionValue } from '../core/catalog/file-format.js';
 import { SkepError } from '../core/common/errors.js';
+import { qualify } from '../core/common/qualified-name.js';
 import { settingKey } from '../core/common/settings.js';
 import { printLiteral } from '../core/plan/print-expr.js';
 import { engineOf } from '../core/session/database.js';
@@ -28,7 +29,7 @@ function csvOptions({ delimiter, header, allText }: InputFlags): Map<string, Opt
 
 /** A view, so that the file is read only by a query that uses it, and only as far as that needs. */
 function nameFile({ catalog }: Engine, name: string, path: string): void {
-  if (catalog.get(name)) throw new UsageError(`The table "${name}" is named twice.`);
+  if (catalog.get(qualify(name))) throw new UsageError(`The table "${name}" is named twice.`);
   const sql = `CREATE VIEW named AS SELECT * FROM ${printLiteral(path === '-' ? 'stdin' : path, VARCHAR)}`;
   catalog.put({ name, sql, dialect: 'standard', columnNames: [] });
 }
@@ -40,7 +41,8 @@ export function openDatabase(flags: InputFlags, database = new Database()): Data
   } catch (error) {
     throw error instanceof SkepError ? new UsageError(error.message) : error;
   }
-  engine.readDefaults = { format: flags.inputFormat, csvOptions: csvOptions(flags) };
+  const delimited = csvOptions(flags);
+  engine.readDefaults = { format: flags.inputFormat, options: { csv: delimited, tsv: delimited } };
   for (const [name, path] of flags.table ?? []) nameFile(engine, name, path);
   return database;
 }

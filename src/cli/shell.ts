@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
+import { toSkepError } from '../core/common/errors.js';
 import { endsStatement } from '../core/parser/parse.js';
 import { engineOf } from '../core/session/database.js';
-import { toSkepError } from '../core/session/script.js';
 import { complete } from './completion.js';
 import { runDotCommand } from './dot-commands.js';
 import { UsageError } from './flags.js';

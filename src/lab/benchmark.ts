@@ -1,21 +1,22 @@
 import { SchemaChanged } from '../core/catalog/table-provider.js';
-import { errorAt, locate, SkepError } from '../core/common/errors.js';
+import { errorAt, locate, SkepError, toSkepError } from '../core/common/errors.js';
 import type { Stream, Work } from '../core/common/work.js';
 import type { Query } from '../core/parser/ast.js';
 import { parseScript } from '../core/parser/parse.js';
-import { call, type ExprNodeDesc, isCall, mapOperands, operandsOf } from '../core/plan/expr.js';
+import type { ConnectiveDesc } from '../core/plan/expr.js';
+import { type ExprNodeDesc, isConnective, mapOperands, operandsOf, specialForm } from '../core/plan/expr.js';
 import type { FilterDesc } from '../core/plan/plan.js';
 import { type Database, engineOf } from '../core/session/database.js';
 import { driveAsync } from '../core/session/drivers.js';
-import { QueryContext, StatementContext } from '../core/session/execution.js';
 import type { Progress, QueryParameters } from '../core/session/options.js';
-import { toSkepError } from '../core/session/script.js';
+import { QueryContext } from '../core/session/query-context.js';
+import { StatementContext } from '../core/session/statement-context.js';
 import { Experiment } from './experiment.js';
-import { type Connective, isConnective, TermTracker, unmarked } from './filters.js';
+import { isMarker, MARKERS, TermTracker, unmarked } from './filters.js';
 import { type Input, readInput } from './input.js';
 import type { ConnectiveReport, PredicateReport } from './report.js';
 import { verdictOf } from './wording.js';
-import { MARKER, WrittenQuery } from './written-query.js';
+import { WrittenQuery } from './written-query.js';
 
 const MAX_TERMS = 64;
 /** The share of a filter's time that reading its input may take. */
@@ -52,15 +53,15 @@ class Lab {
   private readonly seen = new Set<string>();
 
   constructor(
-    private readonly execution: StatementContext,
+    private readonly context: StatementContext,
     private readonly deadline: number,
     private readonly sampleRows: number,
   ) {
-    this.tracker = new TermTracker(new WrittenQuery(execution.call.sql, soleQuery(execution.call)));
+    this.tracker = new TermTracker(new WrittenQuery(context.query.sql, soleQuery(context.query)));
   }
 
   *run(): Work<PredicateReport> {
-    const filters = yield* this.tracker.filters(this.execution);
+    const filters = yield* this.tracker.filters(this.context);
     const jobs = filters.map((filter) => ({ filter, connectives: this.connectivesIn(filter.predicate, false) }));
     let remaining = jobs.reduce((sum, { connectives }) => sum + connectives.length, 0);
     if (remaining === 0)
@@ -70,7 +71,7 @@ class Lab {
 
     for (const { filter, connectives } of jobs.filter((job) => job.connectives.length > 0)) {
       const readBy = deadlineFor(connectives.length * READING_SHARE);
-      const input = yield* readInput(this.execution, filter, this.sampleRows, readBy);
+      const input = yield* readInput(this.context, filter, this.sampleRows, readBy);
       for (const connective of connectives) {
         if (input.batches.length > 0 && performance.now() < this.deadline)
           yield* this.measure(connective, filter, input, deadlineFor(1));
@@ -83,7 +84,7 @@ class Lab {
       }
     }
     const { written } = this.tracker;
-    const { sql, warnings } = this.execution.call;
+    const { sql, warnings } = this.context.query;
     return {
       sql,
       connectives: this.reports,
@@ -94,8 +95,8 @@ class Lab {
   }
 
   /** Innermost first. Those that a single written term expands to, such as a BETWEEN, do not count. */
-  private connectivesIn(expr: ExprNodeDesc, inTerm: boolean): Connective[] {
-    const inner = operandsOf(expr).flatMap((operand) => this.connectivesIn(operand, inTerm || isCall(expr, MARKER)));
+  private connectivesIn(expr: ExprNodeDesc, inTerm: boolean): ConnectiveDesc[] {
+    const inner = operandsOf(expr).flatMap((operand) => this.connectivesIn(operand, inTerm || isMarker(expr)));
     if (!isConnective(expr) || (inTerm && !this.tracker.nodeOf(expr)) || this.seen.has(expr.key)) return inner;
     this.seen.add(expr.key);
     if (!expr.deterministic) this.skip(expr, 'a term is not deterministic, so all keep their places');
@@ -104,7 +105,7 @@ class Lab {
     return inner;
   }
 
-  private skip(connective: Connective, reason: string): void {
+  private skip(connective: ConnectiveDesc, reason: string): void {
     const label = this.tracker.labelOf(connective);
     this.notes.add(`${label.length > 100 ? `${label.slice(0, 98)}…)` : label} was not timed: ${reason}.`);
   }
@@ -113,42 +114,43 @@ class Lab {
     return this.improved.get(expr.key) ?? mapOperands(expr, (operand) => this.best(operand));
   }
 
-  private *measure(connective: Connective, filter: FilterDesc, input: Input, deadline: number): Work {
+  private *measure(connective: ConnectiveDesc, filter: FilterDesc, input: Input, deadline: number): Work {
     const terms = connective.args.map((term) => this.best(term));
     const report = yield* new Experiment({
       filter,
       input,
-      written: unmarked(connective) as Connective,
+      written: unmarked(connective) as ConnectiveDesc,
       terms: terms.map(unmarked),
       labels: terms.map((term) => this.tracker.labelOf(term)),
       nested: connective !== filter.predicate,
-      batchSize: this.execution.engine.settings.batchSize,
+      batchSize: this.context.settings.batchSize,
+      bindings: this.context.bindings,
     }).run(deadline);
     this.reports.push(report);
     const ordered = verdictOf(report).advised.order.map((index) => terms[index]);
-    this.improved.set(connective.key, call(connective.name, connective.overload, ordered));
+    this.improved.set(connective.key, specialForm(connective.kind, ordered));
     this.tracker.written.reorder(ordered.flatMap((term) => this.tracker.nodeOf(term) ?? []));
   }
 }
 
-/** Starts again whenever a guess about a file's types turns out wrong. */
+/** Starts again whenever a file's inferred schema turns out wrong. */
 function* attempts(
   call: QueryContext,
-  attempt: (execution: StatementContext) => Work<PredicateReport>,
+  attempt: (context: StatementContext) => Work<PredicateReport>,
 ): Stream<PredicateReport> {
-  const execution = new StatementContext(call);
+  const context = new StatementContext(call, call.engine.extensions.with(MARKERS));
   try {
     for (;;) {
       try {
-        yield yield* attempt(execution);
+        yield yield* attempt(context);
         return;
       } catch (error) {
         if (!(error instanceof SchemaChanged)) throw locate(toSkepError(error), call.sql);
-        execution.startOver();
+        context.restart();
       }
     }
   } finally {
-    execution.close();
+    context.close();
   }
 }
 
@@ -170,7 +172,7 @@ export async function benchmarkPredicates(
     onProgress?.({ fraction: Math.min(1, milliseconds / budget), milliseconds });
   };
   const deadline = performance.now() + budget * PLANNED_SHARE;
-  const stream = attempts(call, (execution) => new Lab(execution, deadline, sampleRows).run());
+  const stream = attempts(call, (context) => new Lab(context, deadline, sampleRows).run());
   const reports: PredicateReport[] = [];
   for await (const report of driveAsync(stream, call, { signal, onProgress: afterSlice })) reports.push(report);
   return reports[0];

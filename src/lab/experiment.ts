@@ -1,3 +1,4 @@
+import type { Bindings } from '../core/catalog/bindings.js';
 import type { PredicateOrder } from '../core/common/settings.js';
 import type { Work } from '../core/common/work.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../core/exec/evaluators/factory.js';
@@ -7,12 +8,12 @@ import { Allocator, Scratch } from '../core/memory/allocator.js';
 import { estimateTerm, sortTerms } from '../core/optimizer/rules/filter-sort-predicates.js';
 import { Estimator } from '../core/optimizer/stats/estimator.js';
 import { termsOf } from '../core/plan/build.js';
-import { call, type ExprNodeDesc } from '../core/plan/expr.js';
+import type { ConnectiveDesc, ExprNodeDesc } from '../core/plan/expr.js';
+import { specialForm } from '../core/plan/expr.js';
 import type { FilterDesc } from '../core/plan/plan.js';
 import { forEachNode } from '../core/plan/traverse.js';
 import { type Batch, type Failures, withRows } from '../core/vector/batch.js';
 import { markRows, rowsWhere, type Selection } from '../core/vector/selection.js';
-import type { Connective } from './filters.js';
 import { countRows, type Input, thinned } from './input.js';
 import { countOrders, MAX_EXHAUSTIVE_TERMS, type Order, ordersToTry, strongCorrelations } from './orders.js';
 import type { ConnectiveReport, Mark, OrderReport, TermReport } from './report.js';
@@ -28,12 +29,13 @@ const TERMS_SHARE = 0.15;
 export interface Subject {
   readonly filter: FilterDesc;
   readonly input: Input;
-  readonly written: Connective;
+  readonly written: ConnectiveDesc;
   /** The written terms, with any AND or OR inside them already in its best order. */
   readonly terms: readonly ExprNodeDesc[];
   readonly labels: readonly string[];
   readonly nested: boolean;
   readonly batchSize: number;
+  readonly bindings: Bindings;
 }
 
 type Selector = (batch: Batch) => Selection;
@@ -51,11 +53,12 @@ function isSame(left: Selection, right: Selection): boolean {
 /** Measures the terms of one AND or OR, and then races their orders. */
 export class Experiment {
   private readonly isAnd: boolean;
-  private readonly estimator = new Estimator();
+  private readonly estimator: Estimator;
   private batches: readonly Batch[] = [];
 
   constructor(private readonly subject: Subject) {
-    this.isAnd = subject.written.name === 'and';
+    this.estimator = new Estimator(subject.bindings);
+    this.isAnd = subject.written.kind === 'and';
     forEachNode(subject.filter, (node) => this.estimator.notice(node));
   }
 
@@ -72,7 +75,7 @@ export class Experiment {
     const outcomes = terms.map((term) => this.outcomeOf(term));
     const models = outcomes.map(({ undecided }, index) => ({ undecided, cost: costs[index] }));
     const termReports = terms.map((term, index): TermReport => {
-      const estimate = estimateTerm(written.name, term, this.subject.filter, this.estimator);
+      const estimate = estimateTerm(written.kind, term, this.subject.filter, this.estimator);
       const { passing, failing } = outcomes[index];
       const decided = this.isAnd ? rowsTimed - passing - failing : passing;
       return {
@@ -127,7 +130,13 @@ export class Experiment {
   }
 
   private context(predicateOrder: PredicateOrder, connectives?: TermOrder[]): OperatorContext {
-    return { memory: new Allocator(), batchSize: this.subject.batchSize, predicateOrder, connectives };
+    return {
+      functions: this.subject.bindings.functions,
+      memory: new Allocator(),
+      batchSize: this.subject.batchSize,
+      predicateOrder,
+      connectives,
+    };
   }
 
   private operator(predicate: ExprNodeDesc, context = this.context('written')): Selector {
@@ -215,12 +224,12 @@ export class Experiment {
     };
     const writtenOrder = [...terms.keys()];
     const sortedInside = written.args.map((term) => sortTerms(term, filter, this.estimator));
-    const byCost = sortTerms(written, filter, this.estimator) as Connective;
+    const byCost = sortTerms(written, filter, this.estimator) as ConnectiveDesc;
     enter(written, writtenOrder, 'written');
     enter(byCost, this.orderOf(byCost.args, sortedInside), 'cost');
     for (const order of orders) {
       const args = order.map((index) => terms[index]);
-      enter(call(written.name, written.overload, args), order);
+      enter(specialForm(written.kind, args), order);
     }
 
     const connectives: TermOrder[] = [];
@@ -238,7 +247,7 @@ export class Experiment {
   /** The positions of `terms` in the order in which they, or a part such as one bound of a BETWEEN, first run. */
   private orderOf(running: readonly ExprNodeDesc[], terms: readonly ExprNodeDesc[]): Order {
     const places = terms.map((term) => {
-      const keys = [term, ...termsOf(this.subject.written.name, term)].map(({ key }) => key);
+      const keys = [term, ...termsOf(this.subject.written.kind, term)].map(({ key }) => key);
       return running.findIndex(({ key }) => keys.includes(key));
     });
     return [...terms.keys()].sort((left, right) => places[left] - places[right]);

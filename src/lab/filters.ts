@@ -1,39 +1,50 @@
 import { analyzeQuery } from '../core/analyzer/query.js';
 import type { Work } from '../core/common/work.js';
-import { overloads, type ScalarFunction } from '../core/functions/definition.js';
-import { FunctionRegistry } from '../core/functions/registry.js';
+import { overloads } from '../core/functions/definition.js';
+import { unlisted } from '../core/functions/operators/syntax.js';
 import { optimize } from '../core/optimizer/optimizer.js';
 import type { Expression } from '../core/parser/ast.js';
 import { and, conjunctsOf, withoutLenience } from '../core/plan/build.js';
-import { type ExprNodeDesc, type ExprNodeGenericFuncDesc, isCall, mapOperands } from '../core/plan/expr.js';
+import {
+  type ExprNodeDesc,
+  type ExprNodeGenericFuncDesc,
+  isCall,
+  isConnective,
+  mapOperands,
+} from '../core/plan/expr.js';
 import { joinKey } from '../core/plan/join-keys.js';
 import { type FilterDesc, type JoinDesc, join, type Plan } from '../core/plan/plan.js';
 import { printExpr } from '../core/plan/print-expr.js';
 import { forEachNode, inputsOf, mapExpressions, mapInputs, outputIds } from '../core/plan/traverse.js';
-import type { StatementContext } from '../core/session/execution.js';
+import type { Extension } from '../core/session/extension.js';
+import { resolveAndAnalyze } from '../core/session/stages.js';
+import type { StatementContext } from '../core/session/statement-context.js';
 import { BOOLEAN, INTEGER } from '../core/types/sql-type.js';
 import { MARKER, type WrittenQuery } from './written-query.js';
 
 /** These add terms that nobody wrote. The rules that merge terms cannot see through a marker. */
 const ADDING_RULES = ['joinaddnotnull', 'orderivedfilters', 'transitivepredicates'];
 
-const MARKER_FUNCTION: ScalarFunction = {
-  name: MARKER,
-  usage: `${MARKER}(term, number)`,
-  description: 'Gives its first argument.',
-  example: ['', null],
-  resolve: overloads({ args: [BOOLEAN, INTEGER], returns: BOOLEAN, scalar: (value: boolean) => value, cost: 0 }),
+const MARKER_FUNCTION = unlisted(
+  MARKER,
+  overloads({ args: [BOOLEAN, INTEGER], returns: BOOLEAN, scalar: (value: boolean) => value, cost: 0 }),
+);
+
+/** What a statement needs beside the database's own extensions to be analyzed with markers. */
+export const MARKERS: Extension = {
+  name: 'lab',
+  functions: [{ title: 'Markers', kind: 'scalar', functions: [MARKER_FUNCTION] }],
 };
 
-export type Connective = ExprNodeGenericFuncDesc & { readonly name: 'and' | 'or' };
-
-export function isConnective(expr: ExprNodeDesc): expr is Connective {
-  return isCall(expr, 'and') || isCall(expr, 'or');
+export function isMarker(
+  expr: ExprNodeDesc,
+): expr is ExprNodeGenericFuncDesc<'call'> & { readonly fn: { readonly name: typeof MARKER } } {
+  return isCall(expr, `${MARKERS.name}.${MARKER}`);
 }
 
 /** The expression as it runs. */
 export function unmarked(expr: ExprNodeDesc): ExprNodeDesc {
-  return isCall(expr, MARKER) ? unmarked(expr.args[0]) : mapOperands(expr, unmarked);
+  return isMarker(expr) ? unmarked(expr.args[0]) : mapOperands(expr, unmarked);
 }
 
 function mapAllExpressions(plan: Plan, change: (expr: ExprNodeDesc) => ExprNodeDesc): Plan {
@@ -67,31 +78,27 @@ export class TermTracker {
   constructor(readonly written: WrittenQuery) {}
 
   /** The filters of the optimized query. Their predicates are in the written order, with markers. */
-  *filters(execution: StatementContext): Work<FilterDesc[]> {
-    const functions = new FunctionRegistry(execution.engine.functions);
-    functions.add('scalar', MARKER_FUNCTION);
-    const { analysis, analyzed } = yield* execution.analyze((started) =>
-      analyzeQuery(this.written.marked, { ...started, environment: { ...started.environment, functions } }),
-    );
+  *filters(context: StatementContext): Work<FilterDesc[]> {
+    const { marked } = this.written;
+    const analyzed = yield* resolveAndAnalyze(context, marked, (analysis) => analyzeQuery(marked, analysis));
     let hasJoin = false;
     forEachNode(analyzed.plan, (node) => {
       hasJoin ||= node.kind === 'join';
     });
     const plan = hasJoin ? mapAllExpressions(analyzed.plan, (expr) => this.exposeJoinTerms(expr)) : analyzed.plan;
-    const { settings } = analysis.environment;
+    const { settings, columns, bindings, addedRules } = context;
     const disabledRules = [...settings.disabledRules, ...ADDING_RULES];
-    const query = optimize({ ...analyzed, plan }, analysis.columns, {
-      ...settings,
-      disabledRules,
-      predicateOrder: 'written',
-    });
+    const query = optimize(
+      { ...analyzed, plan },
+      { settings: { ...settings, disabledRules, predicateOrder: 'written' }, columns, bindings, addedRules },
+    );
     return filtersIn(query.plan, (input) => input);
   }
 
   /** The term in the query's text, unless it comes from elsewhere, such as a view. */
   nodeOf(given: ExprNodeDesc): Expression | undefined {
     const term = withoutLenience(given);
-    if (isCall(term, MARKER) && term.args[1].kind === 'constant') return this.written.terms[Number(term.args[1].value)];
+    if (isMarker(term) && term.args[1].kind === 'constant') return this.written.terms[Number(term.args[1].value)];
     if (!isConnective(term)) return this.exposed.get(term.key);
     const member = term.args.map((arg) => this.nodeOf(arg)).find(Boolean);
     return member && this.written.parentOf(member);
@@ -101,14 +108,14 @@ export class TermTracker {
   labelOf(given: ExprNodeDesc): string {
     const term = withoutLenience(given);
     if (isConnective(term))
-      return `(${term.args.map((arg) => this.labelOf(arg)).join(` ${term.name.toUpperCase()} `)})`;
+      return `(${term.args.map((arg) => this.labelOf(arg)).join(` ${term.kind.toUpperCase()} `)})`;
     const node = this.nodeOf(term);
     return node ? this.written.textOf(node).replace(/\s*\n\s*/g, ' ') : printExpr(unmarked(term));
   }
 
   /** The optimizer must see the terms that it makes joins of: equalities of columns, IN and EXISTS. */
   private exposeJoinTerms(expr: ExprNodeDesc): ExprNodeDesc {
-    const node = isCall(expr, MARKER) ? this.nodeOf(expr) : undefined;
+    const node = isMarker(expr) ? this.nodeOf(expr) : undefined;
     if (!node) return mapOperands(expr, (operand) => this.exposeJoinTerms(operand));
     const term = unmarked(expr);
     const tested = node.kind === 'operator' && node.name === 'not' ? node.children[0] : node;

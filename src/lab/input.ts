@@ -1,10 +1,11 @@
-import { Table } from '../core/catalog/table.js';
 import { isPause, type Work } from '../core/common/work.js';
+import { compile } from '../core/exec/compile.js';
+import { run } from '../core/exec/pipeline.js';
 import type { Allocator } from '../core/memory/allocator.js';
 import type { Column } from '../core/plan/expr.js';
 import type { FilterDesc } from '../core/plan/plan.js';
 import { forEachNode, outputOf } from '../core/plan/traverse.js';
-import type { StatementContext } from '../core/session/execution.js';
+import type { StatementContext } from '../core/session/statement-context.js';
 import { type Batch, batchOf, withRows } from '../core/vector/batch.js';
 import { compact } from '../core/vector/builder.js';
 import { gather } from '../core/vector/gather.js';
@@ -35,25 +36,25 @@ function copyOf(batch: Batch, memory: Allocator): Batch {
 
 /** Reads the filter's input until it ends, has given `maxRows`, or the clock passes `deadline`. */
 export function* readInput(
-  execution: StatementContext,
+  context: StatementContext,
   filter: FilterDesc,
   maxRows: number,
   deadline: number,
 ): Work<Input> {
   const { input: plan, predicate } = filter;
   const layout = outputOf(plan).filter(({ id }) => predicate.columns.includes(id));
-  const isStored = plan.kind === 'scan' && plan.source instanceof Table;
+  const isStored = plan.kind === 'scan' && context.bindings.providerOf(plan.table).isResident;
   const sources = new Set<string>();
-  forEachNode(plan, (node) => node.kind === 'scan' && sources.add(node.source.name));
+  forEachNode(plan, (node) => node.kind === 'scan' && sources.add(node.table.name));
   const batches: Batch[] = [];
   const input = { layout, batches, sources: [...sources], isComplete: false };
   let room = maxRows;
-  for (const step of execution.batches({ plan, columns: layout, names: [] })) {
+  for (const step of run(compile({ plan, columns: layout }, context.executionContext()))) {
     if (isPause(step)) {
       yield step;
     } else {
       const batch = step.rows.length > room ? withRows(step, step.rows.subarray(0, room)) : step;
-      if (room > 0) batches.push(isStored ? batch : copyOf(batch, execution.memory));
+      if (room > 0) batches.push(isStored ? batch : copyOf(batch, context.memory));
       room -= step.rows.length;
       yield;
     }

@@ -31,5 +31,5 @@ test('a sample of the .slt queries gives the same rows, or is refused by name', 
   }
   console.log(`Of the sampled .slt queries, ${counts.same} gave the same rows and ${counts.refused} were refused.`);
   expect(faults.join('\n\n')).toBe('');
-  expect(counts.same).toBeGreaterThan(0);
+  expect(counts.same).toBeGreaterThan(counts.refused);
 });

@@ -1,34 +1,34 @@
-import type { Dialect, NullOrder } from '../common/settings.js';
+import type { NullOrder } from '../common/settings.js';
+import type { FunctionRegistry } from '../functions/registry.js';
+import type { SqlType } from '../types/sql-type.js';
 
 /** Everything in which the dialects' meanings differ. Past the analyzer, nothing asks which one is on. */
 export interface DialectRules {
-  /** A function named with this prefix stands in for the one without it. */
-  readonly functionPrefix: string;
   /** The function that `^` stands for. */
   readonly caret: string;
-  readonly castStyle: 'standard' | 'hive';
+  /** The id of the function behind CAST. */
+  readonly cast: string;
+  /** Whether a cast to `VARCHAR(n)` cuts the text to that length. */
+  readonly truncatesText: boolean;
   readonly nullOrder: NullOrder;
   /** The precision and scale of a DECIMAL that gives none. */
   readonly bareDecimal: readonly [number, number];
-  /** Whether text converts to and from other types wherever a call needs it. Otherwise only quoted literals do. */
-  readonly convertsText: boolean;
+  /**
+   * The lists of types to cast a call's arguments to, best first, when no overload takes them as they are. A dialect
+   * without it converts only quoted literals, which have no type of their own.
+   */
+  readonly coercions?: (functionName: string, types: readonly SqlType[]) => SqlType[][];
 }
 
-export const DIALECTS: Record<Dialect, DialectRules> = {
-  standard: {
-    functionPrefix: '',
-    caret: 'power',
-    castStyle: 'standard',
-    nullOrder: 'nulls_last',
-    bareDecimal: [18, 3],
-    convertsText: false,
-  },
-  hive: {
-    functionPrefix: 'hive_',
-    caret: 'xor',
-    castStyle: 'hive',
-    nullOrder: 'nulls_first_on_asc_last_on_desc',
-    bareDecimal: [10, 0],
-    convertsText: true,
-  },
+/** A dialect as one database has it. */
+export interface SqlDialect extends DialectRules {
+  readonly functions: FunctionRegistry;
+}
+
+export const STANDARD_RULES: DialectRules = {
+  caret: 'power',
+  cast: 'cast',
+  truncatesText: false,
+  nullOrder: 'nulls_last',
+  bareDecimal: [18, 3],
 };

@@ -3,18 +3,18 @@ import { errorAt, Failure } from '../common/errors.js';
 import { didYouMean } from '../common/suggest.js';
 import type { Delete, Identifier, Insert, Query as QueryNode, Select, Update } from '../parser/ast.js';
 import { parseScript } from '../parser/parse.js';
-import { builtIn, castTo, constantValue } from '../plan/build.js';
+import { builtIn, castTo } from '../plan/build.js';
 import { constant, type ExprNodeDesc, TRUE } from '../plan/expr.js';
 import { type Plan, type Query, select } from '../plan/plan.js';
 import { columnsOf, extend } from '../plan/traverse.js';
 import type { Value } from '../types/value.js';
 import type { Chunk } from '../vector/batch.js';
 import { chunkOfRows } from '../vector/builder.js';
-import type { Analysis } from './environment.js';
 import { createScope } from './expressions.js';
-import { asCondition, explicitCast } from './overloads.js';
+import { asCondition, explicitCast, knownValue } from './overloads.js';
 import { analyzeQuery } from './query.js';
-import { sameName } from './row-resolver.js';
+import { DEFAULT_SCHEMA, sameName } from './row-resolver.js';
+import type { Analysis } from './scope.js';
 import { analyzeValues, isDefault } from './set-operations.js';
 import { relationOf, scanOf } from './tables.js';
 import { at } from './walker.js';
@@ -100,8 +100,9 @@ export function analyzeInsert(analysis: Analysis, node: Insert, table: Table): Q
 
 /** Every row of the table as it will be, and last a column that says whether the statement touches it. */
 export function analyzeChange(analysis: Analysis, node: Update | Delete, table: Table): Query {
-  const scan = scanOf(analysis, table, node.table.alias?.name ?? table.name);
-  const scope = createScope(analysis, relationOf(scan, node.table, table.name).resolver);
+  const { schema = DEFAULT_SCHEMA, name, alias } = node.table;
+  const scan = scanOf(analysis, table, alias?.name ?? name);
+  const scope = createScope(analysis, relationOf(scan, node.table, name, schema).resolver);
   const { where } = node;
   const predicate = where ? at(where, () => asCondition(scope.analyzeIn('WHERE', where), 'WHERE')) : TRUE;
   const chosen = builtIn('case', [predicate, TRUE, constant(TRUE.type, false)]);
@@ -132,7 +133,7 @@ export function fixedPartition(
   const partitionColumns = (schema.partitionedBy ?? []).map((position) => columns[position]);
   const values = partitionColumns.map((column) => {
     const given = partition.find(({ name }) => sameName(name.name, column.name))?.value;
-    return given && constantValue(explicitCast(analysis, createScope(analysis).analyze(given), column.type));
+    return given && knownValue(analysis, explicitCast(analysis, createScope(analysis).analyze(given), column.type));
   });
   const isValue = (value: unknown): value is Value => value !== undefined && !(value instanceof Failure);
   return values.every(isValue)

@@ -1,55 +1,47 @@
-import type { FileRequest, ReadDefaults } from '../../extensions/formats/io/open.js';
+import type { Bindings } from '../catalog/bindings.js';
 import type { Snapshot } from '../catalog/catalog.js';
 import type { TableProvider } from '../catalog/table-provider.js';
-import type { Settings } from '../common/settings.js';
+import type { Failure } from '../common/errors.js';
+import type { Dialect, Settings } from '../common/settings.js';
 import type { CallContext } from '../functions/definition.js';
-import type { FunctionRegistry } from '../functions/registry.js';
-import type { Query as QueryNode } from '../parser/ast.js';
-import type { Column, ColumnFactory } from '../plan/expr.js';
-import type { Query } from '../plan/plan.js';
+import type { TableFunction } from '../parser/ast.js';
+import type { Column, ColumnFactory, ExprNodeDesc } from '../plan/expr.js';
 import type { SqlType } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
-import type { DialectRules } from './dialect.js';
-import type { Scope } from './scope.js';
-import type { QuerySizes } from './sizes.js';
+import type { SqlDialect } from './dialect.js';
+
+export interface NamedExpr {
+  readonly name: string;
+  readonly expr: ExprNodeDesc;
+}
+
+/** What a generator builds its columns with. */
+export interface GeneratorContext {
+  /** A call of a scalar function or an operator, in the statement's dialect. */
+  apply(name: string, args: readonly ExprNodeDesc[]): ExprNodeDesc;
+  constantValue(expr: ExprNodeDesc): Value | Failure | undefined;
+  /** The column of an array's elements. The arrays of one SELECT are read side by side. */
+  unnest(array: ExprNodeDesc): Column;
+  /** The column that counts the elements from 1. */
+  ordinal(): Column;
+}
+
+/** A function that gives rows, Hive's UDTF. Each is an UNNEST of some array, and then columns made of the elements. */
+export type RowGenerator = (args: readonly ExprNodeDesc[], context: GeneratorContext) => NamedExpr[];
 
 /** What a statement's names refer to. */
-export interface Environment extends CallContext {
+export interface Environment {
   readonly tables: Snapshot;
-  readonly functions: FunctionRegistry;
+  /** The tables that were opened for the statement: by name, or by the call that stands for one. */
+  readonly externalTables: ReadonlyMap<string | TableFunction, TableProvider>;
+  readonly tableFunctions: ReadonlyMap<string, unknown>;
+  readonly generators: ReadonlyMap<string, RowGenerator>;
+  dialect(name: Dialect): SqlDialect;
+  readonly bindings: Bindings;
+  readonly columns: ColumnFactory;
+  readonly callContext: CallContext;
   readonly settings: Settings;
   /** The statement's text, from which unnamed columns take their names. */
   readonly sql: string;
   parameter(key: string | number): { type: SqlType; value: Value };
-  /** Whether a name that is no table should be read as a file. */
-  isFile(name: string): boolean;
-  /** The analyzer cannot wait, so for a file that is not open yet this throws, and is asked again once it is. */
-  openFile(request: FileRequest): TableProvider;
-  readonly readDefaults: ReadDefaults;
-  /** Whether any other name is a table of a back end's catalog, which `openFile` opens in the format `table`. */
-  readonly hasBackend: boolean;
-}
-
-export interface CommonTableInfo {
-  readonly cte: number;
-  readonly name: string;
-  readonly columns: readonly Column[];
-  readonly names: readonly string[];
-  scans: number;
-}
-
-/** The state of one analysis, as one part of the statement sees it. */
-export interface Analysis {
-  readonly environment: Environment;
-  readonly dialect: DialectRules;
-  readonly columns: ColumnFactory;
-  readonly sizes: QuerySizes;
-  /** The CTEs in reach, by lower-case name. */
-  readonly commonTables: ReadonlyMap<string, CommonTableInfo>;
-  /** The views being expanded, outermost first. */
-  readonly views: readonly string[];
-  /** By column id, what to add to a type error about that column. */
-  readonly typeNotes: Map<number, string>;
-  /** Queries hold expressions, which hold queries. This closes that loop without a cycle of imports. */
-  analyzeQuery(node: QueryNode, analysis: Analysis, outer?: Scope): Query;
 }

@@ -1,13 +1,13 @@
-import { errorAt } from '../common/errors.js';
+import { errorAt, UnknownColumnError } from '../common/errors.js';
 import type { Identifier, Join, Relation as RelationNode, TableFunction } from '../parser/ast.js';
 import { and } from '../plan/build.js';
 import { type ExprNodeDesc, TRUE } from '../plan/expr.js';
 import { type Assignment, filter, join, ONE_ROW, type Plan } from '../plan/plan.js';
 import { extend, outerReferences, outputIds } from '../plan/traverse.js';
-import type { Analysis } from './environment.js';
 import { createScope } from './expressions.js';
 import { apply, asCondition } from './overloads.js';
 import { type ColumnInfo, RowResolver, sameName } from './row-resolver.js';
+import type { Analysis } from './scope.js';
 import { type Scope, withDependence } from './scope.js';
 import { analyzeTableFunction } from './table-functions.js';
 import { analyzeTableRef, type Relation, relationOf, withSeparateColumns } from './tables.js';
@@ -107,7 +107,10 @@ function usingColumns(scope: Scope, node: Join, left: RowResolver, right: RowRes
     const { name } = identifier;
     const [first, second] = [left.find(name), right.find(name)];
     if (!first || !second)
-      throw errorAt(identifier, 'NAME', `The ${first ? 'right' : 'left'} side of the join has no column "${name}".`);
+      throw new UnknownColumnError(
+        `The ${first ? 'right' : 'left'} side of the join has no column "${name}".`,
+        identifier,
+      );
     let { column } = node.type === 'right' ? second : first;
     if (node.type === 'full') {
       const expr = apply(analysis, 'coalesce', [first.column, second.column]);

@@ -1,76 +1,55 @@
-import { SkepError } from '../common/errors.js';
+import { Failure, SkepError } from '../common/errors.js';
 import type { Argument, Definition, Signature } from '../functions/definition.js';
-import type { Definitions, FunctionKind } from '../functions/registry.js';
-import { argumentOf, castTo } from '../plan/build.js';
-import { call, type ExprNodeDesc, isCall } from '../plan/expr.js';
-import { castOverload, resolveCall } from '../plan/recipes.js';
-import {
-  BOOLEAN,
-  DATE,
-  DOUBLE,
-  isNested,
-  isNumber,
-  type SqlType,
-  sameType,
-  TIMESTAMP,
-  typeName,
-  VARCHAR,
-} from '../types/sql-type.js';
-import type { Interval } from '../types/value.js';
-import type { Analysis } from './environment.js';
+import type { BoundFunction, RegisteredFunction } from '../functions/registry.js';
+import { bindFunction } from '../functions/registry.js';
+import { applied, castBy, castTo } from '../plan/build.js';
+import { constantValue } from '../plan/constant-value.js';
+import { type ExprNodeDesc, isCall, isConstant } from '../plan/expr.js';
+import { BOOLEAN, isInteger, isNumber, type SqlType, sameType, typeName } from '../types/sql-type.js';
+import type { Interval, Value } from '../types/value.js';
+import type { Analysis } from './scope.js';
 
-/** Conversions are tried in every combination, so only for calls this short. Longer ones convert all arguments alike. */
-const MAX_COMBINED_ARGUMENTS = 4;
-const WHOLE_DAY_UNIT = /^interval (day|week|month|quarter|year|decade|century|millennium)( to month)?$/;
+const WHOLE_DAY_UNITS = ['day', 'week', 'month', 'quarter', 'year', 'decade', 'century', 'millennium'];
 
-export function findFunction<Kind extends FunctionKind>(
-  { environment, dialect }: Analysis,
-  kind: Kind,
-  name: string,
-): Definitions[Kind] | undefined {
-  return environment.functions.find(kind, dialect.functionPrefix + name) ?? environment.functions.find(kind, name);
+/** The value of an expression that is the same in every row, if it is. */
+export function knownValue({ dialect }: Analysis, expr: ExprNodeDesc): Value | Failure | undefined {
+  return constantValue(expr, dialect.functions);
 }
 
-function isWholeDays(expr: ExprNodeDesc, argument: Argument): boolean {
-  if (expr.kind === 'call' && expr.name.startsWith('interval ')) return WHOLE_DAY_UNIT.test(expr.name);
-  if (argument.constant) return (argument.constant as Interval).micros === 0;
+export function inStandardDialect(analysis: Analysis): Analysis {
+  return { ...analysis, dialect: analysis.environment.dialect('standard') };
+}
+
+function isWholeDays(analysis: Analysis, expr: ExprNodeDesc, value: Value | undefined): boolean {
+  if (isCall(expr, 'interval') && expr.args.length > 1) {
+    return expr.args.slice(1).every((unit) => WHOLE_DAY_UNITS.some((name) => isConstant(unit, name)));
+  }
+  if (value) return (value as Interval).micros === 0;
   if (!isCall(expr, '*') && !isCall(expr, '-') && !isCall(expr, '+')) return false;
-  return expr.args.every((arg) => (arg.type.id === 'INTERVAL' ? describe(arg).wholeDays : arg.type.id.includes('INT')));
+  return expr.args.every((arg) =>
+    arg.type.id === 'INTERVAL' ? describe(analysis, arg).wholeDays : isInteger(arg.type),
+  );
 }
 
-function describe(expr: ExprNodeDesc): Argument {
-  const argument = argumentOf(expr);
-  return expr.type.id === 'INTERVAL' ? { ...argument, wholeDays: isWholeDays(expr, argument) } : argument;
+function describe(analysis: Analysis, expr: ExprNodeDesc): Argument {
+  const { type } = expr;
+  const known = knownValue(analysis, expr);
+  const constant = known instanceof Failure ? undefined : known;
+  if (type.id === 'INTERVAL') return { type, constant, wholeDays: isWholeDays(analysis, expr, constant) };
+  return { type, constant, untyped: expr.kind === 'constant' && expr.untyped };
 }
 
 /** A CAST as the dialect means it. */
 export function explicitCast({ dialect }: Analysis, expr: ExprNodeDesc, type: SqlType): ExprNodeDesc {
-  if (dialect.castStyle === 'standard' || sameType(expr.type, type)) return castTo(expr, type);
-  const overload = castOverload(expr.type, type, dialect.castStyle);
-  return overload ? call('hive_cast', overload, [expr]) : castTo(expr, type);
-}
-
-/** In the Hive dialect: the lists of types to try when no overload takes the arguments as they are, best first. */
-function conversions(types: readonly SqlType[], textFirst: boolean): SqlType[][] {
-  const toText = types.map((type) => (isNested(type) || type.id === 'BOOLEAN' ? type : VARCHAR));
-  const fromText = (target: SqlType): SqlType[] => types.map((type) => (type.id === 'VARCHAR' ? target : type));
-  const temporal = types.some((type) => type.id === 'DATE') ? [DATE, TIMESTAMP] : [TIMESTAMP, DATE];
-  const targets = types.some((type) => type.id === 'INTERVAL') ? temporal : [DOUBLE, ...temporal, BOOLEAN];
-  const alike = textFirst ? [toText, ...targets.map(fromText)] : [...targets.map(fromText), toText];
-  if (types.length > MAX_COMBINED_ARGUMENTS) return alike;
-  let combined: SqlType[][] = [[]];
-  for (const [index, type] of types.entries()) {
-    const choices =
-      type.id === 'VARCHAR' ? [type, DOUBLE, { id: 'INTEGER' } as const, DATE, TIMESTAMP] : [type, toText[index]];
-    combined = combined.flatMap((start) => choices.map((choice) => [...start, choice]));
-  }
-  return [...alike, ...combined];
+  const cast =
+    dialect.cast === 'cast' || sameType(expr.type, type) ? undefined : dialect.functions.withId('scalar', dialect.cast);
+  return (cast && castBy(cast, expr, type)) ?? castTo(expr, type);
 }
 
 function mismatch(analysis: Analysis, definition: Definition<unknown>, args: readonly ExprNodeDesc[]): SkepError {
   const types = args.map((arg) => typeName(arg.type));
   const notes = args.flatMap((arg) => arg.columns.flatMap((id) => analysis.typeNotes.get(id) ?? []));
-  const isOperator = !definition.usage.includes(`${definition.name.replace(/^hive_/, '')}(`);
+  const isOperator = !definition.usage.includes(`${definition.name}(`);
   const hasText = args.some((arg) => arg.type.id === 'VARCHAR') && args.some((arg) => isNumber(arg.type));
   const problem = isOperator
     ? `Cannot apply ${definition.name.toUpperCase()} to ${types.join(' and ')}.${hasText ? ' Add a CAST.' : ''}`
@@ -78,37 +57,48 @@ function mismatch(analysis: Analysis, definition: Definition<unknown>, args: rea
   return new SkepError('TYPE', [problem, ...new Set(notes)].join(' '));
 }
 
-/** Chooses the overload for a call, and casts the arguments to its types. */
+/** Chooses the overload for a call, if there is one for the arguments as they are, and casts them to its types. */
+export function tryBind<Overload extends Signature>(
+  analysis: Analysis,
+  callee: RegisteredFunction<Overload>,
+  given: readonly ExprNodeDesc[],
+): (BoundFunction<Overload> & { args: ExprNodeDesc[] }) | undefined {
+  const bound = bindFunction(
+    callee,
+    given.map((arg) => describe(analysis, arg)),
+    analysis.environment.callContext,
+  );
+  return bound && { ...bound, args: given.map((arg, index) => castTo(arg, bound.overload.args[index])) };
+}
+
+/** As `tryBind`, but it falls back on the dialect's coercions, and throws if there is still no overload. */
 export function bind<Overload extends Signature>(
   analysis: Analysis,
-  definition: Definition<Overload>,
+  callee: RegisteredFunction<Overload>,
   given: readonly ExprNodeDesc[],
-): { overload: Overload; args: ExprNodeDesc[] } {
-  const attempt = (args: readonly ExprNodeDesc[]) => {
-    const overload = resolveCall(definition, args.map(describe), analysis.environment);
-    return overload && { overload, args: args.map((arg, index) => castTo(arg, overload.args[index])) };
-  };
-  let bound = attempt(given);
-  if (!bound && analysis.dialect.convertsText) {
-    // Text meets a number as a number in arithmetic and comparisons, and as text everywhere else.
-    const textFirst = /^(hive_)?(case|coalesce|array|map|greatest|least)$/.test(definition.name);
-    for (const types of conversions(
-      given.map((arg) => arg.type),
-      textFirst,
-    )) {
-      bound ??= attempt(given.map((arg, index) => explicitCast(analysis, arg, types[index])));
-    }
+): BoundFunction<Overload> & { args: ExprNodeDesc[] } {
+  let bound = tryBind(analysis, callee, given);
+  if (bound) return bound;
+  for (const types of analysis.dialect.coercions?.(
+    callee.definition.name,
+    given.map((arg) => arg.type),
+  ) ?? []) {
+    bound ??= tryBind(
+      analysis,
+      callee,
+      given.map((arg, index) => explicitCast(analysis, arg, types[index])),
+    );
   }
-  if (!bound) throw mismatch(analysis, definition, given);
+  if (!bound) throw mismatch(analysis, callee.definition, given);
   return bound;
 }
 
-/** A call of a scalar function or an operator that is known to exist. */
+/** A call of a scalar function or an operator. */
 export function apply(analysis: Analysis, name: string, given: readonly ExprNodeDesc[]): ExprNodeDesc {
-  const definition = findFunction(analysis, 'scalar', name);
-  if (!definition) throw new SkepError('UNSUPPORTED', `${name.toUpperCase()} is not supported.`);
-  const { overload, args } = bind(analysis, definition, given);
-  return call(definition.name, overload, args);
+  const callee = analysis.dialect.functions.find('scalar', name);
+  if (!callee) throw new SkepError('UNSUPPORTED', `${name.toUpperCase()} is not supported.`);
+  const bound = bind(analysis, callee, given);
+  return applied(bound, bound.args);
 }
 
 /** The expression as a condition. As in DuckDB, a number is true unless it is zero. */

@@ -1,14 +1,13 @@
 import { errorAt, Failure } from '../common/errors.js';
 import type { CommonTable, Expression, OrderItem, QueryBody, Query as QueryNode } from '../parser/ast.js';
-import { castTo, constantValue } from '../plan/build.js';
-import { ColumnFactory } from '../plan/expr.js';
+import { castTo } from '../plan/build.js';
 import type { Plan, Query } from '../plan/plan.js';
 import { BIGINT, isInteger, isNumber, type SqlType } from '../types/sql-type.js';
-import { DIALECTS } from './dialect.js';
-import type { Analysis, CommonTableInfo, Environment } from './environment.js';
+import type { Environment } from './environment.js';
 import { createScope } from './expressions.js';
+import { knownValue } from './overloads.js';
 import { RowResolver } from './row-resolver.js';
-import type { Scope } from './scope.js';
+import type { Analysis, CommonTableInfo, Scope } from './scope.js';
 import { analyzeSelect, type OrderedQuery } from './select.js';
 import { SelectList } from './select-list.js';
 import { analyzeValues, combine, conform } from './set-operations.js';
@@ -17,11 +16,11 @@ import { sortKey } from './sort-keys.js';
 import { renamed } from './tables.js';
 
 export function startAnalysis(environment: Environment): Analysis {
-  const dialect = DIALECTS[environment.settings.dialect];
+  const dialect = environment.dialect(environment.settings.dialect);
   return {
     environment,
     dialect,
-    columns: new ColumnFactory(),
+    columns: environment.columns,
     sizes: new QuerySizes(),
     commonTables: new Map(),
     views: [],
@@ -132,7 +131,7 @@ function rowCount(analysis: Analysis, node: Expression | undefined, clause: stri
   if (!node) return undefined;
   const expr = createScope(analysis).analyzeIn(clause, node);
   const converts = isNumber(expr.type) || expr.type.id === 'NULL' || expr.type.id === 'VARCHAR';
-  const value = converts ? constantValue(castTo(expr, BIGINT)) : undefined;
+  const value = converts ? knownValue(analysis, castTo(expr, BIGINT)) : undefined;
   if (value === null) return undefined;
   if (value === undefined || value instanceof Failure || Number(value) < 0) {
     throw errorAt(node, 'ARGUMENT', `${clause} must be a constant whole number that is not negative.`);

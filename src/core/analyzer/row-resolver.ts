@@ -1,9 +1,12 @@
 import { SkepError } from '../common/errors.js';
+import { fullName } from '../common/qualified-name.js';
 import type { Column } from '../plan/expr.js';
 
 /** A column as a query may name it. */
 export interface ColumnInfo {
   readonly table: string | undefined;
+  /** The table's schema, unless the table goes by an alias. */
+  readonly schema?: string;
   readonly name: string;
   readonly column: Column;
   /** One side's copy of a USING column, which only its table's name reaches. */
@@ -16,14 +19,27 @@ export function sameName(left: string | undefined, right: string): boolean {
   return left?.toLowerCase() === right.toLowerCase();
 }
 
+/** The schema of a table that was made without one. */
+export const DEFAULT_SCHEMA = 'main';
+
+/** Whether the qualifier, `t` or `schema.t`, names the column's table. */
+export function isOfTable({ schema, table }: ColumnInfo, qualifier: string): boolean {
+  return sameName(table, qualifier) || (schema !== undefined && sameName(`${schema}.${table}`, qualifier));
+}
+
 /** Maps the names that a FROM clause offers to columns, ignoring case. */
 export class RowResolver {
   private byName: Map<string, ColumnInfo[]> | undefined;
 
   constructor(readonly infos: readonly ColumnInfo[] = []) {}
 
-  static of(table: string | undefined, names: readonly string[], columns: readonly Column[]): RowResolver {
-    return new RowResolver(columns.map((column, index) => ({ table, name: names[index], column })));
+  static of(
+    table: string | undefined,
+    names: readonly string[],
+    columns: readonly Column[],
+    schema?: string,
+  ): RowResolver {
+    return new RowResolver(columns.map((column, index) => ({ table, schema, name: names[index], column })));
   }
 
   concat(other: RowResolver): RowResolver {
@@ -31,29 +47,32 @@ export class RowResolver {
   }
 
   hasTable(table: string): boolean {
-    return this.infos.some((info) => sameName(info.table, table));
+    return this.infos.some((info) => isOfTable(info, table));
   }
 
   /** What `*`, or `table.*`, stands for. */
   star(table?: string): ColumnInfo[] {
-    return this.infos.filter((info) => (table === undefined ? !info.qualifiedOnly : sameName(info.table, table)));
+    return this.infos.filter((info) => (table === undefined ? !info.qualifiedOnly : isOfTable(info, table)));
   }
 
   find(name: string, table?: string): ColumnInfo | undefined {
     this.byName ??= this.index();
     const matches = (this.byName.get(name.toLowerCase()) ?? []).filter((info) =>
-      table === undefined ? !info.qualifiedOnly : sameName(info.table, table),
+      table === undefined ? !info.qualifiedOnly : isOfTable(info, table),
     );
     const found = matches[0];
     const rival = matches.find((info) => info.column !== found.column);
     if (!rival) return found;
-    const areApart = found.table !== undefined && rival.table !== undefined && found.table !== rival.table;
-    const advice = areApart ? `Write ${found.table}.${name} or ${rival.table}.${name}.` : 'Give one of them an alias.';
+    const [first, second] = [found, rival].map(({ schema, table }) =>
+      table !== undefined && found.table === rival.table ? fullName({ schema, name: table }) : table,
+    );
+    const areApart = first !== undefined && second !== undefined && first !== second;
+    const advice = areApart ? `Write ${first}.${name} or ${second}.${name}.` : 'Give one of them an alias.';
     throw new SkepError('NAME', `The column name "${name}" is ambiguous. ${advice}`);
   }
 
   findWholeTable(table: string): ColumnInfo | undefined {
-    return this.infos.find((info) => info.isWholeTable && sameName(info.table, table));
+    return this.infos.find((info) => info.isWholeTable && isOfTable(info, table));
   }
 
   private index(): Map<string, ColumnInfo[]> {

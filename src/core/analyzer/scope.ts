@@ -1,7 +1,8 @@
 import { flatMap } from '../common/collections.js';
 import { errorAt, type Span } from '../common/errors.js';
-import type { Expression, WindowSpec } from '../parser/ast.js';
-import type { Column, ExprNodeDesc } from '../plan/expr.js';
+import type { Expression, Query as QueryNode, WindowSpec } from '../parser/ast.js';
+import type { Column, ColumnFactory, ExprNodeDesc } from '../plan/expr.js';
+import type { Query } from '../plan/plan.js';
 import {
   type AggregateCall,
   type Assignment,
@@ -14,8 +15,34 @@ import {
   type WindowDesc,
 } from '../plan/plan.js';
 import { extend, outerReferences, outputIds } from '../plan/traverse.js';
-import type { Analysis } from './environment.js';
+import type { SqlDialect } from './dialect.js';
+import type { Environment } from './environment.js';
 import { RowResolver } from './row-resolver.js';
+import type { QuerySizes } from './sizes.js';
+
+export interface CommonTableInfo {
+  readonly cte: number;
+  readonly name: string;
+  readonly columns: readonly Column[];
+  readonly names: readonly string[];
+  scans: number;
+}
+
+/** The state of one analysis, as one part of the statement sees it. */
+export interface Analysis {
+  readonly environment: Environment;
+  readonly dialect: SqlDialect;
+  readonly columns: ColumnFactory;
+  readonly sizes: QuerySizes;
+  /** The CTEs in reach, by lower-case name. */
+  readonly commonTables: ReadonlyMap<string, CommonTableInfo>;
+  /** The views being expanded, outermost first. */
+  readonly views: readonly string[];
+  /** By column id, what to add to a type error about that column. */
+  readonly typeNotes: Map<number, string>;
+  /** Queries hold expressions, which hold queries. This closes that loop without a cycle of imports. */
+  analyzeQuery(node: QueryNode, analysis: Analysis, outer?: Scope): Query;
+}
 
 /** The kinds of call that an operator of their own computes. In an expression, each is just that operator's column. */
 export type Stage = 'aggregate' | 'window' | 'unnest';

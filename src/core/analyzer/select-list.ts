@@ -1,12 +1,12 @@
 import { flatMap } from '../common/collections.js';
-import { errorAt, type Span } from '../common/errors.js';
+import { errorAt, type Span, UnknownColumnError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { didYouMean } from '../common/suggest.js';
 import type { Expression, SelectItem, StarNode } from '../parser/ast.js';
 import { columnsError } from '../parser/tokens.js';
 import type { ExprNodeDesc } from '../plan/expr.js';
 import { quoteName } from '../types/sql-type.js';
-import { GENERATORS, generate } from './generators.js';
+import { generate } from './generators.js';
 import { sameName } from './row-resolver.js';
 import type { Scope } from './scope.js';
 import { renamed } from './tables.js';
@@ -56,7 +56,7 @@ export class SelectList {
 
   /** The item that a whole number, as in `ORDER BY 2`, refers to. */
   atPosition(node: Expression, clause: string): Item | undefined {
-    if (node.kind === 'string' && clause === 'ORDER BY' && !this.scope.analysis.dialect.convertsText) {
+    if (node.kind === 'string' && clause === 'ORDER BY' && !this.scope.analysis.dialect.coercions) {
       throw errorAt(node, 'SEMANTIC', `ORDER BY a text has no effect. For a column, write ${quoteName(node.value)}.`);
     }
     if (node.kind !== 'number' || node.suffix || !/^\d+$/.test(node.text)) return undefined;
@@ -81,7 +81,7 @@ export class SelectList {
   private expand({ expression: node, aliases }: SelectItem): Item[] {
     if (node.kind === 'star') return this.expandStar(node);
     const { scope } = this;
-    if (node.kind === 'call' && node.name !== 'unnest' && GENERATORS.has(node.name)) {
+    if (node.kind === 'call' && node.name !== 'unnest' && scope.analysis.environment.generators.has(node.name)) {
       const columns = at(node, () =>
         generate(
           scope,
@@ -106,7 +106,7 @@ export class SelectList {
     if (node.kind !== 'column')
       return this.scope.analysis.environment.sql.slice(node.start, node.end).replace(/\s+/g, ' ');
     const name = node.path[node.path.length - 1];
-    return at(node, () => this.scope.resolver.find(name, node.path.at(-2))?.name) ?? name;
+    return at(node, () => this.scope.resolver.find(name, node.path.slice(0, -1).join('.') || undefined)?.name) ?? name;
   }
 
   private expandStar(node: StarNode): Item[] {
@@ -144,7 +144,7 @@ export class SelectList {
         identifier.name,
         items.map((item) => item.name),
       );
-      throw errorAt(identifier, 'NAME', `Unknown column "${identifier.name}".${hint}`);
+      throw new UnknownColumnError(`Unknown column "${identifier.name}".${hint}`, identifier);
     }
     return items
       .filter((item) => !exclude.some(({ name }) => sameName(name, item.name)))

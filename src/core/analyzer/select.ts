@@ -14,13 +14,12 @@ import {
   type WindowDesc,
 } from '../plan/plan.js';
 import { columnsOf, expressionsOf, mapExpressions, outputIds } from '../plan/traverse.js';
-import type { Analysis } from './environment.js';
 import { createScope } from './expressions.js';
 import { analyzeFrom, NO_FROM } from './from.js';
 import { placeUnnests } from './generators.js';
 import { analyzeGroupBy, placeGroupBy } from './grouping.js';
 import { asCondition } from './overloads.js';
-import type { Scope, Stage } from './scope.js';
+import type { Analysis, Scope, Stage } from './scope.js';
 import { SelectList } from './select-list.js';
 import { sortKey } from './sort-keys.js';
 import { at } from './walker.js';

@@ -6,10 +6,9 @@ import type { ExprNodeDesc } from '../plan/expr.js';
 import { type Branch, definitionsOf, ONE_ROW, type Query, select } from '../plan/plan.js';
 import { columnsOf } from '../plan/traverse.js';
 import { type SqlType, sameType, typeName, VARCHAR } from '../types/sql-type.js';
-import type { Analysis } from './environment.js';
 import { createScope } from './expressions.js';
 import { explicitCast } from './overloads.js';
-import type { Scope } from './scope.js';
+import type { Analysis, Scope } from './scope.js';
 import { at } from './walker.js';
 
 /** The type of each column of some rows, or of some queries' outputs. */
@@ -29,7 +28,7 @@ function columnTypes(
   return rows[0].map((_, index) => {
     const cells = rows.map((row) => row[index]);
     const hasText = cells.some((cell) => cell.type.id === 'VARCHAR');
-    const type = commonTypeOf(cells.map(argumentOf)) ?? (dialect.convertsText && hasText ? VARCHAR : undefined);
+    const type = commonTypeOf(cells.map(argumentOf)) ?? (dialect.coercions && hasText ? VARCHAR : undefined);
     if (type) return type;
     const names = [...new Set(cells.map((cell) => typeName(cell.type)))];
     throw errorAt(span, 'TYPE', `Column ${index + 1} of ${what} mixes ${names.join(' and ')}. Add a CAST.`);

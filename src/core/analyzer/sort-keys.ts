@@ -1,7 +1,7 @@
 import type { OrderItem } from '../parser/ast.js';
 import type { ExprNodeDesc } from '../plan/expr.js';
 import type { SortKey } from '../plan/plan.js';
-import type { Analysis } from './environment.js';
+import type { Analysis } from './scope.js';
 
 export function sortKey(
   { environment, dialect }: Analysis,

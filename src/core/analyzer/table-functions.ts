@@ -1,71 +1,22 @@
-import type { OptionValue } from '../catalog/file-format.js';
 import { RangeTable } from '../catalog/range-table.js';
-import { errorAt, Failure } from '../common/errors.js';
+import { errorAt } from '../common/errors.js';
 import { didYouMean } from '../common/suggest.js';
-import type { Expression, TableFunction } from '../parser/ast.js';
-import { constantValue } from '../plan/build.js';
+import type { TableFunction } from '../parser/ast.js';
 import type { ExprNodeDesc } from '../plan/expr.js';
 import type { Plan, Query } from '../plan/plan.js';
 import { extend } from '../plan/traverse.js';
 import type { Exact } from '../types/exact.js';
-import { formatValue } from '../types/format.js';
-import { isInteger, isNumber, type SqlType } from '../types/sql-type.js';
-import type { Value } from '../types/value.js';
-import { GENERATORS, generate, ordinalOf, placeUnnests } from './generators.js';
-import { apply } from './overloads.js';
+import { isInteger } from '../types/sql-type.js';
+import { generate, ordinalOf, placeUnnests } from './generators.js';
+import { apply, knownValue } from './overloads.js';
 import { RowResolver } from './row-resolver.js';
 import type { Scope } from './scope.js';
-import { aliasOfPath, type Relation, relationOf, scanOf } from './tables.js';
+import { type Relation, relationOf, scanOf } from './tables.js';
 
-const FILE_FORMATS = new Map(
-  Object.entries({
-    read_csv: 'csv',
-    read_csv_auto: 'csv',
-    read_json: 'json',
-    read_json_auto: 'json',
-    read_ndjson: 'jsonl',
-    read_jsonl: 'jsonl',
-    read_arrow: 'arrow',
-    read_parquet: 'parquet',
-    parquet_scan: 'parquet',
-  }),
-);
 const SERIES = ['range', 'generate_series'];
 
-function toOption(value: Value, type: SqlType): OptionValue {
-  if (value === null || typeof value === 'boolean') return value;
-  const items = value as readonly Value[];
-  if (type.id === 'ARRAY') return items.map((item) => toOption(item, type.element));
-  if (type.id === 'STRUCT')
-    return new Map(type.fields.map((field, index) => [field.name, toOption(items[index], field.type)]));
-  if (type.id !== 'MAP') return isNumber(type) ? Number(formatValue(value, type)) : formatValue(value, type);
-  const entries = items as readonly (readonly [NonNullable<Value>, Value])[];
-  return new Map(entries.map(([key, item]) => [formatValue(key, type.key), toOption(item, type.value)]));
-}
-
-function optionValue(scope: Scope, node: Expression): OptionValue {
-  // As in DuckDB, a name here is text: `delim = ";"`.
-  if (node.kind === 'column') return node.path.join('.');
-  const expr = scope.analyze(node);
-  const value = constantValue(expr);
-  if (value instanceof Failure) throw value.toError();
-  if (value === undefined) throw errorAt(node, 'ARGUMENT', 'A path or an option must be a constant.');
-  return toOption(value, expr.type);
-}
-
-function readFiles(scope: Scope, node: TableFunction, format: string): Relation {
-  const paths = node.args.length === 1 ? [optionValue(scope, node.args[0])].flat() : [];
-  if (paths.length === 0 || !paths.every((path) => typeof path === 'string')) {
-    throw errorAt(node, 'ARGUMENT', `${node.name} takes a path or a list of paths, and then options by name.`);
-  }
-  const options = new Map(node.options.map(({ name, value }) => [name.name.toLowerCase(), optionValue(scope, value)]));
-  const source = scope.analysis.environment.openFile({ paths, format, options });
-  const alias = node.alias?.name ?? aliasOfPath(paths[0]);
-  return relationOf(scanOf(scope.analysis, source, alias), node, alias);
-}
-
 function constantSeries(scope: Scope, node: TableFunction, args: readonly ExprNodeDesc[]): Query | undefined {
-  const values = args.map((arg) => (isInteger(arg.type) ? constantValue(arg) : undefined));
+  const values = args.map((arg) => (isInteger(arg.type) ? knownValue(scope.analysis, arg) : undefined));
   const isExact = (value: unknown): value is Exact => typeof value === 'number' || typeof value === 'bigint';
   if (values.length < 1 || values.length > 3 || node.withOrdinality || !values.every(isExact)) return undefined;
   const [start, stop, step = 1] = values.length === 1 ? [0, values[0]] : values;
@@ -91,12 +42,16 @@ export function analyzeTableFunction(
 ): Relation & { includesInput?: true } {
   const { analysis } = scope;
   const { name } = node;
-  const format = FILE_FORMATS.get(name);
-  if (format && node.withOrdinality) throw errorAt(node, 'UNSUPPORTED', `${name} does not support WITH ORDINALITY.`);
-  if (format) return readFiles(scope, node, format);
+  const { externalTables, tableFunctions, generators } = analysis.environment;
+  const provider = externalTables.get(node);
+  if (provider) {
+    if (node.withOrdinality) throw errorAt(node, 'UNSUPPORTED', `${name} does not support WITH ORDINALITY.`);
+    const alias = node.alias?.name ?? provider.alias ?? name;
+    return relationOf(scanOf(analysis, provider, alias), node, alias);
+  }
   const isSeries = SERIES.includes(name);
-  if (!isSeries && !GENERATORS.has(name)) {
-    const known = [...FILE_FORMATS.keys(), ...SERIES, ...GENERATORS.keys()];
+  if (!isSeries && !generators.has(name)) {
+    const known = [...tableFunctions.keys(), ...SERIES, ...generators.keys()];
     throw errorAt(node, 'NAME', `Unknown table function "${name}".${didYouMean(name, known)}`);
   }
   if (node.options.length > 0) throw errorAt(node.options[0].name, 'ARGUMENT', `${name} takes no named options.`);

@@ -1,17 +1,16 @@
-import type { FileRequest } from '../../extensions/formats/io/open.js';
 import type { View } from '../catalog/catalog.js';
-import { RangeTable } from '../catalog/range-table.js';
-import { Table } from '../catalog/table.js';
+import { catalogKey, isView } from '../catalog/catalog.js';
 import type { TableProvider } from '../catalog/table-provider.js';
+import { addNew } from '../common/collections.js';
 import { errorAt, SkepError } from '../common/errors.js';
+import { fullName, qualify } from '../common/qualified-name.js';
 import { didYouMean } from '../common/suggest.js';
-import type { Aliased, Identifier, Query as QueryNode, TableRef } from '../parser/ast.js';
+import type { Aliased, Identifier, Query as QueryNode, TableName, TableRef } from '../parser/ast.js';
 import { parseScript } from '../parser/parse.js';
 import type { Assignment, Plan, Query } from '../plan/plan.js';
 import { extend } from '../plan/traverse.js';
-import { DIALECTS } from './dialect.js';
-import type { Analysis, CommonTableInfo, Environment } from './environment.js';
-import { RowResolver } from './row-resolver.js';
+import { DEFAULT_SCHEMA, RowResolver } from './row-resolver.js';
+import type { Analysis, CommonTableInfo } from './scope.js';
 
 /** A FROM clause, or a part of one. */
 export interface Relation {
@@ -31,11 +30,16 @@ export function renamed(names: readonly string[], aliases: readonly Identifier[]
   );
 }
 
-export function relationOf({ plan, columns, names }: Query, node: Aliased, defaultAlias?: string): Relation {
-  return {
-    plan,
-    resolver: RowResolver.of(node.alias?.name ?? defaultAlias, renamed(names, node.columnAliases), columns),
-  };
+/** The query's columns under the node's alias, or else under the table's own name. */
+export function relationOf({ plan, columns, names }: Query, node: Aliased, table?: string, schema?: string): Relation {
+  const { alias, columnAliases } = node;
+  const resolver = RowResolver.of(
+    alias?.name ?? table,
+    renamed(names, columnAliases),
+    columns,
+    alias ? undefined : schema,
+  );
+  return { plan, resolver };
 }
 
 /** A query may give one column twice, but a table's columns must differ: `CUBE (a, b)` can leave out only one of them. */
@@ -43,7 +47,7 @@ export function withSeparateColumns(analysis: Analysis, query: Query): Query {
   const seen = new Set<number>();
   const copies: Assignment[] = [];
   const columns = query.columns.map((expr, index) => {
-    if (seen.size < seen.add(expr.id).size) return expr;
+    if (addNew(seen, expr.id)) return expr;
     const column = analysis.columns.holding(expr, query.names[index]);
     copies.push({ column, expr });
     return column;
@@ -51,19 +55,14 @@ export function withSeparateColumns(analysis: Analysis, query: Query): Query {
   return copies.length === 0 ? query : { ...query, plan: extend(query.plan, copies), columns };
 }
 
-export function scanOf(analysis: Analysis, source: TableProvider, alias: string): Query {
-  const columns = source.columns.map(({ name, type, typeNote }, position) => {
-    const bound =
-      source instanceof Table
-        ? source.statistics(position).bound
-        : source instanceof RangeTable
-          ? source.bound
-          : undefined;
-    const column = analysis.columns.create(name, type, bound, alias);
+export function scanOf(analysis: Analysis, provider: TableProvider, alias: string): Query {
+  const table = analysis.environment.bindings.describe(provider);
+  const columns = table.columns.map(({ name, type, typeNote }, position) => {
+    const column = analysis.columns.create(name, type, provider.boundOf?.(position), alias);
     if (typeNote) analysis.typeNotes.set(column.id, typeNote);
     return column;
   });
-  const plan: Plan = { kind: 'scan', source, columns, positions: columns.map((_, position) => position) };
+  const plan: Plan = { kind: 'scan', table, columns, positions: columns.map((_, position) => position) };
   return { plan, columns, names: columns.map((column) => column.name) };
 }
 
@@ -79,10 +78,21 @@ function scanOfCommonTable(analysis: Analysis, info: CommonTableInfo, alias: str
 
 const parsedViews = new WeakMap<View, QueryNode>();
 
-function definitionOf(view: View): QueryNode {
+export function definitionOf(view: View): QueryNode {
   const query = parsedViews.get(view) ?? parseScript(view.sql, () => view.dialect).next().value.query;
   parsedViews.set(view, query);
   return query;
+}
+
+/** The analysis as the text of a view sees it. */
+export function inView(analysis: Analysis, view: View): Analysis {
+  return {
+    ...analysis,
+    environment: { ...analysis.environment, sql: view.sql },
+    dialect: analysis.environment.dialect(view.dialect),
+    commonTables: new Map(),
+    views: [...analysis.views, view.name],
+  };
 }
 
 function expandView(analysis: Analysis, view: View, node: TableRef): Query {
@@ -90,53 +100,36 @@ function expandView(analysis: Analysis, view: View, node: TableRef): Query {
     throw errorAt(node, 'SEMANTIC', `The view ${view.name} is defined by itself.`);
   if (analysis.views.length >= MAX_VIEW_DEPTH)
     throw errorAt(node, 'LIMIT', `Views nest at most ${MAX_VIEW_DEPTH} deep.`);
-  const inner: Analysis = {
-    ...analysis,
-    environment: { ...analysis.environment, sql: view.sql },
-    dialect: DIALECTS[view.dialect],
-    commonTables: new Map(),
-    views: [...analysis.views, view.name],
-  };
   try {
-    const query = withSeparateColumns(analysis, analysis.analyzeQuery(definitionOf(view), inner));
+    const query = withSeparateColumns(analysis, analysis.analyzeQuery(definitionOf(view), inView(analysis, view)));
     return { ...query, names: query.names.map((name, index) => view.columnNames[index] ?? name) };
   } catch (error) {
-    if (error instanceof SkepError) throw errorAt(node, error.code, `In the view ${view.name}: ${error.message}`);
+    if (error instanceof SkepError) {
+      error.message = `In the view ${view.name}: ${error.message}`;
+      error.span = { start: node.start, end: node.end };
+    }
     throw error;
   }
 }
 
-/** A file's name without folders and endings, by which a query may refer to it. */
-export function aliasOfPath(path: string): string {
-  return path.replace(/^.*[\\/]/, '').replace(/\..*$/, '');
-}
-
-export function unknownTable(name: Identifier, known: Iterable<{ readonly name: string }>): SkepError {
+export function unknownTable(node: TableName, known: Iterable<{ readonly name: string }>): SkepError {
   const names = [...known].map((entry) => entry.name);
-  return errorAt(name, 'NAME', `Unknown table "${name.name}".${didYouMean(name.name, names)}`);
+  return errorAt(node, 'NAME', `Unknown table "${fullName(node)}".${didYouMean(fullName(node), names)}`);
 }
 
-function bareFile({ readDefaults }: Environment, path: string): FileRequest {
-  return { ...readDefaults, paths: [path], options: new Map() };
-}
-
-function backendTable(name: string): FileRequest {
-  return { format: 'table', paths: [name], options: new Map() };
-}
-
-/** A name in FROM: a CTE, a table, a view, or else a file. */
+/** A name in FROM: a CTE, a table, a view, or else an external table such as a file. */
 export function analyzeTableRef(analysis: Analysis, node: TableRef): Relation {
   const { environment, commonTables } = analysis;
-  const key = node.name.toLowerCase();
-  const [commonTable, entry] = [commonTables.get(key), environment.tables.get(key)];
-  const isFile = !commonTable && !entry && (node.isPath || environment.isFile(node.name));
-  const ownAlias = isFile ? aliasOfPath(node.name) : node.name.replace(/^.*\./, '');
-  const alias = node.alias?.name ?? ownAlias;
+  const commonTable = commonTables.get(catalogKey(node));
+  const entry: View | TableProvider | undefined = commonTable
+    ? undefined
+    : (environment.tables.get(catalogKey(node)) ?? environment.externalTables.get(fullName(node)));
+  const { schema = DEFAULT_SCHEMA, name } =
+    entry && !isView(entry) && entry.alias !== undefined ? { name: entry.alias } : qualify(fullName(node));
+  const alias = node.alias?.name ?? name;
   let query: Query;
   if (commonTable) query = scanOfCommonTable(analysis, commonTable, alias);
-  else if (entry) query = entry instanceof Table ? scanOf(analysis, entry, alias) : expandView(analysis, entry, node);
-  else if (isFile) query = scanOf(analysis, environment.openFile(bareFile(environment, node.name)), alias);
-  else if (environment.hasBackend) query = scanOf(analysis, environment.openFile(backendTable(node.name)), alias);
-  else throw unknownTable(node, [...commonTables.values(), ...environment.tables.values()]);
-  return relationOf(query, node, ownAlias);
+  else if (!entry) throw unknownTable(node, [...commonTables.values(), ...environment.tables.values()]);
+  else query = isView(entry) ? expandView(analysis, entry, node) : scanOf(analysis, entry, alias);
+  return relationOf(query, node, name, schema);
 }

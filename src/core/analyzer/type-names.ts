@@ -1,6 +1,7 @@
-import { errorAt } from '../common/errors.js';
+import { errorAt, SkepError } from '../common/errors.js';
 import { didYouMean } from '../common/suggest.js';
 import type { TypeName } from '../parser/ast.js';
+import { parseType } from '../parser/parse.js';
 import {
   arrayOf,
   decimalOf,
@@ -61,4 +62,14 @@ export function resolveType(node: TypeName, bareDecimal: readonly number[] = [18
   const type = SIMPLE_TYPES.get(name === 'FLOAT' && sizes[0] > FLOAT_BITS ? 'DOUBLE' : name);
   if (type && members.length === 0) return type;
   throw errorAt(node, 'NAME', `Unknown type ${name}.${didYouMean(name, [...SIMPLE_TYPES.keys(), ...DECIMAL_NAMES])}`);
+}
+
+/** The type that a text such as `DECIMAL(9,2)` names. */
+export function typeNamed(text: string): SqlType {
+  try {
+    return resolveType(parseType(text));
+  } catch (error) {
+    // The error's place is in the type's text, which is not the statement's.
+    throw error instanceof SkepError ? new SkepError(error.code, `In the type '${text}': ${error.message}`) : error;
+  }
 }

@@ -11,39 +11,19 @@ export type NodeProcessor<Node, Result, Context> = (
   stack: readonly Expression[],
 ) => Result;
 
-interface Rule<Result, Context> {
-  readonly ancestors: readonly Expression['kind'][];
-  readonly processor: NodeProcessor<never, Result, Context>;
-}
+/** A processor for each kind of node. The compiler sees to it that none is missing. */
+export type Rules<Result, Context> = {
+  readonly [Kind in Expression['kind']]: NodeProcessor<NodeOfKind<Kind>, Result, Context>;
+};
 
-/**
- * Picks the processor for a node. A rule is a pattern over the kinds on the path that ends at the node, and its cost is
- * the length of that pattern. The cheapest match wins, and of equals the one added last.
- */
+/** Picks the processor for a node by its kind, as Hive's CostLessRuleDispatcher does. */
 export class RuleDispatcher<Result, Context> {
-  private readonly rules = new Map<Expression['kind'], Rule<Result, Context>[]>();
-
-  constructor(private readonly defaultProcessor: NodeProcessor<Expression, Result, Context>) {}
-
-  add<Kind extends Expression['kind']>(
-    pattern: readonly [...Expression['kind'][], Kind],
-    processor: NodeProcessor<NodeOfKind<Kind>, Result, Context>,
-  ): this {
-    const kind = pattern[pattern.length - 1];
-    const rules = [{ ancestors: pattern.slice(0, -1), processor }, ...(this.rules.get(kind) ?? [])];
-    this.rules.set(
-      kind,
-      rules.sort((left, right) => left.ancestors.length - right.ancestors.length),
-    );
-    return this;
-  }
+  constructor(private readonly rules: Rules<Result, Context>) {}
 
   dispatch(stack: readonly Expression[], children: readonly Result[], context: Context): Result {
     const node = stack[stack.length - 1];
-    const matches = ({ ancestors }: Rule<Result, Context>): boolean =>
-      ancestors.every((kind, index) => stack[stack.length - 1 - ancestors.length + index]?.kind === kind);
-    const processor = this.rules.get(node.kind)?.find(matches)?.processor ?? this.defaultProcessor;
-    return processor(node as never, children, context, stack);
+    const processor = this.rules[node.kind] as NodeProcessor<Expression, Result, Context>;
+    return processor(node, children, context, stack);
   }
 }
 

@@ -1,10 +1,14 @@
+import type { QualifiedName } from '../common/qualified-name.js';
+import { fullName, qualify } from '../common/qualified-name.js';
 import type { Dialect } from '../common/settings.js';
 import type { Allocator } from '../memory/allocator.js';
 import { storedBytes } from './storage.js';
 import { Table } from './table.js';
+import type { TableProvider } from './table-provider.js';
 
 /** A view is kept as its text and analyzed at each use, so it follows changes to its tables. */
 export interface View {
+  /** With its schema's, if it has one, as a table's is. */
   readonly name: string;
   readonly sql: string;
   readonly dialect: Dialect;
@@ -13,12 +17,23 @@ export interface View {
 
 export type CatalogEntry = Table | View;
 
-/** The tables and views at one moment, by lower-case name. */
+/** The tables and views at one moment, by `catalogKey`. */
 export type Snapshot = ReadonlyMap<string, CatalogEntry>;
+
+export function catalogKey(name: QualifiedName): string {
+  return fullName(name).toLowerCase();
+}
+
+export function isView(entry: View | TableProvider): entry is View {
+  return 'sql' in entry;
+}
 
 function bytesHeld(entry: CatalogEntry | undefined): number {
   return entry instanceof Table ? storedBytes(entry.chunks) + entry.keyBytes : 2 * (entry?.sql.length ?? 0);
 }
+
+/** Another statement has changed a table since this one read it, so this one must start again. */
+export class WriteConflict extends Error {}
 
 export class Catalog {
   private entries: Snapshot = new Map();
@@ -34,26 +49,27 @@ export class Catalog {
     return this.entries;
   }
 
-  get(name: string): CatalogEntry | undefined {
-    return this.entries.get(name.toLowerCase());
+  get(name: QualifiedName): CatalogEntry | undefined {
+    return this.entries.get(catalogKey(name));
   }
 
   /** Adds or replaces an entry. Past the memory limit it throws and changes nothing. */
   put(entry: CatalogEntry): void {
-    const old = this.get(entry.name);
+    const name = qualify(entry.name);
+    const old = this.get(name);
     const growth = bytesHeld(entry) - bytesHeld(old);
     if (growth > 0) this.memory.reserve(growth);
     else this.memory.release(-growth);
     if (old instanceof Table && !(entry instanceof Table && entry.chunks[0] === old.chunks[0]))
       this.onDrop(bytesHeld(old));
-    this.entries = new Map(this.entries).set(entry.name.toLowerCase(), entry);
+    this.entries = new Map(this.entries).set(catalogKey(name), entry);
   }
 
-  remove(name: string): void {
+  remove(name: QualifiedName): void {
     const bytes = bytesHeld(this.get(name));
     this.memory.release(bytes);
     this.onDrop(bytes);
-    this.entries = new Map([...this.entries].filter(([key]) => key !== name.toLowerCase()));
+    this.entries = new Map([...this.entries].filter(([key]) => key !== catalogKey(name)));
   }
 
   clear(): void {

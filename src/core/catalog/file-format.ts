@@ -1,6 +1,6 @@
 import type { Stream, Work } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { SqlType } from '../types/sql-type.js';
+import type { Field, SqlType } from '../types/sql-type.js';
 import type { Chunk } from '../vector/batch.js';
 import type { TableProvider } from './table-provider.js';
 
@@ -25,6 +25,8 @@ export type OptionValue = string | number | boolean | null | readonly OptionValu
 export type Options = ReadonlyMap<string, OptionValue>;
 
 export interface ReadContext {
+  /** Those that the database has. */
+  readonly formats: readonly FileFormat[];
   readonly memory: Allocator;
   /** Adds a warning to the statement's result. Repeats are dropped. */
   warn(message: string): void;
@@ -41,4 +43,17 @@ export interface Encoder {
   write(chunk: Chunk): Uint8Array;
   /** The last bytes, and the header too if there was no chunk. */
   end(): Uint8Array;
+}
+
+export interface FileFormat {
+  readonly name: string;
+  /** The endings of its files' names, in lower case and without the dot. */
+  readonly endings: readonly string[];
+  readonly read?: Reader;
+  /** It gives work if it must first load its code. */
+  readonly write?: (columns: readonly Field[], options: Options) => Encoder | Work<Encoder>;
+  /** Its types are inferred from text, and the option `types` overrides them. */
+  readonly infersTypes?: boolean;
+  /** Its rows leave out columns at will, and so may its files. */
+  readonly sparse?: boolean;
 }

@@ -1,17 +1,18 @@
 import { SkepError } from '../common/errors.js';
 import type { Stream } from '../common/work.js';
+import type { ColumnSchema } from '../plan/plan.js';
 import { addExact, type Exact, MAX_SAFE, multiplyExact } from '../types/exact.js';
 import { BIGINT } from '../types/sql-type.js';
 import { CHUNK_SIZE, type Chunk } from '../vector/batch.js';
 import { vectorOf } from '../vector/builder.js';
 import { laneFor, numericVector, type Vector } from '../vector/vector.js';
-import type { ProviderColumn, ScanRequest, TableProvider } from './table-provider.js';
+import type { ScanRequest, TableProvider } from './table-provider.js';
 
 /** `range` and `generate_series` over integers, made a chunk at a time. */
 export class RangeTable implements TableProvider {
-  readonly columns: readonly ProviderColumn[];
+  readonly columns: readonly ColumnSchema[];
   readonly rowCount: number;
-  readonly bound: number;
+  private readonly bound: number;
 
   constructor(
     readonly name: string,
@@ -26,6 +27,10 @@ export class RangeTable implements TableProvider {
     this.rowCount = span < 0n ? 0 : Number(span / (BigInt(step) * direction)) + 1;
     this.bound = Math.max(Math.abs(Number(start)), Math.abs(Number(stop)));
     this.columns = [{ name, type: BIGINT, notNull: true }];
+  }
+
+  boundOf(): number {
+    return this.bound;
   }
 
   *scan(request: ScanRequest): Stream<Chunk> {

@@ -3,10 +3,10 @@ import type { Chunk } from '../vector/batch.js';
 import { ColumnBuilder, flatten } from '../vector/builder.js';
 import { allRows } from '../vector/selection.js';
 import { DistinctSketch } from '../vector/sketch.js';
-import { boundOf, type FlatVector, type Vector } from '../vector/vector.js';
+import type { FlatVector, Vector } from '../vector/vector.js';
 import { type NumberRange, zoneMapOf } from '../vector/zone-map.js';
-
-export const SAMPLE_SIZE = 1024;
+import type { ColumnStatistics } from './table-provider.js';
+import { SAMPLE_SIZE } from './table-provider.js';
 
 /** Chunks never change, so after an INSERT only the new ones are read. */
 const sketches = new WeakMap<Vector, DistinctSketch>();
@@ -36,21 +36,21 @@ function samplePosition(index: number, count: number, rowCount: number): number 
   return Math.floor(((index + scatter) * rowCount) / count);
 }
 
-/** What is known of one column of one version of a table. Each figure is gathered when it is first needed. */
-export class ColumnStatistics {
+/** The statistics of one column of one version of a stored table. Each figure is gathered when it is first needed. */
+export class ChunkStatistics implements ColumnStatistics {
   private knownDistinct: number | undefined;
   private knownSample: FlatVector | undefined;
   private knownSummary: { nullCount: number; range: NumberRange | undefined } | undefined;
-  /** For an integral type, no value is larger in magnitude. */
-  readonly bound: number;
 
   constructor(
     private readonly type: SqlType,
     private readonly chunks: readonly Chunk[],
     private readonly position: number,
     private readonly rowCount: number,
-  ) {
-    this.bound = chunks.reduce((most, chunk) => Math.max(most, boundOf(chunk.columns[position])), 0);
+  ) {}
+
+  get isDictionary(): boolean {
+    return this.chunks[0]?.columns[this.position].kind === 'dictionary';
   }
 
   get nullCount(): number {
@@ -61,7 +61,6 @@ export class ColumnStatistics {
     return this.summary().range;
   }
 
-  /** An estimate of the number of distinct values, NULL aside. */
   get distinct(): number {
     if (this.knownDistinct === undefined) {
       const sketch = new DistinctSketch();
@@ -73,14 +72,12 @@ export class ColumnStatistics {
     return this.knownDistinct;
   }
 
-  /** The average bytes of a value. */
   get width(): number {
     if (!isText(this.type) || this.rowCount === 0) return typicalWidth(this.type);
     const { sample } = this;
     return sample.kind === 'text' ? 4 + sample.bytes.length / sample.starts.length : 4;
   }
 
-  /** The values of up to `SAMPLE_SIZE` rows, the same rows for every column. */
   get sample(): FlatVector {
     if (this.knownSample) return this.knownSample;
     const builder = new ColumnBuilder(this.type);

@@ -1,21 +1,30 @@
 import type { Stream, Work } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { Field } from '../types/sql-type.js';
+import type { ColumnSchema, TableDesc } from '../plan/plan.js';
 import type { Chunk } from '../vector/batch.js';
-import type { ZoneMap } from '../vector/zone-map.js';
+import type { FlatVector } from '../vector/vector.js';
+import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
 
-export interface ProviderColumn extends Field {
-  /** Declared NOT NULL. */
-  readonly notNull?: boolean;
-  /** Why a column that looks as if it had another type is text. It is added to type errors about the column. */
-  readonly typeNote?: string;
+export const SAMPLE_SIZE = 1024;
+
+export interface ColumnStatistics {
+  readonly nullCount: number;
+  readonly range: NumberRange | undefined;
+  /** An estimate of the number of distinct values, NULL aside. */
+  readonly distinct: number;
+  /** The average bytes of a value. */
+  readonly width: number;
+  /** The values of up to `SAMPLE_SIZE` rows, the same rows for every column. */
+  readonly sample: FlatVector;
+  /** Whether scans give it as a dictionary. */
+  readonly isDictionary: boolean;
 }
 
-export type ErrandFormat = 'csv' | 'parquet';
+export type TableStatistics = (position: number) => ColumnStatistics;
 
 /** A helper thread that decodes pieces of files, in the order in which it is sent them. */
 export interface Courier {
-  send(format: ErrandFormat, input: unknown): void;
+  send(format: string, input: unknown): void;
   /** The next result, if it has come. */
   receive(): { output: unknown } | undefined;
   /** Resolves when `receive` has something to say. */
@@ -43,20 +52,31 @@ export interface ScanRequest {
 /** Anything that a query can scan: a version of a table, a file, a range of numbers. */
 export interface TableProvider {
   readonly name: string;
-  readonly columns: readonly ProviderColumn[];
+  /** What a query calls the table if it gives no alias, where that is not the name. */
+  readonly alias?: string;
+  readonly columns: readonly ColumnSchema[];
+  readonly keys?: TableDesc['keys'];
   /** Exact or estimated. */
   readonly rowCount: number;
+  /** Without them the optimizer guesses. */
+  readonly statistics?: TableStatistics;
+  /** For an integral column, a magnitude that no value exceeds. It must be certain: it proves that nothing overflows. */
+  boundOf?(position: number): number;
+  /** False only if it is certain that the column has no NULL. */
+  mayHaveNulls?(position: number): boolean;
+  /** Whether its chunks are in memory and never change, so that they may be kept, and shared among threads. */
+  readonly isResident?: boolean;
   /**
-   * The rows in order, in chunks of up to about `CHUNK_SIZE`. A source may be scanned many times, also at once. The chunks
-   * of a CSV or Parquet file are only lent, as batches are, though their dictionaries may be kept.
+   * The rows in order, in chunks of up to about `CHUNK_SIZE`. A source may be scanned many times, also at once. Unless
+   * it is resident, its chunks are valid only until the next, as batches are, though their dictionaries may be kept.
    */
   scan(request: ScanRequest): Stream<Chunk>;
   /**
-   * Present on a source whose `columns` are a guess from a sample. It reads the whole source to make them certain, and
+   * Present on a source whose `columns` were inferred from a sample. It reads the whole source to make them certain, and
    * says whether they changed.
    */
   confirmSchema?(): Work<boolean>;
 }
 
-/** Thrown by a scan that found its guessed columns wrong and has corrected them: the statement must be planned again. */
+/** Thrown by a scan that found its inferred schema wrong and has corrected them: the statement must be planned again. */
 export class SchemaChanged extends Error {}

@@ -1,17 +1,19 @@
+import { addNew } from '../common/collections.js';
 import { SkepError } from '../common/errors.js';
 import type { Stream } from '../common/work.js';
 import { Allocator } from '../memory/allocator.js';
+import type { ColumnSchema } from '../plan/plan.js';
 import { formatValue } from '../types/format.js';
 import { batchOf, CHUNK_SIZE, type Chunk } from '../vector/batch.js';
 import { KeyHashTable } from '../vector/keys/key-hash-table.js';
 import { allRows } from '../vector/selection.js';
-import { isNullAt, valueAt } from '../vector/vector.js';
+import { boundOf, isNullAt, valueAt } from '../vector/vector.js';
 import { zoneMapOf } from '../vector/zone-map.js';
-import { ColumnStatistics } from './statistics.js';
+import { ChunkStatistics } from './statistics.js';
 import { ChunkWriter } from './storage.js';
-import type { ProviderColumn, ScanRequest, TableProvider } from './table-provider.js';
+import type { ColumnStatistics, ScanRequest, TableProvider } from './table-provider.js';
 
-export interface TableColumn extends ProviderColumn {
+export interface TableColumn extends ColumnSchema {
   /** The SQL of its DEFAULT. */
   readonly default?: string;
 }
@@ -34,8 +36,11 @@ interface KeyIndexes {
 export class Table implements TableProvider {
   readonly name: string;
   readonly columns: readonly TableColumn[];
+  readonly keys: TableSchema['keys'];
   readonly rowCount: number;
+  readonly isResident = true;
   private readonly knownStatistics: ColumnStatistics[] = [];
+  private readonly knownBounds: number[] = [];
   /** The values of each key. The next version takes them over, so that many small INSERTs take linear time. */
   private keyIndexes: KeyIndexes | undefined;
 
@@ -47,6 +52,7 @@ export class Table implements TableProvider {
   ) {
     this.name = schema.name;
     this.columns = schema.columns;
+    this.keys = schema.keys;
     this.rowCount = chunks.reduce((sum, chunk) => sum + chunk.size, 0);
   }
 
@@ -61,10 +67,22 @@ export class Table implements TableProvider {
     }
   }
 
-  statistics(position: number): ColumnStatistics {
+  readonly statistics = (position: number): ColumnStatistics => {
     const { type } = this.columns[position];
-    this.knownStatistics[position] ??= new ColumnStatistics(type, this.chunks, position, this.rowCount);
+    this.knownStatistics[position] ??= new ChunkStatistics(type, this.chunks, position, this.rowCount);
     return this.knownStatistics[position];
+  };
+
+  boundOf(position: number): number {
+    this.knownBounds[position] ??= this.chunks.reduce(
+      (most, { columns }) => Math.max(most, boundOf(columns[position])),
+      0,
+    );
+    return this.knownBounds[position];
+  }
+
+  mayHaveNulls(position: number): boolean {
+    return this.chunks.some(({ columns }) => columns[position].nulls);
   }
 
   /** The next version, with chunks from a `ChunkWriter` added. It throws if they break a constraint. */
@@ -125,7 +143,7 @@ export class Table implements TableProvider {
       if (indexes[number].size === known + rows.length) continue;
 
       const seen = new Set<number>();
-      const repeat = rows.find((row) => ids[row] < known || seen.size === seen.add(ids[row]).size) ?? 0;
+      const repeat = rows.find((row) => ids[row] < known || !addNew(seen, ids[row])) ?? 0;
       const names = key.map((position) => this.columns[position].name).join(', ');
       const values = vectors.map((vector) => formatValue(valueAt(vector, repeat) ?? '', vector.type)).join(', ');
       const message = `Duplicate key (${names}) = (${values}) breaks a PRIMARY KEY or UNIQUE constraint of ${this.name}.`;

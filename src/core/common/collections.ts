@@ -20,3 +20,10 @@ export function cached<Key, Result>(
   cache.set(key, result);
   return result;
 }
+
+/** Adds the item to the set, and says whether it was new. */
+export function addNew<Item>(set: Set<Item>, item: Item): boolean {
+  if (set.has(item)) return false;
+  set.add(item);
+  return true;
+}

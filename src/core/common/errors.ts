@@ -59,6 +59,13 @@ export class SkepError extends Error {
   }
 }
 
+/** A column or a field is missing. If its table's schema was inferred from a sample, it may yet turn up. */
+export class UnknownColumnError extends SkepError {
+  constructor(message: string, span?: Span) {
+    super('NAME', message, { span });
+  }
+}
+
 /** An error about one piece of the SQL text. */
 export function errorAt(span: Span, code: ErrorCode, message: string): SkepError {
   return new SkepError(code, message, { span });
@@ -98,4 +105,16 @@ export function locate(error: SkepError, sql: string): SkepError {
   const excerpt = `${before}${sql.slice(start, to)}${to < lineEnd ? '...' : ''}`.replace(/\p{Cc}/gu, ' ');
   error.message += `\n${excerpt}\n${' '.repeat([...before].length)}^`;
   return error;
+}
+
+/** Anything that was thrown, as a SkepError. */
+export function toSkepError(error: unknown): SkepError {
+  if (error instanceof SkepError) return error;
+  const message = error instanceof Error ? error.message : String(error);
+  if (/call stack|too much recursion/i.test(message))
+    return new SkepError('LIMIT', 'The statement is nested too deeply.', { cause: error });
+  if (/allocation failed|Invalid (string|(typed )?array) length|Map maximum size/i.test(message)) {
+    return new SkepError('MEMORY', `Out of memory: ${message}.`, { cause: error });
+  }
+  return new SkepError('INTERNAL', `Internal error, which is a bug in Skep: ${message}`, { cause: error });
 }

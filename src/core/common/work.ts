@@ -23,7 +23,8 @@ export function isPause(step: unknown): step is Pause {
 /** `await` for work: gives the promise's value, or throws its error. */
 export function* waitFor<Value>(promise: Promise<Value>): Work<Value> {
   let outcome: { value: Value } | { error: unknown } | undefined;
-  yield promise.then(
+  // A platform's promise may be of another realm, as under Jest, and `isPause` knows only this one's.
+  yield Promise.resolve(promise).then(
     (value) => {
       outcome = { value };
     },

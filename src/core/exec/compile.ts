@@ -1,10 +1,12 @@
 import type { Stream } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
+import { withScratchFrom } from '../memory/allocator.js';
 import { type Column, type ExprNodeDesc, TRUE } from '../plan/expr.js';
 import type { Branch, GroupByDesc, JoinDesc, Plan, SetOperationDesc, TableScanDesc } from '../plan/plan.js';
 import { columnsOf, outputOf } from '../plan/traverse.js';
 import type { Batch } from '../vector/batch.js';
 import type { ExecutionContext } from './context.js';
+import { operatorContext } from './context.js';
 import type { OperatorContext } from './evaluators/factory.js';
 import { filtersFor } from './filter-routes.js';
 import { type CommonTable, commonTableScan, recursion } from './operators/common-tables.js';
@@ -43,12 +45,11 @@ class NodeCompiler {
     /** Whether the rows go to an aggregation, to which it matters neither when they come nor in what order. */
     private readonly isAggregated = false,
   ) {
-    const { batchSize, predicateOrder } = context.settings;
     const profile = context.profile?.of(plan);
     // A reader's dictionaries may end up in the result, so they cannot come from the pool.
     const memory = context.memory.child(OWNERS[plan.kind], plan.kind === 'scan' ? undefined : context.lease);
     profile?.memory.push(memory);
-    this.local = { memory, batchSize, predicateOrder, connectives: profile?.connectives };
+    this.local = operatorContext(context, memory, profile?.connectives);
   }
 
   compile(): Pipeline {
@@ -114,7 +115,7 @@ class NodeCompiler {
       }
       case 'recursion': {
         const compileStep = (previous: CommonTable, memory: Allocator): Pipeline =>
-          compile(plan.step, { ...this.context, memory }, this.withTable(plan.cte, previous));
+          compileBranch(plan.step, { ...this.context, memory }, this.withTable(plan.cte, previous));
         const anchor = this.branch(plan.anchor);
         return startAt(plan.columns, () => recursion(plan, anchor, compileStep, local.memory));
       }
@@ -131,7 +132,7 @@ class NodeCompiler {
   private aggregatesInput(): boolean {
     const { plan } = this;
     if (plan.kind !== 'groupBy') return plan.kind === 'select' && this.isAggregated;
-    return !this.streams(plan) && plan.calls.every((call) => !call.overload.orderMatters);
+    return !this.streams(plan) && plan.calls.every((call) => !call.fn.orderMatters);
   }
 
   private withTable(cte: number, table: CommonTable): ReadonlyMap<number, CommonTable> {
@@ -147,7 +148,7 @@ class NodeCompiler {
     const scanner = new NodeCompiler(scan, this.filters, this.context, this.commonTables);
     const input = scanner.watched(scanner.scan(scan, predicate));
     this.inputs.push(input);
-    return this.filtered(input, withoutIdleTests(scan, predicate));
+    return this.filtered(input, withoutIdleTests(scan, this.context.bindings.providerOf(scan.table), predicate));
   }
 
   private filtered(input: Pipeline, predicate: ExprNodeDesc, filters = this.filters): Pipeline {
@@ -211,13 +212,16 @@ function project(
   return isIdentity ? { ...input, layout } : pipe(input, new SelectOperator(exprs, input.layout, context), layout);
 }
 
-/** The pipeline that gives the wanted columns of an optimized plan. */
-export function compile(
+function compileBranch(
   { plan, columns }: Branch,
   context: ExecutionContext,
-  commonTables: ReadonlyMap<number, CommonTable> = new Map(),
+  commonTables: ReadonlyMap<number, CommonTable>,
 ): Pipeline {
-  const { batchSize, predicateOrder } = context.settings;
   const pipeline = new NodeCompiler(plan, [], context, commonTables).compile();
-  return project(pipeline, columns, columns, { memory: context.memory, batchSize, predicateOrder });
+  return project(pipeline, columns, columns, operatorContext(context, context.memory));
+}
+
+/** The pipeline that gives the wanted columns of an optimized plan. */
+export function compile(query: Branch, context: ExecutionContext): Pipeline {
+  return withScratchFrom(context.lease, () => compileBranch(query, context, new Map()));
 }

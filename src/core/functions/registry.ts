@@ -1,110 +1,131 @@
-import { AGGREGATE_FUNCTIONS } from '../../extensions/functions/aggregates/index.js';
-import { DATETIME_FUNCTIONS } from '../../extensions/functions/datetime/index.js';
-import { HASH_FUNCTIONS } from '../../extensions/functions/hash/index.js';
-import { JSON_FUNCTIONS } from '../../extensions/functions/json/index.js';
-import { MATH_FUNCTIONS } from '../../extensions/functions/math/index.js';
-import { NESTED_FUNCTIONS } from '../../extensions/functions/nested/index.js';
-import { PATTERN_FUNCTIONS } from '../../extensions/functions/regex/index.js';
-import { STATISTICAL_AGGREGATES } from '../../extensions/functions/statistics/index.js';
-import { TEXT_FUNCTIONS } from '../../extensions/functions/text/index.js';
-import {
-  HIVE_AGGREGATE_VARIANTS,
-  HIVE_FUNCTIONS,
-  HIVE_SCALAR_VARIANTS,
-} from '../../extensions/hive/functions/index.js';
-import { BASIC_AGGREGATES } from './aggregates/basic.js';
-import { EXTREME_AGGREGATES } from './aggregates/extremes.js';
-import { CONDITIONAL_FUNCTIONS } from './conditional.js';
-import type { AggregateFunction, Definition, ScalarFunction } from './definition.js';
-import { ARITHMETIC_OPERATORS } from './operators/arithmetic.js';
-import { COMPARISON_OPERATORS } from './operators/comparison.js';
-import { LOGIC_OPERATORS } from './operators/logic.js';
-import { ROW_CONSTRUCTOR } from './operators/row.js';
-import { WINDOW_FUNCTIONS, type WindowOverload } from './windows/index.js';
+import { cached } from '../common/collections.js';
+import { boundOfType } from '../types/exact.js';
+import type { SqlType } from '../types/sql-type.js';
+import type { AggregateOverload, Argument, CallContext, Definition, ScalarOverload, Signature } from './definition.js';
+import type { WindowOverload } from './windows/window.js';
 
-export interface Definitions {
-  scalar: ScalarFunction;
-  aggregate: AggregateFunction;
-  window: Definition<WindowOverload>;
+export interface Overloads {
+  scalar: ScalarOverload;
+  aggregate: AggregateOverload;
+  window: WindowOverload;
 }
 
-export type FunctionKind = keyof Definitions;
+export type FunctionKind = keyof Overloads;
 
-export type Family = {
+/** Functions that the manual lists together. */
+export type FunctionFamily = {
   [Kind in FunctionKind]: {
     readonly title: string;
     readonly kind: Kind;
-    readonly functions: readonly Definitions[Kind][];
+    readonly functions: readonly Definition<Overloads[Kind]>[];
   };
 }[FunctionKind];
 
-function prefixed<Overload>(variant: Definition<Overload>): Definition<Overload> {
-  const [name, ...aliases] = [variant.name, ...(variant.aliases ?? [])].map((each) => `hive_${each}`);
-  return { ...variant, name, aliases };
+export interface RegisteredFunction<Overload = Signature> {
+  /** `extension.name`, or the bare name of one of the core's, which nothing else can therefore be taken for. */
+  readonly id: string;
+  readonly kind: FunctionKind;
+  readonly definition: Definition<Overload>;
 }
 
-export const FAMILIES: readonly Family[] = [
-  { title: 'Logic and conditionals', kind: 'scalar', functions: [...LOGIC_OPERATORS, ...CONDITIONAL_FUNCTIONS] },
-  { title: 'Comparisons', kind: 'scalar', functions: COMPARISON_OPERATORS },
-  { title: 'Arithmetic', kind: 'scalar', functions: ARITHMETIC_OPERATORS },
-  { title: 'Maths', kind: 'scalar', functions: MATH_FUNCTIONS },
-  { title: 'Text', kind: 'scalar', functions: TEXT_FUNCTIONS },
-  { title: 'Patterns', kind: 'scalar', functions: PATTERN_FUNCTIONS },
-  { title: 'Dates and times', kind: 'scalar', functions: DATETIME_FUNCTIONS },
-  { title: 'Arrays, maps and structs', kind: 'scalar', functions: [ROW_CONSTRUCTOR, ...NESTED_FUNCTIONS] },
-  { title: 'JSON', kind: 'scalar', functions: JSON_FUNCTIONS },
-  { title: 'Hashes', kind: 'scalar', functions: HASH_FUNCTIONS },
-  { title: 'Hive functions', kind: 'scalar', functions: [...HIVE_FUNCTIONS, ...HIVE_SCALAR_VARIANTS.map(prefixed)] },
-  {
-    title: 'Aggregates',
-    kind: 'aggregate',
-    functions: [
-      ...BASIC_AGGREGATES,
-      ...EXTREME_AGGREGATES,
-      ...AGGREGATE_FUNCTIONS,
-      ...STATISTICAL_AGGREGATES,
-      ...HIVE_AGGREGATE_VARIANTS.map(prefixed),
-    ],
-  },
-  { title: 'Window functions', kind: 'window', functions: WINDOW_FUNCTIONS },
-];
+/** The function of a call, as plain data: what finds its overload again, and what the optimizer must know of that. */
+export interface FunctionRef extends Pick<AggregateOverload, 'empty'> {
+  readonly id: string;
+  readonly kind: FunctionKind;
+  /** As SQL spells it. */
+  readonly name: string;
+  readonly args: readonly Argument[];
+  readonly context: CallContext;
+  readonly returns: SqlType;
+  readonly handlesNulls: boolean;
+  readonly deterministic: boolean;
+  readonly canFail: boolean;
+  readonly orderMatters: boolean;
+  readonly cost: number | undefined;
+  /** The overload's `bound`, if it has one, for any arguments of its types. */
+  readonly widestBound: number | undefined;
+}
 
-/** Finds functions by lower-case name or alias. A database's own registry falls back on the built-in one. */
+export interface BoundFunction<Overload> {
+  readonly fn: FunctionRef;
+  readonly overload: Overload;
+}
+
+/** Picks the overload for the arguments, if there is one. */
+export function bindFunction<Overload extends Signature>(
+  { id, kind, definition }: RegisteredFunction<Overload>,
+  args: readonly Argument[],
+  context: CallContext = { now: 0 },
+): BoundFunction<Overload> | undefined {
+  const overload = definition.resolve(args, context);
+  if (!overload) return undefined;
+  const traits: Signature & Partial<ScalarOverload & AggregateOverload> = overload;
+  const fn = {
+    id,
+    kind,
+    name: definition.name,
+    args,
+    context,
+    returns: traits.returns,
+    handlesNulls: traits.handlesNulls === true,
+    deterministic: traits.deterministic !== false,
+    canFail: traits.canFail === true,
+    orderMatters: traits.orderMatters === true,
+    empty: traits.empty,
+    cost: traits.cost,
+    widestBound: traits.bound?.(...traits.args.map(boundOfType)),
+  };
+  return { fn, overload };
+}
+
+function namesOf({ name, aliases = [] }: Definition<unknown>): string[] {
+  return [name, ...aliases];
+}
+
+/** Finds functions by lower-case name for the analyzer, and by id for all later stages. It falls back on its parent. */
 export class FunctionRegistry {
-  private readonly byKind: { [Kind in FunctionKind]: Map<string, Definitions[Kind]> } = {
+  private readonly byName: Record<FunctionKind, Map<string, RegisteredFunction>> = {
     scalar: new Map(),
     aggregate: new Map(),
     window: new Map(),
   };
+  private readonly byId = new Map<string, RegisteredFunction>();
+  /** Resolving may compile a pattern, and a recursive query makes its evaluators anew in each round. */
+  private readonly overloads = new WeakMap<FunctionRef, Signature>();
 
   constructor(private readonly parent?: FunctionRegistry) {}
 
-  add<Kind extends FunctionKind>(kind: Kind, definition: Definitions[Kind]): void {
-    for (const name of [definition.name, ...(definition.aliases ?? [])]) this.byKind[kind].set(name, definition);
+  /** `rename` gives the names by which SQL calls a function, from its own. */
+  add(namespace: string, { kind, functions }: FunctionFamily, rename = (names: string[]) => names): void {
+    for (const definition of functions) {
+      const entry = { id: namespace ? `${namespace}.${definition.name}` : definition.name, kind, definition };
+      this.byId.set(`${kind} ${entry.id}`, entry);
+      for (const name of rename(namesOf(definition))) this.byName[kind].set(name, entry);
+    }
   }
 
-  remove(name: string): void {
-    for (const definitions of Object.values(this.byKind)) definitions.delete(name);
+  find<Kind extends FunctionKind>(kind: Kind, name: string): RegisteredFunction<Overloads[Kind]> | undefined {
+    const own = this.byName[kind].get(name) as RegisteredFunction<Overloads[Kind]> | undefined;
+    return own ?? this.parent?.find(kind, name);
   }
 
-  find<Kind extends FunctionKind>(kind: Kind, name: string): Definitions[Kind] | undefined {
-    return this.byKind[kind].get(name) ?? this.parent?.find(kind, name);
+  withId<Kind extends FunctionKind>(kind: Kind, id: string): RegisteredFunction<Overloads[Kind]> | undefined {
+    const own = this.byId.get(`${kind} ${id}`) as RegisteredFunction<Overloads[Kind]> | undefined;
+    return own ?? this.parent?.withId(kind, id);
   }
 
-  /** Every name and alias, with its definition. */
-  list(): { name: string; kind: FunctionKind; definition: Definition<unknown> }[] {
-    const own = (['scalar', 'aggregate', 'window'] as const).flatMap((kind) =>
-      Array.from<[string, Definition<unknown>]>(this.byKind[kind]).map(([name, definition]) => ({
-        name,
-        kind,
-        definition,
-      })),
-    );
+  /** The code behind a call. */
+  overloadOf<Kind extends FunctionKind>(kind: Kind, fn: FunctionRef): Overloads[Kind] {
+    return cached(this.overloads, fn, () => {
+      const overload = this.withId(kind, fn.id)?.definition.resolve(fn.args, fn.context);
+      if (!overload) throw new Error(`The plan calls ${fn.id}, which is not registered`);
+      return overload;
+    }) as Overloads[Kind];
+  }
+
+  /** Every name and alias, with its function. */
+  list(): (RegisteredFunction & { readonly name: string })[] {
+    const own = Object.values(this.byName).flatMap((names) => [...names].map(([name, entry]) => ({ ...entry, name })));
     return [...(this.parent?.list() ?? []), ...own];
   }
-}
-
-export const BUILT_INS = new FunctionRegistry();
-for (const { kind, functions } of FAMILIES) {
-  for (const definition of functions) BUILT_INS.add(kind, definition);
 }

@@ -24,13 +24,13 @@ export function impliedFilterRule(
     name,
     description,
     pattern: ['join'],
-    matches: ([join]) => join.condition.kind === 'call',
-    onMatch([join], { registry }) {
+    matches: ([join]) => 'args' in join.condition,
+    onMatch([join], { derived }) {
       const filtered = (side: Side): Plan => {
         const terms = dropsUnmatched(join, side)
           ? implied(join, side).filter((term) => term.deterministic && !term.canFail)
           : [];
-        return filter(join[side], registry.fresh(join.condition.key, terms));
+        return filter(join[side], derived.fresh(join.condition.key, terms));
       };
       return rejoin(join, filtered('left'), filtered('right'));
     },

@@ -1,7 +1,16 @@
-import { Table } from '../catalog/table.js';
 import { flatMap } from '../common/collections.js';
 import { builtIn, conjunctsOf, withoutLenience } from '../plan/build.js';
-import { type Column, constant, type ExprNodeDesc, isCall, readsOnly, substitute } from '../plan/expr.js';
+import {
+  type Column,
+  constant,
+  type ExprNodeDesc,
+  hasFunction,
+  isCall,
+  isConnective,
+  operandsOf,
+  readsOnly,
+  substitute,
+} from '../plan/expr.js';
 import { constantTest } from '../plan/intervals.js';
 import type { Assignment, JoinDesc, Plan } from '../plan/plan.js';
 import { derived, outputIds } from '../plan/traverse.js';
@@ -21,14 +30,14 @@ export function equalMeansSame(type: SqlType): boolean {
 function isNullWith(expr: ExprNodeDesc, nulls: Ids): boolean {
   if (expr.kind === 'column') return nulls.has(expr.id);
   if (expr.kind === 'field') return isNullWith(expr.struct, nulls);
-  return expr.kind === 'call' && !expr.overload.handlesNulls && expr.args.some((arg) => isNullWith(arg, nulls));
+  return hasFunction(expr) && !expr.fn.handlesNulls && expr.args.some((arg) => isNullWith(arg, nulls));
 }
 
 /** Whether the predicate cannot be TRUE when all the given columns are NULL. */
 export function rejectsNulls(given: ExprNodeDesc, nulls: Ids): boolean {
   const predicate = withoutLenience(given);
-  if (isCall(predicate, 'and')) return predicate.args.some((term) => rejectsNulls(term, nulls));
-  if (isCall(predicate, 'or')) return predicate.args.every((term) => rejectsNulls(term, nulls));
+  if (predicate.kind === 'and') return predicate.args.some((term) => rejectsNulls(term, nulls));
+  if (predicate.kind === 'or') return predicate.args.every((term) => rejectsNulls(term, nulls));
   const isTest = isCall(predicate, 'is not null') || isCall(predicate, 'is true') || isCall(predicate, 'is false');
   return isNullWith(isTest ? predicate.args[0] : predicate, nulls);
 }
@@ -45,12 +54,14 @@ function intactInputs({ type, left, right }: JoinDesc): Plan[] {
   return type === 'full' ? [] : [type === 'right' ? right : left];
 }
 
+const NULL_ONLY_FOR_NULL = new Set(['+', '-', '*', '<', '<=', '>', '>=', '=', '<>', 'cast']);
+
 export function isNeverNull(expr: ExprNodeDesc, notNull: Ids): boolean {
   if (expr.kind === 'constant') return expr.value !== null;
   if (expr.kind === 'column') return notNull.has(expr.id);
-  if (expr.kind !== 'call') return false;
-  if (expr.name === 'coalesce') return expr.args.some((arg) => isNeverNull(arg, notNull));
-  return /^([-+*]|[<>]=?|=|<>|cast|and|or)$/.test(expr.name) && expr.args.every((arg) => isNeverNull(arg, notNull));
+  if (expr.kind === 'coalesce') return expr.args.some((arg) => isNeverNull(arg, notNull));
+  const isTotal = isConnective(expr) || (hasFunction(expr) && NULL_ONLY_FOR_NULL.has(expr.fn.id));
+  return isTotal && operandsOf(expr).every((arg) => isNeverNull(arg, notNull));
 }
 
 function notNullAmong(assignments: readonly Assignment[], input: Plan): number[] {
@@ -60,7 +71,7 @@ function notNullAmong(assignments: readonly Assignment[], input: Plan): number[]
 function findNotNull(plan: Plan): Iterable<number> {
   switch (plan.kind) {
     case 'scan':
-      return plan.columns.filter((_, index) => plan.source.columns[plan.positions[index]].notNull).map(({ id }) => id);
+      return plan.columns.filter((_, index) => plan.table.columns[plan.positions[index]].notNull).map(({ id }) => id);
     case 'filter':
       return [...notNullColumns(plan.input), ...forcedNotNull(plan.predicate)];
     case 'select':
@@ -70,7 +81,7 @@ function findNotNull(plan: Plan): Iterable<number> {
       return [...flatMap(intactInputs(plan), (input) => [...notNullColumns(input)]), ...forced];
     }
     case 'groupBy': {
-      const counts = plan.calls.filter((call) => call.name === 'count').map((call) => call.column.id);
+      const counts = plan.calls.filter((call) => call.fn.id === 'count').map((call) => call.column.id);
       return plan.grouping ? counts : [...notNullAmong(plan.keys, plan.input), ...counts];
     }
     case 'sortLimit':
@@ -143,10 +154,9 @@ export function constantColumns(plan: Plan): Map<number, ExprNodeDesc> {
 export const uniqueKeys: (plan: Plan) => readonly (readonly number[])[] = derived((plan) => {
   switch (plan.kind) {
     case 'scan': {
-      const { source, columns, positions } = plan;
-      const keys = source instanceof Table ? source.schema.keys : [];
-      const usable = keys.filter((key) =>
-        key.every((position) => source.columns[position].notNull && positions.includes(position)),
+      const { table, columns, positions } = plan;
+      const usable = table.keys.filter((key) =>
+        key.every((position) => table.columns[position].notNull && positions.includes(position)),
       );
       return usable.map((key) => key.map((position) => columns[positions.indexOf(position)].id));
     }

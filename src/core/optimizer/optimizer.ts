@@ -1,9 +1,9 @@
 import { SkepError } from '../common/errors.js';
 import type { Settings } from '../common/settings.js';
-import type { ColumnFactory } from '../plan/expr.js';
 import type { Plan, Query } from '../plan/plan.js';
 import { forEachNode } from '../plan/traverse.js';
 import { type RewriteListener, RuleSet, runPhase } from './driver.js';
+import type { PlanningContext } from './rule.js';
 import { DerivedPredicates, type Rule } from './rule.js';
 import { columnPruning } from './rules/column-pruning.js';
 import { ConstantFolding } from './rules/constant-folding.js';
@@ -49,7 +49,11 @@ import { Estimator } from './stats/estimator.js';
 interface Phase {
   /** The phase is skipped unless the query has such an operator. */
   readonly needs?: Plan['kind'];
-  readonly rules: readonly Rule[];
+  readonly rules: RuleSet;
+}
+
+function phase(rules: readonly Rule[], needs?: Plan['kind']): Phase {
+  return { rules: new RuleSet(rules), needs };
 }
 
 const PUSH_DOWN = [
@@ -66,57 +70,60 @@ const PUSH_DOWN = [
 ];
 
 /** Each phase runs to a fixed point. Rules that would undo each other are in different phases. */
-const PHASES: readonly Phase[] = [
-  { needs: 'with', rules: [InlineCte] },
+const LOGICAL_PHASES: readonly Phase[] = [
+  phase([InlineCte], 'with'),
   // Filters go down first, so that a correlated subquery is unnested for as few outer rows as possible.
-  { rules: [ProjectOverIntersectRemove, SetOperationMerge, RemoveNeedlessSort, RemoveNeedlessDistinct, ...PUSH_DOWN] },
-  { needs: 'with', rules: [CteFilterPushDown, ...PUSH_DOWN] },
-  { needs: 'join', rules: [UnnestSubqueries] },
-  { needs: 'join', rules: [...PUSH_DOWN, OrDerivedFilters, TransitivePredicates, JoinAddNotNull] },
-  {
-    rules: [
-      ProjectMerge,
-      ProjectFilterPullUpConstants,
-      SortLimitPullUpConstants,
-      UnionPullUpConstants,
-      ConstantFolding,
-      MergeRanges,
-      ExpandDistinctAggregates,
-    ],
-  },
-  { needs: 'sortLimit', rules: [SortMerge, SortProjectTranspose, SortJoinReduce, SortUnionReduce] },
-  { needs: 'sortLimit', rules: [SortRemove, ProjectMerge, ProjectSortTranspose] },
-  { needs: 'join', rules: [columnPruning(false), SubqueryJoinPushDown] },
-  { needs: 'join', rules: [JoinReorder, FilterPushDown, JoinBuildSide] },
-  { rules: [FilterSortPredicates, columnPruning(true), ProjectRemove, RuntimeJoinFilters] },
+  phase([ProjectOverIntersectRemove, SetOperationMerge, RemoveNeedlessSort, RemoveNeedlessDistinct, ...PUSH_DOWN]),
+  phase([CteFilterPushDown, ...PUSH_DOWN], 'with'),
+  phase([UnnestSubqueries], 'join'),
+  phase([...PUSH_DOWN, OrDerivedFilters, TransitivePredicates, JoinAddNotNull], 'join'),
+  phase([
+    ProjectMerge,
+    ProjectFilterPullUpConstants,
+    SortLimitPullUpConstants,
+    UnionPullUpConstants,
+    ConstantFolding,
+    MergeRanges,
+    ExpandDistinctAggregates,
+  ]),
+  phase([SortMerge, SortProjectTranspose, SortJoinReduce, SortUnionReduce], 'sortLimit'),
+  phase([SortRemove, ProjectMerge, ProjectSortTranspose], 'sortLimit'),
+];
+
+/** These choose by estimates, and leave the plan in its final form. Extensions' rules run before them. */
+const COST_BASED_PHASES: readonly Phase[] = [
+  phase([columnPruning(false), SubqueryJoinPushDown], 'join'),
+  phase([JoinReorder, FilterPushDown, JoinBuildSide], 'join'),
+  phase([FilterSortPredicates, columnPruning(true), ProjectRemove, RuntimeJoinFilters]),
 ];
 
 /** Every rule, once, in the order in which they first run. */
-export const RULES: readonly Rule[] = [
-  ...new Map(PHASES.flatMap((phase) => phase.rules).map((rule) => [rule.name, rule])).values(),
-];
-
-const RULE_SETS = PHASES.map(({ needs, rules }) => ({ needs, rules: new RuleSet(rules) }));
+export function allRules(added: readonly Rule[]): readonly Rule[] {
+  const rules = [...LOGICAL_PHASES, phase(added), ...COST_BASED_PHASES].flatMap((each) => each.rules.all);
+  return [...new Map(rules.map((rule) => [rule.name, rule])).values()];
+}
 
 export function isEnabled(rule: Rule, { disabledRules }: Settings): boolean {
   return rule.required === true || !(disabledRules.includes('all') || disabledRules.includes(rule.name.toLowerCase()));
 }
 
-export function checkRuleNames(names: readonly string[]): void {
+export function checkRuleNames(names: readonly string[], added: readonly Rule[]): void {
   for (const name of names.filter((candidate) => candidate !== 'all')) {
-    const rule = RULES.find((candidate) => candidate.name.toLowerCase() === name);
+    const rules = allRules(added);
+    const rule = rules.find((candidate) => candidate.name.toLowerCase() === name);
     if (rule?.required)
       throw new SkepError('SETTING', `${rule.name} cannot be disabled: some queries cannot run without it.`);
     if (!rule)
       throw new SkepError(
         'SETTING',
-        `Unknown rule "${name}". The rules are ${RULES.map((known) => known.name).join(', ')}.`,
+        `Unknown rule "${name}". The rules are ${rules.map((known) => known.name).join(', ')}.`,
       );
   }
 }
 
-export function optimize(query: Query, columns: ColumnFactory, settings: Settings, listener?: RewriteListener): Query {
-  const [estimator, registry] = [new Estimator(), new DerivedPredicates()];
+export function optimize(query: Query, context: PlanningContext, listener?: RewriteListener): Query {
+  const { settings, columns, bindings, addedRules } = context;
+  const [estimator, derived] = [new Estimator(bindings), new DerivedPredicates()];
   const kinds = new Set<Plan['kind']>();
   let isCorrelated = false;
   forEachNode(query.plan, (node) => {
@@ -124,14 +131,14 @@ export function optimize(query: Query, columns: ColumnFactory, settings: Setting
     isCorrelated ||= node.kind === 'join' && node.dependent === true;
   });
   let { plan } = query;
-  for (const { needs, rules } of RULE_SETS) {
+  for (const { needs, rules } of [...LOGICAL_PHASES, phase(addedRules), ...COST_BASED_PHASES]) {
     if (needs && !kinds.has(needs)) continue;
     const enabled =
       settings.disabledRules.length > 0 ? new RuleSet(rules.all.filter((rule) => isEnabled(rule, settings))) : rules;
     plan = runPhase(
       plan,
       enabled,
-      { settings, columns, estimator, registry, isCorrelated, output: query.columns },
+      { settings, columns, bindings, addedRules, estimator, derived, isCorrelated, output: query.columns },
       listener,
     );
     isCorrelated &&= !rules.all.includes(UnnestSubqueries);

@@ -1,4 +1,5 @@
-import { cached } from '../common/collections.js';
+import type { Bindings } from '../catalog/bindings.js';
+import { addNew, cached } from '../common/collections.js';
 import type { Settings } from '../common/settings.js';
 import type { Column, ColumnFactory, ExprNodeDesc } from '../plan/expr.js';
 import type { Plan } from '../plan/plan.js';
@@ -13,7 +14,7 @@ export class DerivedPredicates {
   fresh(place: string, terms: readonly ExprNodeDesc[]): readonly ExprNodeDesc[] {
     if (terms.length === 0) return terms;
     const keys = cached(this.added, place, () => new Set<string>());
-    return terms.filter((term) => keys.size < keys.add(term.key).size);
+    return terms.filter((term) => addNew(keys, term.key));
   }
 
   /** The expressions that a rule has nothing more to do for. */
@@ -22,11 +23,18 @@ export class DerivedPredicates {
   }
 }
 
-export interface RuleContext {
+/** What a statement gives the optimizer. */
+export interface PlanningContext {
   readonly settings: Settings;
   readonly columns: ColumnFactory;
+  readonly bindings: Bindings;
+  /** Those of the database's extensions. */
+  readonly addedRules: readonly Rule[];
+}
+
+export interface RuleContext extends PlanningContext {
   readonly estimator: Estimator;
-  readonly registry: DerivedPredicates;
+  readonly derived: DerivedPredicates;
   /** Whether the plan still has dependent joins. */
   readonly isCorrelated: boolean;
   /** The columns that the query gives. */

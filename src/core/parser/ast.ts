@@ -1,4 +1,5 @@
 import type { Span } from '../common/errors.js';
+import type { QualifiedName } from '../common/qualified-name.js';
 
 /** Any node of the syntax tree. Names keep their spelling, without quotes; every node knows its place in the text. */
 export type ASTNode = Statement | Query | QueryBody | Relation | Expression;
@@ -6,6 +7,8 @@ export type ASTNode = Statement | Query | QueryBody | Relation | Expression;
 export interface Identifier extends Span {
   readonly name: string;
 }
+
+export interface TableName extends Span, QualifiedName {}
 
 /** A type as written. `name` is upper case, with single spaces: `DOUBLE PRECISION`. `INT[]` is an `ARRAY`. */
 export interface TypeName extends Span {
@@ -237,10 +240,8 @@ export interface Aliased extends Span {
   readonly columnAliases: readonly Identifier[];
 }
 
-export interface TableRef extends Aliased {
+export interface TableRef extends Aliased, TableName {
   readonly kind: 'table';
-  /** A dotted name keeps its dots. */
-  readonly name: string;
   /** Written as a string, which makes it a path. */
   readonly isPath: boolean;
 }
@@ -294,7 +295,7 @@ export type Statement =
   | (Span & {
       readonly kind: 'drop';
       readonly what: 'table' | 'view';
-      readonly name: Identifier;
+      readonly name: TableName;
       readonly ifExists: boolean;
     })
   /** `value` is the literal's text, without quotes. RESET has none. */
@@ -304,7 +305,7 @@ export type Statement =
   | (Span & { readonly kind: 'describe' | 'summarize'; readonly query: Query });
 
 interface Create extends Span {
-  readonly name: Identifier;
+  readonly name: TableName;
   readonly ifExists: 'fail' | 'replace' | 'keep';
 }
 
@@ -333,7 +334,7 @@ export interface CreateView extends Create {
 
 export interface Insert extends Span {
   readonly kind: 'insert';
-  readonly table: Identifier;
+  readonly table: TableName;
   readonly overwrite: boolean;
   readonly columns: readonly Identifier[];
   /** Hive's `PARTITION (a = 1, b)`. */

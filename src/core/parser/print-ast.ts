@@ -45,7 +45,8 @@ function splitList({ label, value, depth }: Branch): { words: string[]; below: B
 
 /** Sorts a record's fields into the words of its own line and the branches under it. */
 function splitRecord({ value, depth }: Branch): { words: string[]; below: Branch[] } {
-  const record = value as Fields;
+  const { schema, ...own } = value as Fields;
+  const record = typeof schema === 'string' ? { ...own, name: `${schema}.${own.name}` } : own;
   const headline: string[] = typeof record.kind === 'string' ? [record.kind] : [];
   const details: string[] = [];
   const below: Branch[] = [];

@@ -1,6 +1,6 @@
 import { errorAt } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
-import type { ASTNode, Expression, Statement } from './ast.js';
+import type { ASTNode, Statement } from './ast.js';
 import { stackingError } from './tokens.js';
 
 function isNode(value: object): value is ASTNode {
@@ -17,13 +17,13 @@ function collectNodes(holder: object, found: ASTNode[]): ASTNode[] {
 }
 
 /** The nodes directly below one, whichever clause holds them. */
-function nodesBelow(node: ASTNode): readonly ASTNode[] {
+export function nodesBelow(node: ASTNode): readonly ASTNode[] {
   const hasClauses = node.kind === 'call' || node.kind === 'subquery' || node.kind === 'star';
   return 'children' in node && !hasClauses ? node.children : collectNodes(node, []);
 }
 
-/** Whether the expression, or any node inside it, passes the test. */
-export function contains(root: Expression, test: (node: ASTNode) => boolean): boolean {
+/** Whether the node, or any inside it, passes the test. */
+export function contains(root: ASTNode, test: (node: ASTNode) => boolean): boolean {
   const pending: ASTNode[] = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     if (test(node)) return true;

@@ -1,17 +1,19 @@
-import type { ScalarOverload } from '../functions/definition.js';
+import { SPECIAL_FORMS } from '../functions/operators/logic.js';
 import { laneFor } from '../vector/vector.js';
-import type { ExprNodeDesc } from './expr.js';
+import type { ExprNodeDesc, ExprNodeGenericFuncDesc } from './expr.js';
+import { hasFunction } from './expr.js';
 
 const COST_BY_LANE = { byte: 4, int32: 4, float64: 4, text: 80, boxed: 120 };
 
 /** Logic on text or nested values goes through JavaScript objects, which is where its time goes. */
-function defaultCost({ args, returns }: ScalarOverload): number {
-  return [...args, returns].reduce((most, type) => Math.max(most, COST_BY_LANE[laneFor(type, 0)]), 0);
+function defaultCost(expr: ExprNodeGenericFuncDesc): number {
+  return [...expr.args, expr].reduce((most, { type }) => Math.max(most, COST_BY_LANE[laneFor(type, 0)]), 0);
 }
 
 /** The time to compute the expression for one row. A comparison of numbers, about a nanosecond, is 1. */
 export function costOf(expr: ExprNodeDesc): number {
   if (expr.kind === 'field') return costOf(expr.struct) + COST_BY_LANE.boxed;
-  if (expr.kind !== 'call') return 0;
-  return expr.args.reduce((sum, arg) => sum + costOf(arg), expr.overload.cost ?? defaultCost(expr.overload));
+  if (expr.kind === 'constant' || expr.kind === 'column') return 0;
+  const own = hasFunction(expr) ? (expr.fn.cost ?? defaultCost(expr)) : SPECIAL_FORMS[expr.kind].cost;
+  return expr.args.reduce((sum, arg) => sum + costOf(arg), own);
 }

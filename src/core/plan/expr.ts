@@ -1,5 +1,6 @@
 import { LIMITS } from '../common/limits.js';
-import type { ScalarOverload } from '../functions/definition.js';
+import type { SpecialForm } from '../functions/operators/logic.js';
+import type { FunctionRef } from '../functions/registry.js';
 import { boundOfType, rangeOfType } from '../types/exact.js';
 import { BOOLEAN, isIntegral, type SqlType, type StructType, typeName } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
@@ -37,13 +38,25 @@ export interface ExprNodeColumnDesc extends Traits {
   readonly table: string | undefined;
 }
 
-/** Every operator, cast and call. */
-export interface ExprNodeGenericFuncDesc extends Traits {
-  readonly kind: 'call';
-  readonly name: string;
+/** An operator or a function. A cast is told apart by its kind, and its `fn` says in which style it converts. */
+export interface ExprNodeGenericFuncDesc<Kind extends 'call' | 'cast' = 'call' | 'cast'> extends Traits {
+  readonly kind: Kind;
+  readonly fn: FunctionRef;
   readonly args: readonly ExprNodeDesc[];
-  readonly overload: ScalarOverload;
+  /** How large the result could be for these arguments, if the function can tell. Past its type's range it overflows. */
+  readonly rawBound: number | undefined;
 }
+
+/**
+ * Unlike a call, it computes an operand only for the rows that need it. `case` has each WHEN and its THEN, then the
+ * ELSE. `lenient` is TRUE where its operand fails, so a copy of a term can be moved in that form and add no error.
+ */
+export interface ExprNodeSpecialFormDesc<Kind extends SpecialForm = SpecialForm> extends Traits {
+  readonly kind: Kind;
+  readonly args: readonly ExprNodeDesc[];
+}
+
+export type ConnectiveDesc = ExprNodeSpecialFormDesc<'and'> | ExprNodeSpecialFormDesc<'or'>;
 
 export interface ExprNodeFieldDesc extends Traits {
   readonly kind: 'field';
@@ -51,7 +64,14 @@ export interface ExprNodeFieldDesc extends Traits {
   readonly index: number;
 }
 
-export type ExprNodeDesc = ExprNodeConstantDesc | ExprNodeColumnDesc | ExprNodeGenericFuncDesc | ExprNodeFieldDesc;
+/** A typed expression: plain data that never changes. Evaluators hold the state. */
+export type ExprNodeDesc =
+  | ExprNodeConstantDesc
+  | ExprNodeColumnDesc
+  | ExprNodeGenericFuncDesc<'call'>
+  | ExprNodeGenericFuncDesc<'cast'>
+  | { [Kind in SpecialForm]: ExprNodeSpecialFormDesc<Kind> }[SpecialForm]
+  | ExprNodeFieldDesc;
 export type Column = ExprNodeColumnDesc;
 
 const NO_COLUMNS: readonly number[] = [];
@@ -126,41 +146,53 @@ function columnsOfAll(args: readonly ExprNodeDesc[]): readonly number[] {
   return [...ids];
 }
 
-/** A predicate that is TRUE where its argument fails. A copy of a term can be moved in this form and add no error. */
-export const LENIENT = 'lenient';
-
-/** These give one of their arguments, so they cannot overflow. */
-const CHOICES = new Set(['case', 'coalesce']);
-
-/** A call whose arguments already have the overload's types. */
-export function call(name: string, overload: ScalarOverload, args: readonly ExprNodeDesc[]): ExprNodeGenericFuncDesc {
-  const type = overload.returns;
-  const estimate = isIntegral(type) ? overload.bound?.(...args.map((arg) => arg.bound)) : undefined;
-  // Past 2^53 a bound has been rounded, so one that only just fits proves nothing.
-  const fits = (bound: number): boolean => (bound < 2 ** 53 ? bound : bound * (1 + 1e-9)) <= rangeOfType(type).max;
-  const canOverflow = estimate !== undefined && !CHOICES.has(name) && !fits(estimate);
-  let key = `${name}:${typeName(type)}(`;
+/** The traits of a node over the operands. `own` is what the node itself adds to them. */
+function traitsOver(
+  label: string,
+  type: SqlType,
+  args: readonly ExprNodeDesc[],
+  own: Pick<Traits, 'deterministic' | 'canFail'> & { readonly bound: number | undefined },
+): Traits {
+  let key = `${label}:${typeName(type)}(`;
   let size = 1;
   let depth = 1;
+  let { deterministic, canFail } = own;
   for (const arg of args) {
     key += `${arg.key},`;
     size += arg.size;
     depth = Math.max(depth, arg.depth + 1);
+    deterministic &&= arg.deterministic;
+    canFail ||= arg.canFail;
   }
-  return {
-    kind: 'call',
-    type,
-    key: `${key})`,
-    columns: columnsOfAll(args),
-    deterministic: overload.deterministic !== false && args.every((arg) => arg.deterministic),
-    canFail: name !== LENIENT && (overload.canFail === true || canOverflow || args.some((arg) => arg.canFail)),
-    bound: estimate !== undefined && estimate < boundOfType(type) ? estimate : boundOfType(type),
-    size,
-    depth,
-    name,
-    args,
-    overload,
-  };
+  const bound = own.bound !== undefined && own.bound < boundOfType(type) ? own.bound : boundOfType(type);
+  return { type, key: `${key})`, columns: columnsOfAll(args), deterministic, canFail, bound, size, depth };
+}
+
+/** Past 2^53 a bound has been rounded, so one that only just fits proves nothing. */
+function fits(bound: number, type: SqlType): boolean {
+  return (bound < 2 ** 53 ? bound : bound * (1 + 1e-9)) <= rangeOfType(type).max;
+}
+
+/** A call or a cast whose arguments already have the function's types. */
+export function call(
+  kind: 'call' | 'cast',
+  fn: FunctionRef,
+  args: readonly ExprNodeDesc[],
+  rawBound?: number,
+): ExprNodeDesc {
+  const bound = isIntegral(fn.returns) ? rawBound : undefined;
+  const canFail = fn.canFail || (bound !== undefined && !fits(bound, fn.returns));
+  const traits = traitsOver(fn.id, fn.returns, args, { deterministic: fn.deterministic, canFail, bound });
+  return { kind, fn, args, rawBound: bound, ...traits };
+}
+
+/** A special form whose operands already have the right types. */
+export function specialForm(kind: SpecialForm, args: readonly ExprNodeDesc[]): ExprNodeDesc {
+  const { type } = args[args.length - 1];
+  const results = kind === 'case' ? args.filter((_, index) => index % 2 === 1 || index === args.length - 1) : args;
+  const bound = isIntegral(type) ? results.reduce((most, result) => Math.max(most, result.bound), 0) : undefined;
+  const traits = traitsOver(kind, type, args, { deterministic: true, canFail: false, bound });
+  return { kind, args, ...traits, canFail: kind !== 'lenient' && traits.canFail };
 }
 
 export function field(struct: ExprNodeDesc, index: number): ExprNodeFieldDesc {
@@ -182,11 +214,22 @@ export function field(struct: ExprNodeDesc, index: number): ExprNodeFieldDesc {
   };
 }
 
-export function isCall<Name extends string>(
+/** Whether it is a call of the function with that id. */
+export function isCall<Id extends string>(
   expr: ExprNodeDesc,
-  name: Name,
-): expr is ExprNodeGenericFuncDesc & { readonly name: Name } {
-  return expr.kind === 'call' && expr.name === name;
+  id: Id,
+): expr is ExprNodeGenericFuncDesc<'call'> & { readonly fn: { readonly id: Id } } {
+  return expr.kind === 'call' && expr.fn.id === id;
+}
+
+export function hasFunction(
+  expr: ExprNodeDesc,
+): expr is ExprNodeGenericFuncDesc<'call'> | ExprNodeGenericFuncDesc<'cast'> {
+  return expr.kind === 'call' || expr.kind === 'cast';
+}
+
+export function isConnective(expr: ExprNodeDesc): expr is ConnectiveDesc {
+  return expr.kind === 'and' || expr.kind === 'or';
 }
 
 export function isConstant(expr: ExprNodeDesc, value: Value): boolean {
@@ -194,8 +237,8 @@ export function isConstant(expr: ExprNodeDesc, value: Value): boolean {
 }
 
 export function operandsOf(expr: ExprNodeDesc): readonly ExprNodeDesc[] {
-  if (expr.kind === 'call') return expr.args;
-  return expr.kind === 'field' ? [expr.struct] : [];
+  if (expr.kind === 'constant' || expr.kind === 'column') return [];
+  return expr.kind === 'field' ? [expr.struct] : expr.args;
 }
 
 /** Like `map`, but gives the same array when nothing changed. */
@@ -216,9 +259,12 @@ export function mapOperands(expr: ExprNodeDesc, change: (operand: ExprNodeDesc) 
     const struct = change(expr.struct);
     return struct === expr.struct ? expr : field(struct, expr.index);
   }
-  if (expr.kind !== 'call') return expr;
+  if (expr.kind === 'constant' || expr.kind === 'column') return expr;
   const args = mapSame(expr.args, change);
-  return args === expr.args ? expr : call(expr.name, expr.overload, args);
+  if (args === expr.args) return expr;
+  if (!hasFunction(expr)) return specialForm(expr.kind, args);
+  const mayBeLarger = args.some((arg, index) => arg.bound > expr.args[index].bound);
+  return call(expr.kind, expr.fn, args, mayBeLarger ? expr.fn.widestBound : expr.rawBound);
 }
 
 /** Replaces columns, given by id. */

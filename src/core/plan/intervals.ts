@@ -1,8 +1,10 @@
+import type { FunctionRegistry } from '../functions/registry.js';
 import { isIntegral, isNumber } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
 import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
-import { constantValue, withoutLenience } from './build.js';
-import { constant, type ExprNodeDesc, isCall, mapOperands } from './expr.js';
+import { withoutLenience } from './build.js';
+import { constantValue } from './constant-value.js';
+import { constant, type ExprNodeDesc, isCall, isConnective, mapOperands } from './expr.js';
 import { MIRRORED } from './join-keys.js';
 
 /** A term that compares an expression with a constant that is not NULL, turned so that the constant comes second. */
@@ -14,11 +16,11 @@ export interface ConstantTest {
 
 export function constantTest(term: ExprNodeDesc): ConstantTest | undefined {
   if (term.kind !== 'call') return undefined;
-  const mirrored = MIRRORED.get(term.name);
-  if (!mirrored && term.name !== 'in') return undefined;
+  const mirrored = MIRRORED.get(term.fn.id);
+  if (!mirrored && term.fn.id !== 'in') return undefined;
   const [first, second] = term.args;
   if (second.kind === 'constant' && second.value !== null)
-    return { subject: first, operator: term.name, value: second.value };
+    return { subject: first, operator: term.fn.id, value: second.value };
   if (!mirrored || first.kind !== 'constant' || first.value === null) return undefined;
   return { subject: second, operator: mirrored, value: first.value };
 }
@@ -62,11 +64,11 @@ export function confinementOf(term: ExprNodeDesc): Confinement | undefined {
 export type ZoneMapLookup = (columnId: number) => ZoneMap | undefined;
 
 /** A test that is false only for chunks in which no row can make the predicate TRUE. */
-export function chunkTest(predicate: ExprNodeDesc): (zoneMapAt: ZoneMapLookup) => boolean {
+export function chunkTest(predicate: ExprNodeDesc, functions: FunctionRegistry): (zoneMapAt: ZoneMapLookup) => boolean {
   const term = withoutLenience(predicate);
-  if (isCall(term, 'and') || isCall(term, 'or')) {
-    const tests = term.args.map(chunkTest);
-    const quantifier = term.name === 'and' ? 'every' : 'some';
+  if (isConnective(term)) {
+    const tests = term.args.map((arg) => chunkTest(arg, functions));
+    const quantifier = term.kind === 'and' ? 'every' : 'some';
     return (zoneMapAt) => tests[quantifier]((test) => test(zoneMapAt));
   }
   if (isCall(term, 'is null') && term.args[0].kind === 'column') {
@@ -84,7 +86,7 @@ export function chunkTest(predicate: ExprNodeDesc): (zoneMapAt: ZoneMapLookup) =
     const value = zoneMapAt(term.columns[0])?.constant;
     const fixed = (expr: ExprNodeDesc): ExprNodeDesc =>
       expr.kind === 'column' ? constant(expr.type, value ?? null) : mapOperands(expr, fixed);
-    const result = value === undefined ? undefined : constantValue(fixed(term));
+    const result = value === undefined ? undefined : constantValue(fixed(term), functions);
     return result !== false && result !== null;
   };
 }

@@ -21,11 +21,11 @@ type Ids = { has(id: number): boolean };
 
 export function comparisonAcross(term: ExprNodeDesc, leftIds: Ids, rightIds: Ids): Comparison | undefined {
   if (term.kind !== 'call' || !term.deterministic) return undefined;
-  const mirrored = MIRRORED.get(term.name);
+  const mirrored = MIRRORED.get(term.fn.id);
   const [first, second] = term.args;
   if (!mirrored || first.columns.length === 0 || second.columns.length === 0) return undefined;
   if (readsOnly(first, leftIds) && readsOnly(second, rightIds))
-    return { operator: term.name, left: first, right: second };
+    return { operator: term.fn.id, left: first, right: second };
   if (readsOnly(second, leftIds) && readsOnly(first, rightIds))
     return { operator: mirrored, left: second, right: first };
   return undefined;

@@ -1,7 +1,6 @@
-import type { TableProvider } from '../catalog/table-provider.js';
 import type { Span } from '../common/errors.js';
-import type { AggregateOverload } from '../functions/definition.js';
-import type { WindowOverload } from '../functions/windows/index.js';
+import type { FunctionRef } from '../functions/registry.js';
+import type { Field } from '../types/sql-type.js';
 import type { SortOrder } from '../vector/sort.js';
 import { and } from './build.js';
 import { type Column, type ExprNodeDesc, isConstant, TRUE } from './expr.js';
@@ -16,11 +15,29 @@ export interface SortKey extends SortOrder {
   readonly expr: ExprNodeDesc;
 }
 
+export interface ColumnSchema extends Field {
+  /** Declared NOT NULL. */
+  readonly notNull?: boolean;
+  /** Why a column that looks as if it had another type is text. It is added to type errors about the column. */
+  readonly typeNote?: string;
+}
+
+/** A table as a plan knows it. The statement's `Bindings` find its provider by the id. */
+export interface TableDesc {
+  readonly id: number;
+  readonly name: string;
+  readonly columns: readonly ColumnSchema[];
+  /** PRIMARY KEY and UNIQUE constraints, as column positions. */
+  readonly keys: readonly (readonly number[])[];
+  /** Exact or estimated. */
+  readonly rowCount: number;
+}
+
 export interface TableScanDesc {
   readonly kind: 'scan';
-  readonly source: TableProvider;
+  readonly table: TableDesc;
   readonly columns: readonly Column[];
-  /** Where each of the columns is in the source, ascending. */
+  /** Where each of the columns is in the table, ascending. */
   readonly positions: readonly number[];
 }
 
@@ -72,8 +89,7 @@ export interface JoinDesc {
 
 export interface AggregateCall {
   readonly column: Column;
-  readonly name: string;
-  readonly overload: AggregateOverload;
+  readonly fn: FunctionRef;
   readonly args: readonly ExprNodeDesc[];
   readonly distinct: boolean;
   readonly filter: ExprNodeDesc;
@@ -98,7 +114,7 @@ export interface SortLimitDesc {
   readonly offset: number;
   /** Infinity when there is no limit. */
   readonly fetch: number;
-  /** A copy that a rule made to shed rows early. Removing it changes no result. */
+  /** A copy that a rule made to drop rows early. Removing it changes no result. */
   readonly advisory?: boolean;
 }
 
@@ -124,8 +140,8 @@ export interface FrameEdge {
 
 export interface WindowFunctionCall {
   readonly column: Column;
-  readonly name: string;
-  readonly overload: WindowOverload | AggregateOverload;
+  /** A window function or an aggregate. */
+  readonly fn: FunctionRef;
   readonly args: readonly ExprNodeDesc[];
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;

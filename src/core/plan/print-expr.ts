@@ -9,7 +9,15 @@ import {
   typeName,
 } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
-import { type Column, type ExprNodeDesc, type ExprNodeGenericFuncDesc, operandsOf } from './expr.js';
+import type { ExprNodeConstantDesc } from './expr.js';
+import {
+  type Column,
+  type ExprNodeDesc,
+  type ExprNodeGenericFuncDesc,
+  hasFunction,
+  isConnective,
+  operandsOf,
+} from './expr.js';
 
 export type ColumnNamer = (column: Column) => string;
 
@@ -44,10 +52,17 @@ function printList(list: ExprNodeDesc): string {
   return [...shown, ...(values.length > shown.length ? [`… ${values.length - shown.length} more`] : [])].join(', ');
 }
 
-function printOperator({ name, args }: ExprNodeGenericFuncDesc, level: number, nameOf: ColumnNamer): string {
+/** The operator that a node is written with, if it is written with one. A function's name is no operator's. */
+function operatorOf(expr: ExprNodeDesc): string | undefined {
+  if (isConnective(expr)) return expr.kind;
+  return expr.kind === 'call' && PRECEDENCE.has(expr.fn.name) ? expr.fn.name : undefined;
+}
+
+function printOperator(name: string, args: readonly ExprNodeDesc[], nameOf: ColumnNamer): string {
+  const level = PRECEDENCE.get(name) as number;
   const operands = args.map((arg, index) => {
     if (name === 'in' && index === 1) return printList(arg);
-    const inner = arg.kind === 'call' ? PRECEDENCE.get(arg.name) : undefined;
+    const inner = PRECEDENCE.get(operatorOf(arg) ?? '');
     const readsLeftToRight = index === 0 && level > 4 && args.length > 1;
     const isBare = inner === undefined || inner > level || (inner === level && readsLeftToRight);
     return isBare ? printExpr(arg, nameOf) : `(${printExpr(arg, nameOf)})`;
@@ -61,43 +76,53 @@ function printOperator({ name, args }: ExprNodeGenericFuncDesc, level: number, n
   return operands.join(` ${word} `);
 }
 
-function printCall(expr: ExprNodeGenericFuncDesc, nameOf: ColumnNamer): string {
-  const level = PRECEDENCE.get(expr.name);
-  if (level !== undefined) return printOperator(expr, level, nameOf);
-  const args = expr.args.map((arg) => printExpr(arg, nameOf));
-  if (expr.name.endsWith('cast')) return `${expr.name.toUpperCase()}(${args[0]} AS ${typeName(expr.type)})`;
-  if (expr.name.startsWith('interval')) return `INTERVAL (${args[0]})${expr.name.slice(8).toUpperCase()}`;
-  if (expr.name === '[]') return `${args[0]}[${args[1]}]`;
-  if (expr.name === '[:]') return `${args[0]}[${args[1]}:${args[2]}]`;
-  if (expr.name !== 'case') return `${expr.name}(${args.join(', ')})`;
-  const branches = args.slice(0, -1).map((text, index) => `${index % 2 === 0 ? 'WHEN' : 'THEN'} ${text}`);
-  return `CASE ${branches.join(' ')} ELSE ${args.at(-1)} END`;
+function printCall({ fn, args }: ExprNodeGenericFuncDesc, sql: readonly string[]): string {
+  if (fn.id === 'interval') {
+    const units = args.slice(1).map((unit) => ` ${(unit as ExprNodeConstantDesc).value}`);
+    return `INTERVAL (${sql[0]})${units.join(' to').toUpperCase()}`;
+  }
+  if (fn.name === '[]') return `${sql[0]}[${sql[1]}]`;
+  return fn.name === '[:]' ? `${sql[0]}[${sql[1]}:${sql[2]}]` : `${fn.name}(${sql.join(', ')})`;
+}
+
+export function printCase(sql: readonly string[]): string {
+  const branches = sql.slice(0, -1).map((text, index) => `${index % 2 === 0 ? 'WHEN' : 'THEN'} ${text}`);
+  return `CASE ${branches.join(' ')} ELSE ${sql.at(-1)} END`;
 }
 
 /** The expression as SQL. */
 export function printExpr(expr: ExprNodeDesc, nameOf: ColumnNamer = (column) => quoteName(column.name)): string {
+  const operator = operatorOf(expr);
+  if (operator) return printOperator(operator, operandsOf(expr), nameOf);
+  const sql = operandsOf(expr).map((operand) => printExpr(operand, nameOf));
   switch (expr.kind) {
     case 'constant':
       return printLiteral(expr.value, expr.type);
     case 'column':
       return nameOf(expr);
     case 'field':
-      return `${printExpr(expr.struct, nameOf)}.${quoteName((expr.struct.type as StructType).fields[expr.index].name)}`;
+      return `${sql[0]}.${quoteName((expr.struct.type as StructType).fields[expr.index].name)}`;
     case 'call':
-      return printCall(expr, nameOf);
+      return printCall(expr, sql);
+    case 'cast':
+      return `${expr.fn.id === 'try_cast' ? 'TRY_CAST' : 'CAST'}(${sql[0]} AS ${typeName(expr.type)})`;
+    case 'case':
+      return printCase(sql);
+    default:
+      return `${expr.kind}(${sql.join(', ')})`;
   }
 }
 
-const CLASS_NAMES = {
-  constant: 'ExprNodeConstantDesc',
-  column: 'ExprNodeColumnDesc',
-  call: 'ExprNodeGenericFuncDesc',
-  field: 'ExprNodeFieldDesc',
-};
+const CLASS_NAMES = { constant: 'ExprNodeConstantDesc', column: 'ExprNodeColumnDesc', field: 'ExprNodeFieldDesc' };
+
+/** As in Hive, special forms show as generic functions. */
+function labelOf(expr: ExprNodeDesc, nameOf: ColumnNamer): string {
+  if (!('args' in expr)) return `${CLASS_NAMES[expr.kind]} ${printExpr(expr, nameOf)}`;
+  return `ExprNodeGenericFuncDesc ${hasFunction(expr) ? expr.fn.name : expr.kind}`;
+}
 
 /** The typed tree, a line for each node. */
 export function printDescTree(expr: ExprNodeDesc, nameOf: ColumnNamer): string[] {
-  const label = expr.kind === 'call' ? expr.name : printExpr(expr, nameOf);
   const operands = operandsOf(expr).flatMap((operand) => printDescTree(operand, nameOf));
-  return [`${CLASS_NAMES[expr.kind]} ${label} : ${typeName(expr.type)}`, ...operands.map((line) => `  ${line}`)];
+  return [`${labelOf(expr, nameOf)} : ${typeName(expr.type)}`, ...operands.map((line) => `  ${line}`)];
 }

@@ -28,7 +28,7 @@ class OperatorPrinter {
   describe(plan: Plan): string {
     switch (plan.kind) {
       case 'scan':
-        return `TableScan ${plan.source.name} [${this.list(plan.columns)}]`;
+        return `TableScan ${plan.table.name} [${this.list(plan.columns)}]`;
       case 'values':
         return plan.rows.length === 0 ? 'Empty' : `Values ${plan.rows.length} × [${this.list(plan.columns)}]`;
       case 'filter':
@@ -85,10 +85,10 @@ class OperatorPrinter {
   }
 
   private call(call: AggregateCall | WindowFunctionCall, orderBy: readonly SortKey[]): string {
-    const args = call.name === 'count' && call.args.length === 0 ? '*' : this.list(call.args);
+    const args = call.fn.id === 'count' && call.args.length === 0 ? '*' : this.list(call.args);
     const order = orderBy.length > 0 ? ` ORDER BY ${this.sortKeys(orderBy)}` : '';
     const filter = isConstant(call.filter, true) ? '' : ` FILTER (WHERE ${this.expr(call.filter)})`;
-    return `${call.name}(${call.distinct ? 'DISTINCT ' : ''}${args}${order})${filter}`;
+    return `${call.fn.name}(${call.distinct ? 'DISTINCT ' : ''}${args}${order})${filter}`;
   }
 
   private join({ type, condition, mark, dependent, buildLeft }: JoinDesc): string {

@@ -1,27 +1,22 @@
-import { WEB } from '../../platform/web/platform.js';
 import { SkepError } from '../common/errors.js';
-import { resultOf, runnable, statementsOf } from './calls.js';
+import { qualify } from '../common/qualified-name.js';
 import { driveAsync } from './drivers.js';
-import { checkName, Engine, PLATFORM, type Platform } from './engine.js';
-import { QueryContext } from './execution.js';
+import { checkName, Engine } from './engine.js';
+import type { Extension } from './extension.js';
 import type { AggregateBody, FunctionBody, FunctionSignature } from './function-types.js';
 import type { DatabaseOptions, QueryOptions, QueryParameters, TableData } from './options.js';
+import type { Platform } from './platform.js';
+import { BARE_PLATFORM, PLATFORM } from './platform.js';
+import type { PreparedStatement } from './prepared.js';
+import { resultOf, runnable } from './prepared.js';
+import { QueryContext } from './query-context.js';
 import { registerRows } from './register.js';
 import type { Result } from './result.js';
-import { type ResultPart, runScript } from './script.js';
+import { runScript } from './run-script.js';
 import type { SqlFragment } from './sql.js';
-import { addAggregate, addFunction } from './user-functions.js';
+import type { ResultPart } from './supervisor.js';
+import { withUserAggregate, withUserFunction } from './user-functions.js';
 import { kindOf } from './values/infer.js';
-
-/** SQL that has been parsed once, to be run with different parameters. Each run sees the tables as they are then. */
-export interface PreparedStatement<Row = Record<string, unknown>> {
-  /** As `Database.query`. */
-  query(parameters?: QueryParameters, options?: QueryOptions): Promise<Result<Row>>;
-  /** As `Database.querySync`. */
-  querySync(parameters?: QueryParameters): Result<Row>;
-  /** As `Database.stream`. */
-  stream(parameters?: QueryParameters, options?: QueryOptions): AsyncGenerator<Result<Row>, void>;
-}
 
 const engines = new WeakMap<Database, Engine>();
 
@@ -42,20 +37,20 @@ export async function* streamScript(
   parameters: QueryParameters,
   options: QueryOptions,
 ): AsyncGenerator<ScriptPart> {
-  const call = new QueryContext(engineOf(database), sql, parameters);
-  for await (const part of driveAsync(runScript(call, statementsOf(call.engine, sql), true), call, options)) {
-    yield { statement: part.statement, isLast: part.isLast, result: resultOf(part, call) };
+  const query = new QueryContext(engineOf(database), sql, parameters);
+  for await (const part of driveAsync(runScript(query, { streaming: true }), query, options)) {
+    yield { statement: part.statement, isLast: part.isLast, result: resultOf(part, query) };
   }
 }
 
-/** An in-memory SQL database. Every failure of its methods is a `SkepError`. */
+/** The engine with no extensions. Every failure of its methods is a `SkepError`. */
 export class Database {
   /** @internal */
-  static readonly [PLATFORM]: Platform = WEB;
+  static readonly [PLATFORM]: Platform = BARE_PLATFORM;
 
   readonly #engine: Engine;
 
-  /** An empty database, which shares nothing with any other. */
+  /** An empty database. It shares no table, setting or function with any other. */
   constructor(options: DatabaseOptions = {}) {
     this.#engine = new Engine(options, new.target[PLATFORM]);
     engines.set(this, this.#engine);
@@ -112,7 +107,7 @@ export class Database {
   registerFile(name: string, content: Uint8Array | ArrayBuffer | Blob): void {
     this.#engine.checkOpen();
     checkName(name, 'file');
-    if (content instanceof Blob) this.#engine.files.set(name, content);
+    if (isBlob(content)) this.#engine.files.set(name, content);
     else if (kindOf(content) === 'bytes') this.#engine.files.set(name, copyOf(content));
     else throw new SkepError('ARGUMENT', "A file's content must be a Uint8Array, an ArrayBuffer or a Blob.");
   }
@@ -120,7 +115,7 @@ export class Database {
   /** Removes the table, view or registered file of that name, if there is one, and gives back its memory. */
   unregister(name: string): void {
     checkName(name, 'table');
-    this.#engine.catalog.remove(name);
+    this.#engine.catalog.remove(qualify(name));
     this.#engine.files.delete(name);
   }
 
@@ -135,7 +130,7 @@ export class Database {
     signature: Signature,
     body: FunctionBody<Signature>,
   ): void {
-    addFunction(this.#engine, name, signature, body);
+    this.use(withUserFunction(this.#engine.extensions, name, signature, body));
   }
 
   /**
@@ -154,15 +149,29 @@ export class Database {
     signature: Signature,
     body: AggregateBody<Signature, State>,
   ): void {
-    addAggregate(this.#engine, name, signature, body as AggregateBody<FunctionSignature, unknown>);
+    this.use(
+      withUserAggregate(this.#engine.extensions, name, signature, body as AggregateBody<FunctionSignature, unknown>),
+    );
+  }
+
+  /** @internal Adds an extension, in place of any of its name. Statements that are running do not see it. */
+  use(extension: Extension): this {
+    this.#engine.checkOpen();
+    this.#engine.extensions = this.#engine.extensions.with(extension);
+    return this;
   }
 
   /** Stops any running query and gives back all memory. Results stay valid. */
   async close(): Promise<void> {
-    const backend = this.#engine.closed ? undefined : this.#engine.backend;
+    const open = this.#engine.closed ? [] : this.#engine.extensions.all;
     this.#engine.close();
-    await backend?.close();
+    for (const extension of open) await extension.close?.();
   }
+}
+
+/** `instanceof` would miss one from another realm, such as a test runner's sandbox. */
+function isBlob(content: unknown): content is Blob {
+  return /^\[object (Blob|File)\]$/.test(Object.prototype.toString.call(content));
 }
 
 function copyOf(bytes: Uint8Array | ArrayBuffer): Uint8Array {

@@ -1,27 +1,31 @@
 import { defaultValue, positionsOf } from '../analyzer/dml.js';
-import type { Analysis } from '../analyzer/environment.js';
 import { analyzeQuery } from '../analyzer/query.js';
+import type { Analysis } from '../analyzer/scope.js';
 import { conform } from '../analyzer/set-operations.js';
 import { renamed, unknownTable } from '../analyzer/tables.js';
 import { resolveType } from '../analyzer/type-names.js';
 import { at } from '../analyzer/walker.js';
 import { Table, type TableColumn, type TableSchema } from '../catalog/table.js';
+import { addNew } from '../common/collections.js';
 import { errorAt } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { distinctNames } from '../common/names.js';
+import { fullName } from '../common/qualified-name.js';
 import type { Work } from '../common/work.js';
-import { optimize } from '../optimizer/optimizer.js';
 import type { CreateTable, CreateView, Statement } from '../parser/ast.js';
+import { contains } from '../parser/traverse.js';
 import type { Query } from '../plan/plan.js';
 import { INTEGER } from '../types/sql-type.js';
 import { store } from './dml.js';
 import type { Engine } from './engine.js';
-import { fieldsOf, type Output, type StatementContext } from './execution.js';
-import { countOutput, NOTHING } from './outputs.js';
+import type { Output } from './outputs.js';
+import { countOutput, fieldsOf, NOTHING } from './outputs.js';
+import { execute, resolveAndAnalyze } from './stages.js';
+import type { StatementContext } from './statement-context.js';
 
 /** False if IF NOT EXISTS leaves things as they are. */
 function mayCreate({ catalog }: Engine, { kind, name, ifExists }: CreateTable | CreateView): boolean {
-  const existing = catalog.get(name.name);
+  const existing = catalog.get(name);
   if (!existing) return true;
   const isTable = existing instanceof Table;
   if (ifExists === 'keep') return false;
@@ -34,7 +38,7 @@ function declaredColumns(analysis: Analysis, node: CreateTable): TableColumn[] {
     throw errorAt(node, 'LIMIT', `A table has at most ${LIMITS.columns} columns.`);
   const names = new Set<string>();
   return node.columns.map(({ name, type, notNull, default: given }) => {
-    if (names.size === names.add(name.name.toLowerCase()).size)
+    if (!addNew(names, name.name.toLowerCase()))
       throw errorAt(name, 'NAME', `The column "${name.name}" is named twice.`);
     const text = given && analysis.environment.sql.slice(given.start, given.end);
     const column = { name: name.name, type: resolveType(type, analysis.dialect.bareDecimal), notNull, default: text };
@@ -64,7 +68,7 @@ function analyzeTable(analysis: Analysis, node: CreateTable): { schema: TableSch
   const primary = keys.filter((_, index) => node.keys[index].primary);
   if (primary.length > 1) throw errorAt(node, 'SEMANTIC', 'A table can have only one PRIMARY KEY.');
   const schema = {
-    name: node.name.name,
+    name: fullName(node.name),
     columns: columns.map((column, position) =>
       primary[0]?.includes(position) ? { ...column, notNull: true } : column,
     ),
@@ -84,38 +88,32 @@ function analyzeTable(analysis: Analysis, node: CreateTable): { schema: TableSch
   };
 }
 
-export function* createTable(execution: StatementContext, node: CreateTable): Work<Output> {
-  const { engine } = execution;
+export function* createTable(context: StatementContext, node: CreateTable): Work<Output> {
+  const { engine } = context;
   if (!mayCreate(engine, node)) return NOTHING;
-  const { analysis, analyzed } = yield* execution.analyze((started) => analyzeTable(started, node));
-  const query = analyzed.query && optimize(analyzed.query, analysis.columns, engine.settings);
-  const chunks = query ? yield* store(execution.memory, analyzed.schema, execution.batches(query)) : [];
-  const table = new Table(analyzed.schema).withChunks(chunks, execution.memory);
-  execution.memory.close();
+  const { schema, query } = yield* resolveAndAnalyze(context, node, (analysis) => analyzeTable(analysis, node));
+  const chunks = query ? yield* store(context.memory, schema, execute(context, query)) : [];
+  const table = new Table(schema).withChunks(chunks, context.memory);
+  context.memory.close();
   // Another statement may have taken the name while this one ran.
   if (mayCreate(engine, node)) engine.catalog.put(table);
   return query ? countOutput(table.rowCount) : NOTHING;
 }
 
-export function* createView(execution: StatementContext, node: CreateView): Work<Output> {
-  const { engine, call } = execution;
+export function* createView(context: StatementContext, node: CreateView): Work<Output> {
+  const { engine, query } = context;
   if (!mayCreate(engine, node)) return NOTHING;
-  const { name } = node.name;
-  const parameter = (): never => {
+  const name = fullName(node.name);
+  if (contains(node.query, ({ kind }) => kind === 'parameter'))
     throw errorAt(node, 'SEMANTIC', 'A view cannot have parameters.');
-  };
-  yield* execution.analyze((analysis) => {
-    const { names } = analyzeQuery(node.query, {
-      ...analysis,
-      views: [name],
-      environment: { ...analysis.environment, parameter },
-    });
+  yield* resolveAndAnalyze(context, node, (analysis) => {
+    const { names } = analyzeQuery(node.query, { ...analysis, views: [name] });
     renamed(names, node.columns);
   });
   const columnNames = node.columns.map((column) => column.name);
   engine.catalog.put({
     name,
-    sql: call.sql.slice(node.start, node.end),
+    sql: query.sql.slice(node.start, node.end),
     dialect: engine.settings.dialect,
     columnNames,
   });
@@ -123,11 +121,11 @@ export function* createView(execution: StatementContext, node: CreateView): Work
 }
 
 export function drop({ catalog }: Engine, { what, name, ifExists }: Extract<Statement, { kind: 'drop' }>): Output {
-  const entry = catalog.get(name.name);
+  const entry = catalog.get(name);
   if (!entry && !ifExists) throw unknownTable(name, catalog.snapshot().values());
   const kind = entry instanceof Table ? 'table' : 'view';
   if (entry && kind !== what)
     throw errorAt(name, 'SEMANTIC', `"${entry.name}" is a ${kind}: use DROP ${kind.toUpperCase()}.`);
-  catalog.remove(name.name);
+  catalog.remove(name);
   return NOTHING;
 }

@@ -1,19 +1,22 @@
 import { analyzeChange, analyzeInsert, fixedPartition } from '../analyzer/dml.js';
 import { unknownTable } from '../analyzer/tables.js';
+import { WriteConflict } from '../catalog/catalog.js';
 import { ChunkWriter } from '../catalog/storage.js';
 import { Table, type TableSchema } from '../catalog/table.js';
-import { SchemaChanged } from '../catalog/table-provider.js';
 import { errorAt } from '../common/errors.js';
+import { qualify } from '../common/qualified-name.js';
 import { drain, isPause, type Pause, type Stream, type Work } from '../common/work.js';
 import { trueRows } from '../exec/evaluators/evaluator.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { Delete, Identifier, Insert, Update } from '../parser/ast.js';
+import type { Delete, Insert, TableName, Update } from '../parser/ast.js';
 import { type Batch, batchesOf, batchOf, CHUNK_SIZE, type Chunk, withRows } from '../vector/batch.js';
 import { KeyHashTable } from '../vector/keys/key-hash-table.js';
 import { allRows, rowsExcept, type Selection } from '../vector/selection.js';
 import type { Engine } from './engine.js';
-import type { Output, StatementContext } from './execution.js';
+import type { Output } from './outputs.js';
 import { countOutput } from './outputs.js';
+import { analyze, execute, resolveAndAnalyze } from './stages.js';
+import type { StatementContext } from './statement-context.js';
 
 // A change makes a new version of the table and swaps it in last, so a statement that fails changes nothing.
 
@@ -26,16 +29,15 @@ export function* store(memory: Allocator, { columns }: TableSchema, batches: Ite
   return writer.finish();
 }
 
-function tableNamed({ catalog }: Engine, name: Identifier): Table {
-  const entry = catalog.get(name.name);
+export function tableNamed({ catalog }: Engine, name: TableName): Table {
+  const entry = catalog.get(name);
   if (!entry) throw unknownTable(name, catalog.snapshot().values());
   if (entry instanceof Table) return entry;
   throw errorAt(name, 'SEMANTIC', `"${entry.name}" is a view, which cannot be changed.`);
 }
 
-/** If another statement has changed the table in the meantime, this one starts over. */
 function commit({ engine, memory }: StatementContext, read: Table, base: Table, chunks: readonly Chunk[]): void {
-  if (engine.catalog.get(read.name) !== read) throw new SchemaChanged();
+  if (engine.catalog.get(qualify(read.name)) !== read) throw new WriteConflict();
   const table = base.withChunks(chunks, memory);
   memory.close();
   engine.catalog.put(table);
@@ -59,29 +61,29 @@ function* otherPartitions(table: Table, written: readonly Chunk[], named: Chunk 
   }
 }
 
-export function* insert(execution: StatementContext, node: Insert): Work<Output> {
-  const { engine, memory } = execution;
+export function* insert(context: StatementContext, node: Insert): Work<Output> {
+  const { engine, memory } = context;
   const table = tableNamed(engine, node.table);
-  const query = yield* execution.plan((analysis) => analyzeInsert(analysis, node, table));
-  const added = yield* store(memory, table.schema, execution.batches(query));
+  const query = yield* resolveAndAnalyze(context, node, (analysis) => analyzeInsert(analysis, node, table));
+  const added = yield* store(memory, table.schema, execute(context, query));
   if (node.overwrite) {
-    const { analyzed: named } = yield* execution.analyze((analysis) => fixedPartition(analysis, node, table));
+    const named = yield* analyze(context, (analysis) => fixedPartition(analysis, node, table));
     const kept = yield* store(memory, table.schema, otherPartitions(table, added, named));
-    commit(execution, table, new Table(table.schema), [...kept, ...added]);
+    commit(context, table, new Table(table.schema), [...kept, ...added]);
   } else {
     // Rows can be added to whatever the table has become, as long as it is the same table.
     const current = tableNamed(engine, node.table);
-    commit(execution, current.schema === table.schema ? current : table, current, added);
+    commit(context, current.schema === table.schema ? current : table, current, added);
   }
   return countOutput(added.reduce((count, chunk) => count + chunk.size, 0));
 }
 
-export function* change(execution: StatementContext, node: Update | Delete): Work<Output> {
-  const table = tableNamed(execution.engine, node.table);
-  const query = yield* execution.plan((analysis) => analyzeChange(analysis, node, table));
+export function* change(context: StatementContext, node: Update | Delete): Work<Output> {
+  const table = tableNamed(context.engine, node.table);
+  const query = yield* resolveAndAnalyze(context, node, (analysis) => analyzeChange(analysis, node, table));
   let count = 0;
   function* newRows(): Stream<Batch> {
-    for (const step of execution.batches(query)) {
+    for (const step of execute(context, query)) {
       if (isPause(step)) {
         yield step;
         continue;
@@ -92,7 +94,7 @@ export function* change(execution: StatementContext, node: Update | Delete): Wor
       yield node.kind === 'delete' ? without(batch, touched) : batch;
     }
   }
-  const chunks = yield* store(execution.memory, table.schema, newRows());
-  if (count > 0) commit(execution, table, new Table(table.schema), chunks);
+  const chunks = yield* store(context.memory, table.schema, newRows());
+  if (count > 0) commit(context, table, new Table(table.schema), chunks);
   return countOutput(count);
 }

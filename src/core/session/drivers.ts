@@ -1,9 +1,9 @@
 import { SkepError } from '../common/errors.js';
 import { BEFORE_COMMIT, isPause, type Stream } from '../common/work.js';
-import type { Platform } from './engine.js';
-import type { QueryContext } from './execution.js';
 import type { Progress, QueryOptions } from './options.js';
-import type { ResultPart } from './script.js';
+import type { Platform } from './platform.js';
+import type { QueryContext } from './query-context.js';
+import type { ResultPart } from './supervisor.js';
 import { failureOf } from './user-functions.js';
 
 /** How long a query runs before the event loop gets a turn. */
@@ -47,7 +47,7 @@ function report(onProgress: QueryOptions['onProgress'], progress: Progress): voi
 /** Runs a stream in slices, and between them reports progress and lets the event loop run. */
 export async function* driveAsync<Item>(
   stream: Stream<Item>,
-  call: QueryContext,
+  query: QueryContext,
   options?: QueryOptions,
 ): AsyncGenerator<Item> {
   const { signal, onProgress } = options ?? {};
@@ -57,19 +57,19 @@ export async function* driveAsync<Item>(
   const checkSignal = (): void => {
     if (signal?.aborted) throw new SkepError('ABORTED', 'The query was cancelled.', { cause: signal.reason });
   };
-  call.canWait = true;
+  query.canWait = true;
   const started = performance.now();
   let sliceEnd = started + SLICE_MILLISECONDS;
   checkSignal();
   for (const step of stream) {
     if (!isPause(step)) yield step;
-    else if (step === BEFORE_COMMIT) await fullTurn(call.engine.platform);
+    else if (step === BEFORE_COMMIT) await fullTurn(query.engine.platform);
     else if (step) await waitOrAbort(step, signal);
     // A statement that has ended may have changed a table, and so can no longer fail.
     if ((step as Partial<ResultPart> | undefined)?.isLast) continue;
     if (performance.now() > sliceEnd) {
-      report(onProgress, { fraction: call.fractionRead, milliseconds: performance.now() - started });
-      await call.engine.platform.nextTurn();
+      report(onProgress, { fraction: query.fractionRead, milliseconds: performance.now() - started });
+      await query.engine.platform.nextTurn();
       sliceEnd = performance.now() + SLICE_MILLISECONDS;
     }
     checkSignal();

@@ -1,35 +1,16 @@
-import type { openFiles, ReadDefaults } from '../../extensions/formats/io/open.js';
-import type { writeFile } from '../../extensions/formats/io/write.js';
 import { Catalog } from '../catalog/catalog.js';
-import type { FileAccess, FileSystem } from '../catalog/file-system.js';
+import type { ReadDefaults } from '../catalog/external-tables.js';
+import type { FileSystem } from '../catalog/file-system.js';
 import { SkepError } from '../common/errors.js';
-import type { HeapShare } from '../common/guard.js';
 import { DEFAULT_SETTINGS, SETTING_KEYS, type Settings, sqlNameOf, withSetting } from '../common/settings.js';
 import { didYouMean } from '../common/suggest.js';
-import type { Threads } from '../exec/context.js';
 import { DEFAULT_SHARING } from '../exec/parallel/protocol.js';
-import { BUILT_INS, FunctionRegistry } from '../functions/registry.js';
 import { Allocator } from '../memory/allocator.js';
 import { emptyPool } from '../memory/buffer-pool.js';
 import { checkRuleNames } from '../optimizer/optimizer.js';
-import type { Backend } from './backend.js';
+import { ExtensionSet } from './extension-set.js';
 import type { DatabaseOptions } from './options.js';
-
-/** What differs between Node and a browser. */
-export interface Platform {
-  readonly defaults?: Partial<Settings>;
-  fileSystem?(access: FileAccess): FileSystem;
-  /** The readers and writers come with the platform, so that a web page need not load what it does not use. */
-  readonly openFiles: typeof openFiles;
-  readonly writeFile?: typeof writeFile;
-  readonly threads?: Threads;
-  readonly heapShare?: HeapShare;
-  /** Resolves once the event loop has had a turn. */
-  nextTurn(): Promise<unknown>;
-}
-
-/** The key of a Database class's platform. */
-export const PLATFORM = Symbol('platform');
+import type { Platform } from './platform.js';
 
 export function checkName(name: unknown, what: string): void {
   if (typeof name === 'string' && name !== '') return;
@@ -54,7 +35,7 @@ export class Engine {
     this.platform.threads?.pool.forget(bytes);
     emptyPool();
   });
-  readonly functions = new FunctionRegistry(BUILT_INS);
+  extensions = ExtensionSet.NONE;
   /** Files in memory, by name. */
   readonly files = new Map<string, Uint8Array | Blob>();
   readonly fileSystem: FileSystem | undefined;
@@ -62,7 +43,7 @@ export class Engine {
   settings: Settings;
   readDefaults: ReadDefaults = {};
   sharing = DEFAULT_SHARING;
-  backend: Backend | undefined;
+
   closed = false;
   private readonly initial: Settings;
   private readonly capped: readonly (typeof CAPPED)[number][];
@@ -111,7 +92,7 @@ export class Engine {
   }
 
   private apply(settings: Settings): void {
-    checkRuleNames(settings.disabledRules);
+    checkRuleNames(settings.disabledRules, this.extensions.rules);
     this.settings = settings;
     this.memory.limit = settings.memoryLimit;
   }

@@ -1,6 +1,9 @@
 import { analyzeQuery } from '../analyzer/query.js';
-import { drain, type Work, waitFor } from '../common/work.js';
+import { errorAt } from '../common/errors.js';
+import { drain, type Work } from '../common/work.js';
+import { compile } from '../exec/compile.js';
 import type { TermOrder } from '../exec/evaluators/term-order.js';
+import { run } from '../exec/pipeline.js';
 import { Profile } from '../exec/profile.js';
 import { formatBytes } from '../memory/allocator.js';
 import { optimize } from '../optimizer/optimizer.js';
@@ -12,8 +15,10 @@ import type { Plan, Query } from '../plan/plan.js';
 import { type ColumnNamer, printDescTree, printExpr } from '../plan/print-expr.js';
 import { type Annotator, printPlan } from '../plan/print-plan.js';
 import { expressionsOf, forEachNode } from '../plan/traverse.js';
-import type { Output, StatementContext } from './execution.js';
+import type { Output } from './outputs.js';
 import { textOutput } from './outputs.js';
+import { resolveAndAnalyze } from './stages.js';
+import type { StatementContext } from './statement-context.js';
 
 function count(rows: number): string {
   return rows < 1e15 ? Math.round(rows).toLocaleString('en-US') : rows.toExponential(1);
@@ -23,8 +28,8 @@ function time(milliseconds: number): string {
   return `${milliseconds.toFixed(milliseconds < 10 ? 2 : 1)} ms`;
 }
 
-function estimates(root: Plan): (plan: Plan) => string {
-  const estimator = new Estimator();
+function estimates(root: Plan, { bindings }: StatementContext): (plan: Plan) => string {
+  const estimator = new Estimator(bindings);
   forEachNode(root, (node) => estimator.notice(node));
   return (plan) => {
     const memory = estimator.memory(plan);
@@ -45,12 +50,12 @@ function describeTerms({ name, terms, order }: TermOrder, nameOf: ColumnNamer): 
   ];
 }
 
-function* analyzed(execution: StatementContext, query: Query): Work<string[]> {
+function* analyzed(context: StatementContext, query: Query): Work<string[]> {
   const profile = new Profile();
   const started = performance.now();
-  yield* drain(execution.batches(query, profile), () => {});
-  const total = `Total: ${time(performance.now() - started)}, peak memory ${formatBytes(execution.memory.peak)}`;
-  const estimate = estimates(query.plan);
+  yield* drain(run(compile(query, context.executionContext(profile))), () => {});
+  const total = `Total: ${time(performance.now() - started)}, peak memory ${formatBytes(context.memory.peak)}`;
+  const estimate = estimates(query.plan, context);
   const annotate: Annotator = (plan, nameOf) => {
     const { rows, milliseconds, memory, connectives } = profile.of(plan);
     const peak = memory.reduce((most, allocator) => Math.max(most, allocator.peak), 0);
@@ -66,7 +71,7 @@ const withDescTrees: Annotator = (plan, nameOf) => ({
   details: expressionsOf(plan).flatMap((expr) => (isConstant(expr, true) ? [] : printDescTree(expr, nameOf))),
 });
 
-export function* explain(execution: StatementContext, statement: Explain): Work<Output> {
+export function* explain(context: StatementContext, statement: Explain): Work<Output> {
   const { mode } = statement;
   const asLines = (lines: readonly string[]): Output =>
     textOutput(
@@ -74,19 +79,19 @@ export function* explain(execution: StatementContext, statement: Explain): Work<
       lines.map((line) => [line]),
     );
   if (mode === 'ast') return asLines(printAst(statement.query));
-  const { analysis, analyzed: written } = yield* execution.analyze((started) => analyzeQuery(statement.query, started));
+  const written = yield* resolveAndAnalyze(context, statement, (analysis) => analyzeQuery(statement.query, analysis));
   if (mode === 'desc') return asLines(printPlan(written.plan, withDescTrees));
   if (mode === 'spark') {
-    const { explainSpark } = yield* waitFor(import('../../extensions/spark/sql/query.js'));
-    return asLines(explainSpark(analysis, written));
+    const explainer = context.extensions.ask((extension) => extension.explain?.[mode]);
+    if (explainer) return asLines(yield* explainer(written, context));
+    throw errorAt(statement, 'UNSUPPORTED', 'This EXPLAIN needs an extension that this database does not have.');
   }
-
   const rewrites: string[][] = [];
-  const query = optimize(written, analysis.columns, analysis.environment.settings, (rule, result) => {
+  const query = optimize(written, context, (rule, result) => {
     if (mode === 'rules') rewrites.push([rule.name, printPlan(result).join('\n')]);
   });
   if (mode === 'rules') return textOutput(['rule', 'plan'], rewrites);
-  if (mode === 'analyze') return asLines(yield* analyzed(execution, query));
-  const estimate = estimates(query.plan);
+  if (mode === 'analyze') return asLines(yield* analyzed(context, query));
+  const estimate = estimates(query.plan, context);
   return asLines(printPlan(query.plan, (plan) => ({ note: estimate(plan) })));
 }

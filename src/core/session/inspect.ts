@@ -1,36 +1,39 @@
 import { analyzeQuery } from '../analyzer/query.js';
+import type { Analysis } from '../analyzer/scope.js';
 import { SETTING_KEYS, sqlNameOf } from '../common/settings.js';
 import type { Work } from '../common/work.js';
 import { notNullColumns } from '../optimizer/logical-properties.js';
-import { isEnabled, RULES } from '../optimizer/optimizer.js';
+import { allRules, isEnabled } from '../optimizer/optimizer.js';
 import type { Query as QueryNode } from '../parser/ast.js';
 import { parseScript } from '../parser/parse.js';
+import type { Query } from '../plan/plan.js';
 import { printLiteral } from '../plan/print-expr.js';
 import { type Field, isNumber, typeName, VARCHAR } from '../types/sql-type.js';
 import { compareStrings } from '../types/value.js';
-import type { Engine } from './engine.js';
-import { fieldsOf, type Output, type StatementContext } from './execution.js';
-import { textOutput } from './outputs.js';
+import type { Output } from './outputs.js';
+import { fieldsOf, textOutput } from './outputs.js';
+import { analyze, collect, confirmSchemas, execute, resolveAndAnalyze } from './stages.js';
+import type { StatementContext } from './statement-context.js';
 
 function byName(rows: string[][]): string[][] {
   return rows.sort(([left], [right]) => compareStrings(left, right));
 }
 
 export function show(
-  { catalog, functions, settings }: Engine,
+  { tables, extensions, addedRules, settings }: StatementContext,
   what: 'tables' | 'functions' | 'rules' | 'settings',
 ): Output {
   switch (what) {
     case 'tables':
-      return textOutput(['name'], byName([...catalog.snapshot().values()].map(({ name }) => [name])));
+      return textOutput(['name'], byName([...tables.values()].map(({ name }) => [name])));
     case 'functions': {
-      const rows = functions
+      const rows = extensions.functions
         .list()
         .map(({ name, kind, definition }) => [name, kind, definition.usage, definition.description]);
       return textOutput(['name', 'kind', 'usage', 'description'], byName(rows));
     }
     case 'rules': {
-      const rows = RULES.map((rule) => [
+      const rows = allRules(addedRules).map((rule) => [
         rule.name,
         rule.required ? 'required' : isEnabled(rule, settings) ? 'on' : 'off',
         rule.description,
@@ -46,10 +49,10 @@ export function show(
 }
 
 /** A file's types are made certain first, as they are the whole answer. */
-export function* describe(execution: StatementContext, node: QueryNode): Work<Output> {
-  const analyze = () => execution.analyze((analysis) => analyzeQuery(node, analysis));
-  let { analyzed: query } = yield* analyze();
-  if (yield* execution.confirmSchemas()) ({ analyzed: query } = yield* analyze());
+export function* describe(context: StatementContext, node: QueryNode): Work<Output> {
+  const analyzer = (analysis: Analysis): Query => analyzeQuery(node, analysis);
+  let query = yield* resolveAndAnalyze(context, node, analyzer);
+  if (yield* confirmSchemas(context)) query = yield* analyze(context, analyzer);
   const notNull = notNullColumns(query.plan);
   const rows = query.columns.map(({ id, type }, index) => [
     query.names[index],
@@ -72,12 +75,12 @@ function summaryOf({ name, type }: Field, index: number): string {
 }
 
 /** A query over the given one, with a branch of a UNION ALL for each column. */
-export function* summarize(execution: StatementContext, node: QueryNode): Work<Output> {
-  const query = yield* execution.plan((analysis) => {
+export function* summarize(context: StatementContext, node: QueryNode): Work<Output> {
+  const query = yield* resolveAndAnalyze(context, node, (analysis) => {
     const fields = fieldsOf(analyzeQuery(node, analysis));
     const sql = `WITH summarized (${fields.map((_, index) => `c${index}`)}) AS (SELECT 1) ${fields.map(summaryOf).join(' UNION ALL ')}`;
     const [template] = parseScript(sql, () => 'standard') as Iterable<QueryNode>;
     return analyzeQuery({ ...template, with: [{ ...template.with[0], query: node }] }, analysis);
   });
-  return { fields: fieldsOf(query), chunks: execution.chunks(query) };
+  return { fields: fieldsOf(query), chunks: collect(context, query, execute(context, query)) };
 }

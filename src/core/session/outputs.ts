@@ -1,6 +1,19 @@
+import type { Stream } from '../common/work.js';
+import type { Query } from '../plan/plan.js';
+import type { Field } from '../types/sql-type.js';
 import { BIGINT, VARCHAR } from '../types/sql-type.js';
+import type { Chunk } from '../vector/batch.js';
 import { chunkOfRows } from '../vector/builder.js';
-import type { Output } from './execution.js';
+
+/** What a statement gives. Its chunks are made only as they are asked for. */
+export interface Output {
+  readonly fields: readonly Field[];
+  readonly chunks: Iterable<Chunk> | Stream<Chunk>;
+}
+
+export function fieldsOf({ columns, names }: Query): Field[] {
+  return columns.map(({ type }, index) => ({ name: names[index], type }));
+}
 
 export const NOTHING: Output = { fields: [], chunks: [] };
 

@@ -1,9 +1,10 @@
 import type { Table } from 'apache-arrow';
-import { exportArrow } from '../../extensions/formats/arrow/export.js';
+import { SkepError } from '../common/errors.js';
 import { formatValue } from '../types/format.js';
 import { type Field, typeName } from '../types/sql-type.js';
 import type { Chunk } from '../vector/batch.js';
 import { valueAt } from '../vector/vector.js';
+import type { Extension } from './extension.js';
 import { exportColumn, rowObjects } from './values/export.js';
 import type { ArrowOptions, ValueOptions } from './values/forms.js';
 
@@ -39,12 +40,15 @@ export class ChunkResult<Row = Record<string, unknown>> implements Result<Row> {
   readonly rowCount: number;
   readonly #fields: readonly Field[];
   readonly #chunks: readonly Chunk[];
+  readonly #toArrow: Extension['toArrow'];
 
   constructor(
     fields: readonly Field[],
     chunks: readonly Chunk[],
     readonly warnings: readonly string[],
+    toArrow?: Extension['toArrow'],
   ) {
+    this.#toArrow = toArrow;
     this.columns = fields.map(({ name, type }) => ({ name, type: typeName(type) }));
     this.rowCount = chunks.reduce((count, chunk) => count + chunk.size, 0);
     this.#fields = fields;
@@ -78,7 +82,8 @@ export class ChunkResult<Row = Record<string, unknown>> implements Result<Row> {
   }
 
   toArrow(options: ArrowOptions = {}): Table {
-    return exportArrow(this.#fields, this.#chunks, options);
+    if (!this.#toArrow) throw new SkepError('UNSUPPORTED', 'toArrow() needs the Arrow extension.');
+    return this.#toArrow(this.#fields, this.#chunks, options);
   }
 
   #exportColumns(options: ValueOptions): unknown[][] {

@@ -1,16 +1,20 @@
+import { typeNamed } from '../analyzer/type-names.js';
 import { Failure, SkepError } from '../common/errors.js';
 import { checkCollected, type Fold, folding } from '../functions/aggregates/fold.js';
 import { overloads, type Signature } from '../functions/definition.js';
-import { BUILT_INS } from '../functions/registry.js';
+import type { FunctionFamily } from '../functions/registry.js';
 import { isFloating, isInteger, type SqlType, typeName } from '../types/sql-type.js';
 import { type Value, valueBytes } from '../types/value.js';
 import { valueAt } from '../vector/vector.js';
-import { checkName, type Engine } from './engine.js';
-import { typeNamed } from './execution.js';
+import { checkName } from './engine.js';
+import type { Extension } from './extension.js';
+import type { ExtensionSet } from './extension-set.js';
 import type { AggregateBody, FunctionSignature } from './function-types.js';
 import { toJs } from './values/export.js';
 import { fromJs } from './values/import.js';
 
+/** The name of the extension that holds a database's user functions. */
+const USER = 'user';
 const DEFAULT_COST = 20;
 /** What a user's state is taken to hold, since it cannot be measured. */
 const STATE_BYTES = 64;
@@ -34,10 +38,15 @@ class Declaration {
   readonly signature: Signature & Pick<FunctionSignature, 'deterministic' | 'handlesNulls'>;
   private readonly isNative: boolean;
 
-  constructor(name: string, given: FunctionSignature, bodies: readonly unknown[]) {
+  constructor(
+    private readonly extensions: ExtensionSet,
+    name: string,
+    given: FunctionSignature,
+    bodies: readonly unknown[],
+  ) {
     checkName(name, 'function');
     this.name = name.toLowerCase();
-    if (BUILT_INS.list().some((entry) => entry.name === this.name)) {
+    if (extensions.functions.list().some((entry) => entry.name === this.name && !entry.id.startsWith(`${USER}.`))) {
       throw new SkepError('NAME', `${this.name} is a built-in function.`);
     }
     if (!Array.isArray(given?.args) || [...given.args, given.returns].some((type) => typeof type !== 'string')) {
@@ -67,6 +76,12 @@ class Declaration {
     return { name, usage, description: 'A user function.', example: ['', null] as const, resolve: overloads(overload) };
   }
 
+  /** The extension of the user's functions, with this one in place of any namesake. */
+  extensionWith(family: FunctionFamily): Extension {
+    const earlier = this.extensions.all.find(({ name }) => name === USER)?.functions ?? [];
+    return { name: USER, functions: [...earlier.filter(({ title }) => title !== this.name), family] };
+  }
+
   argumentsOf(values: readonly Value[]): never[] {
     return (this.isNative ? values : values.map((value, index) => toJs(value, this.signature.args[index]))) as never[];
   }
@@ -82,9 +97,13 @@ class Declaration {
   }
 }
 
-export function addFunction(engine: Engine, name: string, given: FunctionSignature, body: (...args: never) => unknown) {
-  engine.checkOpen();
-  const declared = new Declaration(name, given, [body]);
+export function withUserFunction(
+  extensions: ExtensionSet,
+  name: string,
+  given: FunctionSignature,
+  body: (...args: never) => unknown,
+): Extension {
+  const declared = new Declaration(extensions, name, given, [body]);
   const scalar = (...values: Value[]): Value | Failure => {
     try {
       return declared.resultOf(body(...(declared.argumentsOf(values) as never)));
@@ -93,8 +112,8 @@ export function addFunction(engine: Engine, name: string, given: FunctionSignatu
     }
   };
   const overload = { ...declared.signature, scalar, canFail: true, cost: given.cost ?? DEFAULT_COST };
-  engine.functions.remove(declared.name);
-  engine.functions.add('scalar', declared.definition(overload));
+
+  return declared.extensionWith({ title: declared.name, kind: 'scalar', functions: [declared.definition(overload)] });
 }
 
 /** The user's aggregate on SQL values, throwing only SkepErrors. */
@@ -159,14 +178,27 @@ function replayingFold({ init, step, finish }: Steps): Fold<Value[][]> {
   };
 }
 
-export function addAggregate(engine: Engine, name: string, given: FunctionSignature, body: Aggregate): void {
-  engine.checkOpen();
-  const declared = new Declaration(name, given, [body?.init, body?.step, body?.finish, body?.merge ?? body?.step]);
+export function withUserAggregate(
+  extensions: ExtensionSet,
+  name: string,
+  given: FunctionSignature,
+  body: Aggregate,
+): Extension {
+  const declared = new Declaration(extensions, name, given, [
+    body?.init,
+    body?.step,
+    body?.finish,
+    body?.merge ?? body?.step,
+  ]);
   const steps = guarded(declared, body);
   const traits = { ...declared.signature, orderMatters: true, countsRepeats: true };
   const overload = body.merge
     ? folding(traits, mergingFold(steps))
     : folding({ ...traits, collects: 'all' }, replayingFold(steps));
-  engine.functions.remove(declared.name);
-  engine.functions.add('aggregate', declared.definition(overload));
+
+  return declared.extensionWith({
+    title: declared.name,
+    kind: 'aggregate',
+    functions: [declared.definition(overload)],
+  });
 }

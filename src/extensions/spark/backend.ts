@@ -1,18 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tableFromIPC, tableToIPC } from 'apache-arrow';
-import type { Analysis } from '../../core/analyzer/environment.js';
+import type { OpenContext } from '../../core/catalog/external-tables.js';
 import { storedBytes } from '../../core/catalog/storage.js';
 import type { Table } from '../../core/catalog/table.js';
 import type { TableProvider } from '../../core/catalog/table-provider.js';
 import { SkepError } from '../../core/common/errors.js';
 import { drain, isPause, type Stream, type Work, waitFor } from '../../core/common/work.js';
+import type { PlanningContext } from '../../core/optimizer/rule.js';
 import type { Query } from '../../core/plan/plan.js';
-import type { Backend } from '../../core/session/backend.js';
+import type { Extension } from '../../core/session/extension.js';
 import { BIGINT, type Field, isInteger, typeName } from '../../core/types/sql-type.js';
 import type { Chunk } from '../../core/vector/batch.js';
 import { exportArrow } from '../formats/arrow/export.js';
 import { importArrow } from '../formats/arrow/import.js';
+import { ARROW_FUNCTIONS } from '../formats/arrow/index.js';
+import { CSV_FUNCTIONS } from '../formats/csv/index.js';
+import type { FileOpener } from '../formats/io/index.js';
+import { fileResolver, readFunctions } from '../formats/io/index.js';
 import type { FileRequest } from '../formats/io/open.js';
+import { aliasOfPath } from '../formats/io/paths.js';
+import { JSON_READ_FUNCTIONS } from '../formats/json/index.js';
+import { PARQUET_FUNCTIONS } from '../formats/parquet/index.js';
 import type { SparkClient } from './client.js';
 import { readFiles } from './files.js';
 import type { Relation, RemotePlan } from './protocol.js';
@@ -49,7 +57,7 @@ function serialize(table: Table): Uint8Array {
 }
 
 /** Runs a database's queries on Spark. */
-export class SparkBackend implements Backend {
+class SparkBackend {
   /** A version of a table never changes, so it is sent once. */
   private readonly uploaded = new WeakMap<TableProvider, string>();
   private viewCount = 0;
@@ -59,23 +67,27 @@ export class SparkBackend implements Backend {
     private readonly mayReadFiles: boolean,
   ) {}
 
-  *open(request: FileRequest, warn: Warn): Work<SparkSource> {
+  *openFiles(request: FileRequest, { formats, warn }: OpenContext): Work<SparkSource> {
     const name = request.paths.join(', ');
-    const files = request.format === 'table' ? undefined : readFiles(request);
-    if (files && !this.mayReadFiles) {
+    const { relation, isCsv } = readFiles(request, formats);
+    if (!this.mayReadFiles) {
       throw new SkepError(
         'PERMISSION',
         `Cannot read '${name}': on Spark, any limit in the files option forbids all paths.`,
       );
     }
-    const sparkName = files ? this.newViewName() : name.split('.').map(quoteIdentifier).join('.');
-    if (files) yield* this.createView(sparkName, files.relation);
+    const sparkName = this.newViewName();
+    yield* this.createView(sparkName, relation);
+    const table = yield* this.openTable(name, warn, sparkName);
+    // Skep reads every whole number of a CSV file as a BIGINT.
+    const columns = table.columns.map((field) => (isCsv && isInteger(field.type) ? { ...field, type: BIGINT } : field));
+    return { ...table, columns, alias: aliasOfPath(request.paths[0]) };
+  }
+
+  *openTable(name: string, warn: Warn, sparkName = name.split('.').map(quoteIdentifier).join('.')): Work<SparkSource> {
     let columns: readonly Field[] = [];
     yield* drain(this.select(`SELECT * FROM ${sparkName} LIMIT 0`, warn), (rows) => {
-      // Skep reads every whole number of a CSV file as a BIGINT.
-      columns = rows.columns.map((field) =>
-        files?.isCsv && isInteger(field.type) ? { ...field, type: BIGINT } : field,
-      );
+      columns = rows.columns;
     });
     const scan = (): never => {
       throw new SkepError('UNSUPPORTED', `${name} is on Spark, where only a query or a COPY of one can read it.`);
@@ -83,9 +95,9 @@ export class SparkBackend implements Backend {
     return { name, sparkName, columns, rowCount: 0, scan };
   }
 
-  *run(analysis: Analysis, query: Query, warn: Warn): Stream<Chunk> {
+  *run(query: Query, context: PlanningContext, warn: Warn): Stream<Chunk> {
     const missing = new Map<TableProvider, string>();
-    const sql = printSparkQuery(analysis, query, (source) => {
+    const sql = printSparkQuery(query, context, (source) => {
       if (!this.uploaded.has(source) && !missing.has(source)) missing.set(source, this.newViewName());
       return (this.uploaded.get(source) ?? missing.get(source)) as string;
     });
@@ -103,10 +115,6 @@ export class SparkBackend implements Backend {
       if (given !== expected) throw new SkepError('REMOTE', `Spark gave columns of (${given}), not of (${expected}).`);
       yield* step.chunks;
     }
-  }
-
-  close(): Promise<void> {
-    return this.client.close();
   }
 
   private newViewName(): string {
@@ -137,4 +145,22 @@ export class SparkBackend implements Backend {
       ended.abort();
     }
   }
+}
+
+/** Has Spark read the database's files and run its queries. Any other name is a table of Spark's catalog. */
+export function sparkExtension(client: SparkClient, mayReadFiles: boolean): Extension {
+  const backend = new SparkBackend(client, mayReadFiles);
+  const openFiles: FileOpener = (request, context) => backend.openFiles(request, context);
+  const resolveFile = fileResolver(openFiles);
+  return {
+    name: 'spark',
+    tableFunctions: readFunctions(
+      { ...CSV_FUNCTIONS, ...JSON_READ_FUNCTIONS, ...ARROW_FUNCTIONS, ...PARQUET_FUNCTIONS },
+      openFiles,
+    ),
+    resolveTable: (name, isPath, context) =>
+      resolveFile(name, isPath, context) ?? backend.openTable(name, context.warn),
+    runQuery: (query, context, warn) => backend.run(query, context, warn),
+    close: () => client.close(),
+  };
 }

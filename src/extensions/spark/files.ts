@@ -1,4 +1,4 @@
-import type { OptionValue } from '../../core/catalog/file-format.js';
+import type { FileFormat, OptionValue } from '../../core/catalog/file-format.js';
 import { SkepError } from '../../core/common/errors.js';
 import type { FileRequest } from '../formats/io/open.js';
 import { formatOfPath } from '../formats/io/paths.js';
@@ -38,18 +38,21 @@ function sparkOption(format: string, name: string, value: OptionValue): [string,
 }
 
 /** How Spark is to read the files, and whether it guesses their types. */
-export function readFiles({ paths, format: given, options, csvOptions = new Map() }: FileRequest): {
+export function readFiles(
+  { paths, format: given, options, optionsByFormat }: FileRequest,
+  formats: readonly FileFormat[],
+): {
   relation: Relation;
   isCsv: boolean;
 } {
-  const known = FORMATS.get(given ?? formatOfPath(paths[0]));
+  const known = FORMATS.get(given ?? formatOfPath(paths[0], formats));
   if (!known) {
     const advice = 'Name its format with read_csv, read_json or read_parquet, which are all that it reads.';
     throw new SkepError('UNSUPPORTED', `Spark cannot read '${paths[0]}'. ${advice}`);
   }
   const { format } = known;
   const added = Object.fromEntries(
-    [...(format === 'csv' ? csvOptions : []), ...options].map(([name, value]) => sparkOption(format, name, value)),
+    [...(optionsByFormat?.[format] ?? []), ...options].map(([name, value]) => sparkOption(format, name, value)),
   );
   const files = { format, paths, options: { ...known.options, ...added } };
   return { relation: { read: { files } }, isCsv: format === 'csv' };

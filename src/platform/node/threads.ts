@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import type { ErrandFormat } from '../../core/catalog/table-provider.js';
 import { SkepError } from '../../core/common/errors.js';
 import type { Threads } from '../../core/exec/context.js';
 import type { Helper, Job, Reply, ThreadPool } from '../../core/exec/parallel/protocol.js';
 import { shareScan } from '../../core/exec/parallel/share-scan.js';
+import { WORKER_EXTENSIONS } from './worker-functions.js';
 
 /** An idle thread is let go after this long. Until then it keeps its compiled code, and the shared buffers it has seen. */
 const IDLE_MILLISECONDS = 20_000;
@@ -83,7 +83,7 @@ class Lease implements Helper {
     this.thread.post(job, this.channel.port2);
   }
 
-  send(format: ErrandFormat, input: unknown): void {
+  send(format: string, input: unknown): void {
     if (!this.runsErrands) this.thread.post(undefined, this.channel.port2);
     this.runsErrands = true;
     this.channel.port1.postMessage({ format, input });
@@ -154,4 +154,8 @@ class NodeThreadPool implements ThreadPool {
 }
 
 /** One pool serves every database of the process. */
-export const NODE_THREADS: Threads = { pool: new NodeThreadPool(), shareScan };
+export const NODE_THREADS: Threads = {
+  pool: new NodeThreadPool(),
+  functions: () => WORKER_EXTENSIONS.functions,
+  shareScan,
+};

@@ -1,8 +1,9 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import type { ErrandFormat } from '../../core/catalog/table-provider.js';
 import { help } from '../../core/exec/parallel/helper.js';
 import type { Job } from '../../core/exec/parallel/protocol.js';
+import type { ErrandFormat } from '../../extensions/formats/io/errands.js';
 import { attempt, type Errand } from '../../extensions/formats/io/errands.js';
+import { WORKER_EXTENSIONS } from './worker-functions.js';
 
 const ERRANDS: Record<ErrandFormat, () => Promise<{ errand: Errand<never, unknown> }>> = {
   csv: () => import('../../extensions/formats/csv/errand.js'),
@@ -29,7 +30,7 @@ parentPort?.on('message', ({ job, port }: { job: Job | undefined; port: MessageP
     serveErrands(port);
     return;
   }
-  help(job, (reply) => port.postMessage(reply));
+  help(job, WORKER_EXTENSIONS.functions, (reply) => port.postMessage(reply));
   port.close();
 });
 

@@ -1,6 +1,4 @@
-import { SkepError } from '../../core/common/errors.js';
-import { waitFor } from '../../core/common/work.js';
-import type { Platform } from '../../core/session/engine.js';
+import type { Platform } from '../../core/session/platform.js';
 
 /** A message is not held back as timers are: by 4 ms once they nest, and by a second in a hidden tab. */
 function nextTurn(): Promise<void> {
@@ -11,15 +9,5 @@ function nextTurn(): Promise<void> {
   });
 }
 
-function loadFailed(cause: unknown): never {
-  throw new SkepError('FILE', `The file readers could not be loaded: ${cause}`, { cause });
-}
-
 /** A browser, or any other host without Node's modules. */
-export const WEB: Platform = {
-  *openFiles(request, context) {
-    const { openFiles } = yield* waitFor(import('../../extensions/formats/io/open.js').catch(loadFailed));
-    return yield* openFiles(request, context);
-  },
-  nextTurn,
-};
+export const WEB: Platform = { nextTurn };

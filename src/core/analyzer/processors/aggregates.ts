@@ -1,11 +1,12 @@
 import { SkepError, type Span } from '../../common/errors.js';
-import type { AggregateFunction } from '../../functions/definition.js';
+import type { AggregateOverload } from '../../functions/definition.js';
+import type { RegisteredFunction } from '../../functions/registry.js';
 import type { CallNode } from '../../parser/ast.js';
 import { builtIn } from '../../plan/build.js';
 import { constant, type ExprNodeDesc, TRUE } from '../../plan/expr.js';
 import { printExpr } from '../../plan/print-expr.js';
 import { BIGINT, INTEGER } from '../../types/sql-type.js';
-import { asCondition, bind, findFunction } from '../overloads.js';
+import { asCondition, bind } from '../overloads.js';
 import type { Scope } from '../scope.js';
 import { orderKey, sortKey } from '../sort-keys.js';
 
@@ -14,8 +15,11 @@ const ORDERED_SET = new Map(
   Object.entries({ percentile_cont: 'quantile_cont', percentile_disc: 'quantile_disc', mode: 'mode' }),
 );
 
-export function findAggregate(scope: Scope, { name, withinGroup }: CallNode): AggregateFunction | undefined {
-  return findFunction(scope.analysis, 'aggregate', (withinGroup.length > 0 && ORDERED_SET.get(name)) || name);
+export function findAggregate(
+  scope: Scope,
+  { name, withinGroup }: CallNode,
+): RegisteredFunction<AggregateOverload> | undefined {
+  return scope.analysis.dialect.functions.find('aggregate', (withinGroup.length > 0 && ORDERED_SET.get(name)) || name);
 }
 
 export function filterOf(scope: Scope, { filter }: CallNode): ExprNodeDesc {
@@ -43,12 +47,12 @@ function ownerOf(scope: Scope, exprs: readonly ExprNodeDesc[]): Scope {
 export function aggregateCall(
   scope: Scope,
   node: CallNode,
-  definition: AggregateFunction,
+  callee: RegisteredFunction<AggregateOverload>,
   given: readonly ExprNodeDesc[],
 ): ExprNodeDesc {
   const { analysis } = scope;
   const isOrderedSet = node.withinGroup.length > 0 && ORDERED_SET.has(node.name);
-  const { overload, args } = bind(analysis, definition, isOrderedSet ? orderedSetArgs(scope, node, given) : given);
+  const { fn, overload, args } = bind(analysis, callee, isOrderedSet ? orderedSetArgs(scope, node, given) : given);
   const order = [...node.orderBy, ...node.withinGroup];
   const sortKeys = order.map((item) => sortKey(analysis, item, scope.analyze(item.expression)));
   const filter = filterOf(scope, node);
@@ -56,16 +60,15 @@ export function aggregateCall(
   const owner = ownerOf(scope, exprs);
   for (const level of owner === scope ? [scope] : [scope, owner]) level.forbid("an aggregate's arguments", exprs);
 
-  const { name } = definition;
   const { distinct } = node;
-  const orderBy = overload.orderMatters ? sortKeys : [];
-  const copy = overload.deterministic !== false && exprs.every((expr) => expr.deterministic) ? '' : node.start;
-  const key = `${name} ${distinct} ${args.map((arg) => arg.key)} ${filter.key} ${orderKey(orderBy)} ${copy}`;
+  const orderBy = fn.orderMatters ? sortKeys : [];
+  const copy = fn.deterministic && exprs.every((expr) => expr.deterministic) ? '' : node.start;
+  const key = `${fn.id} ${distinct} ${args.map((arg) => arg.key)} ${filter.key} ${orderKey(orderBy)} ${copy}`;
   let call = owner.aggregates.get(key);
   if (!call) {
-    const label = `${name}(${distinct ? 'DISTINCT ' : ''}${args.map((arg) => printExpr(arg)).join(', ') || '*'})`;
+    const label = `${fn.name}(${distinct ? 'DISTINCT ' : ''}${args.map((arg) => printExpr(arg)).join(', ') || '*'})`;
     const column = analysis.columns.create(label, overload.returns, overload.bound?.(...args.map((arg) => arg.bound)));
-    call = { column, name, overload, args, distinct, filter, orderBy };
+    call = { column, fn, args, distinct, filter, orderBy };
     owner.aggregates.set(key, call);
   }
   return owner.markStage(call.column, 'aggregate', node);

@@ -17,8 +17,8 @@ import {
   TINYINT,
   VARCHAR,
 } from '../../types/sql-type.js';
-import { GENERATORS, generate } from '../generators.js';
-import { apply, asCondition, explicitCast, findFunction } from '../overloads.js';
+import { generate } from '../generators.js';
+import { apply, asCondition, explicitCast } from '../overloads.js';
 import type { Scope } from '../scope.js';
 import { aggregateCall, findAggregate, groupingCall } from './aggregates.js';
 import { compare } from './comparisons.js';
@@ -70,8 +70,9 @@ const LEFT_OUT: readonly (readonly [names: RegExp, family: string])[] = [
 function unknownFunction({ analysis }: Scope, name: string): SkepError {
   const family = LEFT_OUT.find(([names]) => names.test(name))?.[1];
   if (family) return new SkepError('UNSUPPORTED', `Skep does not support ${family} (${name}).`);
-  if (findFunction(analysis, 'window', name)) return new SkepError('SEMANTIC', `${name} needs an OVER clause.`);
-  const names = analysis.environment.functions.list().map((entry) => entry.name);
+  if (analysis.dialect.functions.find('window', name))
+    return new SkepError('SEMANTIC', `${name} needs an OVER clause.`);
+  const names = analysis.dialect.functions.list().map((entry) => entry.name);
   return new SkepError(
     'NAME',
     `Unknown function "${name}".${didYouMean(
@@ -85,10 +86,10 @@ export const callProcessor: Processor<CallNode> = (node, args, scope) => {
   const { analysis } = scope;
   const { name, over } = node;
   const aggregate = findAggregate(scope, node);
-  const scalar = NOT_CALLABLE.has(name) ? undefined : findFunction(analysis, 'scalar', name);
+  const scalar = NOT_CALLABLE.has(name) ? undefined : analysis.dialect.functions.find('scalar', name);
   if (over) {
-    const definition = findFunction(analysis, 'window', name) ?? aggregate;
-    if (definition) return windowCall(scope, node, over, definition, args);
+    const callee = analysis.dialect.functions.find('window', name) ?? aggregate;
+    if (callee) return windowCall(scope, node, over, callee, args);
     throw scalar
       ? new SkepError('SEMANTIC', `${name} is not a window function or an aggregate.`)
       : unknownFunction(scope, name);
@@ -97,7 +98,7 @@ export const callProcessor: Processor<CallNode> = (node, args, scope) => {
   if (aggregate) return aggregateCall(scope, node, aggregate, args);
   if (name === 'grouping' || name === 'grouping_id') return groupingCall(scope, node, args);
   const castType = !scalar && args.length === 1 ? CAST_CALLS.get(name) : undefined;
-  if (!scalar && !castType && !GENERATORS.has(name)) throw unknownFunction(scope, name);
+  if (!scalar && !castType && !analysis.environment.generators.has(name)) throw unknownFunction(scope, name);
   if (node.distinct || node.filter || node.orderBy.length > 0 || node.withinGroup.length > 0) {
     throw new SkepError('SEMANTIC', `${name} is not an aggregate, so it takes no DISTINCT, FILTER or ORDER BY.`);
   }

@@ -2,14 +2,14 @@ import { Failure, SkepError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { commonTypeOf } from '../../functions/definition.js';
 import type { SubqueryNode } from '../../parser/ast.js';
-import { and, argumentOf, builtIn, castTo, constantValue, inList, or } from '../../plan/build.js';
-import { call, constant, type ExprNodeDesc, isCall, TRUE } from '../../plan/expr.js';
+import { and, argumentOf, builtIn, castBy, castTo, coreFunction, inList, or } from '../../plan/build.js';
+import { constant, type ExprNodeDesc, isCall, TRUE } from '../../plan/expr.js';
 import { NEGATED } from '../../plan/join-keys.js';
 import { join, ONE_ROW } from '../../plan/plan.js';
 import { type Exact, fitsType } from '../../types/exact.js';
-import { BOOLEAN, isExactNumber, isNested, isNumber, scaleOf, typeName } from '../../types/sql-type.js';
+import { BOOLEAN, isExactNumber, isNested, isNumber, scaleOf } from '../../types/sql-type.js';
 import type { Value } from '../../types/value.js';
-import { apply } from '../overloads.js';
+import { apply, knownValue } from '../overloads.js';
 import type { Scope } from '../scope.js';
 import type { Processor } from './literals.js';
 
@@ -40,8 +40,7 @@ function compareItems(
 /** Like any quoted literal, `x'AB'` takes the type of what it is compared with, and fails if a row meets it in the wrong one. */
 function inTypeOf(other: ExprNodeDesc, literal: ExprNodeDesc): ExprNodeDesc {
   if (literal.kind !== 'constant' || literal.type.id !== 'BINARY' || !isNumber(other.type)) return literal;
-  const failure = new Failure('CONVERSION', `Cannot compare a BINARY literal with ${typeName(other.type)}.`);
-  return call('cast', { args: [literal.type], returns: other.type, canFail: true, scalar: () => failure }, [literal]);
+  return castBy(coreFunction('scalar', 'binary literal cast'), literal, other.type) ?? literal;
 }
 
 export function compare(scope: Scope, operator: string, left: ExprNodeDesc, right: ExprNodeDesc): ExprNodeDesc {
@@ -57,10 +56,14 @@ function arrayDepth(type: ExprNodeDesc['type']): number {
 }
 
 /** The items of a list that is one constant array, as a parameter gives. */
-function spread(items: readonly ExprNodeDesc[], value: ExprNodeDesc): readonly ExprNodeDesc[] | undefined {
+function spread(
+  { analysis }: Scope,
+  items: readonly ExprNodeDesc[],
+  value: ExprNodeDesc,
+): readonly ExprNodeDesc[] | undefined {
   const [{ type }] = items;
   if (items.length > 1 || type.id !== 'ARRAY' || arrayDepth(type) <= arrayDepth(value.type)) return items;
-  const array = constantValue(items[0]);
+  const array = knownValue(analysis, items[0]);
   if (array === null) return [constant(type.element, null)];
   return Array.isArray(array)
     ? array.map((item) => constant(type.element, item, type.element.id === 'VARCHAR'))
@@ -69,14 +72,15 @@ function spread(items: readonly ExprNodeDesc[], value: ExprNodeDesc): readonly E
 
 /** Constants become one lookup in a hash table. Any other item is an equality in an OR. */
 export function isIn(scope: Scope, given: ExprNodeDesc, written: readonly ExprNodeDesc[]): ExprNodeDesc {
-  const items = written.length === 0 ? written : spread(written, given);
+  const items = written.length === 0 ? written : spread(scope, written, given);
   if (!items) return apply(scope.analysis, 'array_contains', [written[0], given]);
   const value = isCall(given, 'row') ? given : scope.once(given);
   const type = commonTypeOf([value, ...items].map(argumentOf));
   const constants: Value[] = [];
   const others: ExprNodeDesc[] = [];
   for (const item of items) {
-    const known = type && !isNested(type) && item.columns.length === 0 ? constantValue(castTo(item, type)) : undefined;
+    const known =
+      type && !isNested(type) && item.columns.length === 0 ? knownValue(scope.analysis, castTo(item, type)) : undefined;
     if (known === undefined || known instanceof Failure) others.push(compare(scope, '=', value, item));
     else if (known === null) others.push(constant(BOOLEAN, null));
     else constants.push(known);

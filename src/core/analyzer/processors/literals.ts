@@ -1,7 +1,6 @@
 import { Failure, SkepError } from '../../common/errors.js';
-import { resolveInterval } from '../../functions/operators/intervals.js';
 import type { Expression, IntervalNode, NumberNode, ParameterNode } from '../../parser/ast.js';
-import { argumentOf, castingCall, constantValue } from '../../plan/build.js';
+import { applied, coreFunction } from '../../plan/build.js';
 import { constant, type ExprNodeDesc } from '../../plan/expr.js';
 import { fitsType, toExact } from '../../types/exact.js';
 import { parseValue } from '../../types/parse.js';
@@ -16,6 +15,7 @@ import {
   typeName,
   VARCHAR,
 } from '../../types/sql-type.js';
+import { knownValue, tryBind } from '../overloads.js';
 import type { Scope } from '../scope.js';
 import type { NodeOfKind, NodeProcessor } from '../walker.js';
 
@@ -60,7 +60,7 @@ export const numberProcessor: Processor<NumberNode> = ({ text: digits, suffix },
 };
 
 export const stringProcessor: Processor<NodeOfKind<'string'>> = ({ value }, _children, { analysis }) =>
-  constant(VARCHAR, value, !analysis.dialect.convertsText);
+  constant(VARCHAR, value, !analysis.dialect.coercions);
 
 export const dateTimeProcessor: Processor<NodeOfKind<'dateTime'>> = ({ type: id, text }) => {
   const value = parseValue(text, { id });
@@ -68,18 +68,17 @@ export const dateTimeProcessor: Processor<NodeOfKind<'dateTime'>> = ({ type: id,
   return constant({ id }, value);
 };
 
-export const intervalProcessor: Processor<IntervalNode> = ({ unit, toUnit }, [amount]) => {
-  const overload = resolveInterval(argumentOf(amount), unit, toUnit);
-  if (!overload) throw new SkepError('TYPE', `An interval cannot be made from ${typeName(amount.type)} in this way.`);
-  const interval = castingCall(['interval', unit, toUnit && `to ${toUnit}`].filter(Boolean).join(' '), overload, [
-    amount,
-  ]);
-  const value = constantValue(interval);
+export const intervalProcessor: Processor<IntervalNode> = ({ unit, toUnit }, [amount], { analysis }) => {
+  const units = [unit, toUnit].flatMap((name) => (name === undefined ? [] : [constant(VARCHAR, name)]));
+  const bound = tryBind(analysis, coreFunction('scalar', 'interval'), [amount, ...units]);
+  if (!bound) throw new SkepError('TYPE', `An interval cannot be made from ${typeName(amount.type)} in this way.`);
+  const interval = applied(bound, bound.args);
+  const value = knownValue(analysis, interval);
   if (value instanceof Failure) throw value.toError();
   return interval;
 };
 
 export const parameterProcessor: Processor<ParameterNode> = ({ key }, _children, { analysis }) => {
   const { type, value } = analysis.environment.parameter(key);
-  return constant(type, value, type.id === 'VARCHAR' && !analysis.dialect.convertsText);
+  return constant(type, value, type.id === 'VARCHAR' && !analysis.dialect.coercions);
 };

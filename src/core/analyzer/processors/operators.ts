@@ -1,9 +1,7 @@
-import { Failure, SkepError } from '../../common/errors.js';
-import { resolveCast } from '../../functions/cast.js';
-import type { ScalarOverload } from '../../functions/definition.js';
+import { SkepError } from '../../common/errors.js';
 import type { CaseNode, CastNode, OperatorNode } from '../../parser/ast.js';
-import { and, builtIn, connect } from '../../plan/build.js';
-import { call, constant, type ExprNodeDesc, isCall } from '../../plan/expr.js';
+import { and, builtIn, castBy, connect, coreFunction } from '../../plan/build.js';
+import { constant, type ExprNodeDesc, isCall } from '../../plan/expr.js';
 import { MIRRORED } from '../../plan/join-keys.js';
 import { BIGINT, isNumber, NULL_TYPE, sameType, typeName } from '../../types/sql-type.js';
 import { apply, asCondition, explicitCast } from '../overloads.js';
@@ -58,19 +56,12 @@ export const caseProcessor: Processor<CaseNode> = ({ hasOperand, hasElse }, chil
   return apply(scope.analysis, 'case', [...branches, otherwise]);
 };
 
-/** The cast with NULL in place of its own failures. Those of its operand stay. */
-function orNull(cast: ScalarOverload): ScalarOverload {
-  const scalar = (value: never) => {
-    const result = cast.scalar(value);
-    return result instanceof Failure ? null : result;
-  };
-  return { args: cast.args, returns: cast.returns, cost: cast.cost, scalar };
-}
-
 export const castProcessor: Processor<CastNode> = (node, [operand], { analysis }) => {
-  const type = resolveType(node.type, analysis.dialect.bareDecimal);
-  const overload = node.isTry && !sameType(operand.type, type) ? resolveCast(operand.type, type) : undefined;
-  const cast = overload ? call('try_cast', orNull(overload), [operand]) : explicitCast(analysis, operand, type);
-  const length = type.id === 'VARCHAR' && analysis.dialect.castStyle === 'hive' ? node.type.sizes.at(0) : undefined;
-  return length === undefined ? cast : builtIn('left', [cast, constant(BIGINT, length)]);
+  const { bareDecimal, truncatesText } = analysis.dialect;
+  const type = resolveType(node.type, bareDecimal);
+  const mayTry = node.isTry && !sameType(operand.type, type);
+  const cast =
+    (mayTry && castBy(coreFunction('scalar', 'try_cast'), operand, type)) || explicitCast(analysis, operand, type);
+  const length = type.id === 'VARCHAR' && truncatesText ? node.type.sizes.at(0) : undefined;
+  return length === undefined ? cast : apply(analysis, 'left', [cast, constant(BIGINT, length)]);
 };

@@ -1,14 +1,15 @@
 import { errorAt, SkepError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
-import type { AggregateOverload, Definition } from '../../functions/definition.js';
-import type { WindowOverload } from '../../functions/windows/index.js';
+import type { AggregateOverload } from '../../functions/definition.js';
+import type { RegisteredFunction } from '../../functions/registry.js';
+import type { WindowOverload } from '../../functions/windows/window.js';
 import type { CallNode, FrameEdge as FrameEdgeNode, WindowSpec } from '../../parser/ast.js';
-import { builtIn, castTo, constantValue } from '../../plan/build.js';
+import { builtIn, castTo } from '../../plan/build.js';
 import { constant, type ExprNodeDesc } from '../../plan/expr.js';
 import { type FrameEdge, ONE_ROW, type SortKey, type WindowFunctionCall } from '../../plan/plan.js';
 import { commonType } from '../../types/coercion.js';
 import { BIGINT, INTERVAL, isNumber, type SqlType } from '../../types/sql-type.js';
-import { apply, bind } from '../overloads.js';
+import { apply, bind, knownValue } from '../overloads.js';
 import type { Scope } from '../scope.js';
 import { orderKey, sortKey } from '../sort-keys.js';
 import { filterOf } from './aggregates.js';
@@ -44,7 +45,9 @@ function rangeEdge(
   const offset = given.type.id === 'VARCHAR' && !isNumber(expr.type) ? castTo(given, INTERVAL) : given;
   const zero = constant(offset.type, offset.type.id === 'INTERVAL' ? { months: 0, days: 0, micros: 0 } : 0);
   const isValid =
-    isNumber(offset.type) || offset.type.id === 'INTERVAL' ? constantValue(builtIn('>=', [offset, zero])) : false;
+    isNumber(offset.type) || offset.type.id === 'INTERVAL'
+      ? knownValue(scope.analysis, builtIn('>=', [offset, zero]))
+      : false;
   if (isValid === false || isValid === null)
     throw new SkepError('ARGUMENT', 'A RANGE offset must be a number or an interval, neither negative nor NULL.');
   return apply(scope.analysis, (side === 'following') !== descending ? '+' : '-', [expr, offset]);
@@ -76,7 +79,7 @@ export function windowCall(
   scope: Scope,
   node: CallNode,
   over: WindowSpec,
-  definition: Definition<WindowOverload | AggregateOverload>,
+  callee: RegisteredFunction<WindowOverload | AggregateOverload>,
   given: readonly ExprNodeDesc[],
 ): ExprNodeDesc {
   const { analysis } = scope;
@@ -85,8 +88,9 @@ export function windowCall(
   }
   const spec = expand(scope, over);
   // Hive writes IGNORE NULLS as a second argument.
-  const skipsNulls = /^(first|last)_value$/.test(node.name) && given.length === 2 ? constantValue(given[1]) : undefined;
-  const { overload, args } = bind(analysis, definition, typeof skipsNulls === 'boolean' ? [given[0]] : given);
+  const skipsNulls =
+    /^(first|last)_value$/.test(node.name) && given.length === 2 ? knownValue(analysis, given[1]) : undefined;
+  const { fn, overload, args } = bind(analysis, callee, typeof skipsNulls === 'boolean' ? [given[0]] : given);
   const partitionBy = spec.partitionBy.map((key) => scope.once(scope.analyze(key)));
   const orderBy = spec.orderBy.map((item) => sortKey(analysis, item, scope.once(scope.analyze(item.expression))));
   const frame = frameOf(scope, spec, orderBy);
@@ -101,24 +105,23 @@ export function windowCall(
   const key = `${partitionBy.map((expr) => expr.key)} / ${orderKey(orderBy)}`;
   const window = scope.windows.get(key) ?? { kind: 'window', input: ONE_ROW, partitionBy, orderBy, calls: [] };
   const fields = {
-    name: definition.name,
-    overload,
+    fn,
     args: args.map((arg) => scope.once(arg)),
     distinct: node.distinct,
     ignoreNulls: node.ignoreNulls || skipsNulls === true,
     filter,
     ...frame,
   };
-  const mayShare = !('create' in overload) || overload.deterministic !== false;
-  const known = window.calls.find((other) => mayShare && signatureOf(other) === signatureOf(fields));
+
+  const known = window.calls.find((other) => fn.deterministic && signatureOf(other) === signatureOf(fields));
   const bound = 'create' in overload ? overload.bound?.(...args.map((arg) => arg.bound)) : undefined;
-  const column = known?.column ?? analysis.columns.create(definition.name, overload.returns, bound);
+  const column = known?.column ?? analysis.columns.create(fn.name, overload.returns, bound);
   if (!known) scope.windows.set(key, { ...window, calls: [...window.calls, { ...fields, column }] });
   return scope.markStage(column, 'window', node);
 }
 
 function signatureOf({
-  name,
+  fn,
   args,
   distinct,
   ignoreNulls,
@@ -128,7 +131,7 @@ function signatureOf({
   to,
 }: Omit<WindowFunctionCall, 'column'>): string {
   return [
-    name,
+    fn.id,
     args.map((arg) => arg.key),
     distinct,
     ignoreNulls,

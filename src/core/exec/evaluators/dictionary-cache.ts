@@ -43,7 +43,7 @@ export class DictionaryEvalCache {
     private readonly apply: (args: Batch, failures: Failures) => Vector,
   ) {
     const places = desc.args.flatMap((arg, index) => (arg.kind === 'constant' ? [] : [index]));
-    const qualifies = places.length === 1 && !desc.overload.canFail && desc.overload.deterministic !== false;
+    const qualifies = places.length === 1 && !desc.fn.canFail && desc.fn.deterministic;
     this.varying = qualifies ? places[0] : -1;
   }
 
@@ -66,7 +66,7 @@ export class DictionaryEvalCache {
   }
 
   private possibleValues(column: Vector | undefined): FlatVector | undefined {
-    const { handlesNulls, cost = MIN_DATE_COST } = this.desc.overload;
+    const { handlesNulls, cost = MIN_DATE_COST } = this.desc.fn;
     if (!column || (handlesNulls && column.nulls)) return undefined;
     if (column.kind === 'dictionary') return column.entries;
     if (column.kind !== 'numeric' || column.type.id !== 'DATE' || column.bound >= DAYS_EACH_WAY || cost < MIN_DATE_COST)

@@ -1,7 +1,8 @@
 import type { PredicateOrder } from '../../common/settings.js';
+import type { FunctionRegistry } from '../../functions/registry.js';
 import type { Allocator } from '../../memory/allocator.js';
 import { conjunctsOf } from '../../plan/build.js';
-import { type Column, type ExprNodeDesc, type ExprNodeGenericFuncDesc, LENIENT, operandsOf } from '../../plan/expr.js';
+import { type Column, type ExprNodeDesc, operandsOf } from '../../plan/expr.js';
 import { costOf } from '../../plan/expr-cost.js';
 import type { Batch, Failures } from '../../vector/batch.js';
 import type { Selection } from '../../vector/selection.js';
@@ -26,6 +27,7 @@ const MIN_SHARED_COST = 2;
 
 /** What one operator's evaluators need from their surroundings. */
 export interface OperatorContext {
+  readonly functions: FunctionRegistry;
   readonly memory: Allocator;
   readonly batchSize: number;
   readonly predicateOrder: PredicateOrder;
@@ -64,7 +66,7 @@ export class ExprNodeEvaluatorFactory {
 
   /** A function that computes the expressions for some rows of a batch, and throws if any row fails. */
   values(exprs: readonly ExprNodeDesc[]): (batch: Batch, rows?: Selection) => Vector[] {
-    const evaluators = exprs.map((expr) => this.get(expr));
+    const evaluators = this.all(exprs);
     const failures: Failures = new Map();
     return (batch, rows = batch.rows) => {
       const vectors = evaluators.map((evaluator) => evaluator.evaluate(batch, rows, failures));
@@ -95,6 +97,7 @@ export class ExprNodeEvaluatorFactory {
   }
 
   private create(expr: ExprNodeDesc): ExprNodeEvaluator {
+    const { memory, functions } = this.context;
     switch (expr.kind) {
       case 'constant':
         return new ExprNodeConstantEvaluator(constantVector(expr.type, expr.value));
@@ -104,20 +107,29 @@ export class ExprNodeEvaluatorFactory {
         return new ExprNodeColumnEvaluator(position);
       }
       case 'field':
-        return new ExprNodeFieldEvaluator(this.get(expr.struct), expr.index, expr.type, this.context.memory);
+        return new ExprNodeFieldEvaluator(this.get(expr.struct), expr.index, expr.type, memory);
       case 'call':
-        return this.createCall(expr);
+      case 'cast':
+        return new ExprNodeGenericFuncEvaluator(
+          expr,
+          functions.overloadOf('scalar', expr.fn),
+          this.all(expr.args),
+          memory,
+        );
+      case 'and':
+      case 'or':
+        return this.connective(expr.kind, expr.args, !expr.canFail, []);
+      case 'case':
+        return new CaseEvaluator(this.all(expr.args), expr.type, memory);
+      case 'coalesce':
+        return new CoalesceEvaluator(this.all(expr.args), expr.type, memory);
+      case 'lenient':
+        return new LenientEvaluator(this.get(expr.args[0]));
     }
   }
 
-  private createCall(expr: ExprNodeGenericFuncDesc): ExprNodeEvaluator {
-    const { name, type } = expr;
-    if (name === 'and' || name === 'or') return this.connective(name, expr.args, !expr.canFail, []);
-    const { memory } = this.context;
-    const args = expr.args.map((arg) => this.get(arg));
-    if (name === 'case') return new CaseEvaluator(args, type, memory);
-    if (name === 'coalesce') return new CoalesceEvaluator(args, type, memory);
-    return name === LENIENT ? new LenientEvaluator(args[0]) : new ExprNodeGenericFuncEvaluator(expr, args, memory);
+  private all(exprs: readonly ExprNodeDesc[]): ExprNodeEvaluator[] {
+    return exprs.map((expr) => this.get(expr));
   }
 
   private connective(

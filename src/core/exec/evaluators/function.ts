@@ -1,4 +1,4 @@
-import type { Kernel } from '../../functions/definition.js';
+import type { Kernel, ScalarOverload } from '../../functions/definition.js';
 import { ScalarKernel } from '../../functions/scalar-kernel.js';
 import { type Allocator, Scratch } from '../../memory/allocator.js';
 import type { ExprNodeGenericFuncDesc } from '../../plan/expr.js';
@@ -23,12 +23,13 @@ export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
 
   constructor(
     private readonly desc: ExprNodeGenericFuncDesc,
+    overload: ScalarOverload,
     private readonly args: readonly ExprNodeEvaluator[],
     memory: Allocator,
   ) {
     super();
-    this.general = new ScalarKernel(desc.name, desc.overload, memory);
-    this.special = desc.columns.length > 0 ? desc.overload.kernel?.(memory) : undefined;
+    this.general = new ScalarKernel(desc.fn.id, overload, memory);
+    this.special = desc.columns.length > 0 ? overload.kernel?.(memory) : undefined;
     this.byValue = new DictionaryEvalCache(desc, (values, failures) => this.apply(values, failures));
   }
 
@@ -50,7 +51,7 @@ export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
     const given = this.evaluateArgs(batch, rows, failures);
     const out = this.selected.take(rows.length);
     // A comparison of numbers is as cheap as a test for NULL, so it goes first, on the garbage under NULLs too.
-    const passed = (this.desc.overload.cost ?? CHEAP) < CHEAP ? this.general.select(given, out) : undefined;
+    const passed = (this.desc.fn.cost ?? CHEAP) < CHEAP ? this.general.select(given, out) : undefined;
     if (passed) return this.withoutNulls(withRows(given, passed)).rows;
     const args = this.withoutNulls(given);
     if (args.rows.length === 0) return NO_ROWS;
@@ -71,7 +72,7 @@ export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
 
   /** The arguments with only the rows that the logic must see. */
   private withoutNulls(args: Batch): Batch {
-    if (this.desc.overload.handlesNulls) return args;
+    if (this.desc.fn.handlesNulls) return args;
     let present = args.rows;
     for (const column of args.columns) {
       if (column.kind === 'constant' && column.value === null) present = NO_ROWS;

@@ -1,5 +1,6 @@
 import type { Stream, Work } from '../../common/work.js';
 import type { Accumulator } from '../../functions/definition.js';
+import type { FunctionRegistry } from '../../functions/registry.js';
 import { type Allocator, Scratch } from '../../memory/allocator.js';
 import type { Column } from '../../plan/expr.js';
 import { type AggregateCall, type GroupByDesc, ONE_ROW } from '../../plan/plan.js';
@@ -52,10 +53,11 @@ class CallState {
 
   constructor(
     private readonly call: AggregateCall,
+    functions: FunctionRegistry,
     private readonly memory: Allocator,
   ) {
     const types = [INTEGER, ...call.args.map((arg) => arg.type)];
-    this.accumulator = call.overload.create(memory);
+    this.accumulator = functions.overloadOf('aggregate', call.fn).create(memory);
     if (call.distinct) this.seen = new GroupTable(types, memory);
     if (call.orderBy.length > 0)
       this.waiting = new ChunkBuilder([...types, ...call.orderBy.map((key) => key.expr.type)], memory);
@@ -65,7 +67,7 @@ class CallState {
   update({ columns, size, rows }: Batch, groups: Int32Array | null, { present, known }: Shared): void {
     const args = this.call.args.map((_, index) => flatten(columns[index], size));
     let live = rows;
-    if (!this.call.overload.handlesNulls) {
+    if (!this.call.fn.handlesNulls) {
       for (const { nulls } of args) if (nulls) live = present.of(nulls, live);
     }
     const groupColumn = groups ? numericVector(INTEGER, groups, null, 2 ** 31) : ONLY_GROUP;
@@ -104,12 +106,13 @@ class Grouping {
   constructor(
     desc: GroupByDesc,
     readonly set: readonly number[],
+    functions: FunctionRegistry,
     memory: Allocator,
   ) {
     const types = set.map((key) => desc.keys[key].expr.type);
     if (set.length > 0) this.table = new GroupTable(types, memory);
     this.keyColumns = types.map((type) => new ColumnBuilder(type, memory));
-    this.states = desc.calls.map((call) => new CallState(call, memory));
+    this.states = desc.calls.map((call) => new CallState(call, functions, memory));
     for (const state of this.states) state.accumulator.resize(this.size);
   }
 
@@ -172,11 +175,11 @@ export class GroupByOperator implements Sink {
       compute: factory.values([...call.args, ...call.orderBy.map((key) => key.expr)]),
     }));
     const allKeys = desc.keys.map((_, index) => index);
-    this.canMerge = desc.calls.every(
-      (call) => !call.distinct && call.orderBy.length === 0 && !call.overload.orderMatters,
-    );
+    this.canMerge = desc.calls.every((call) => !call.distinct && call.orderBy.length === 0 && !call.fn.orderMatters);
     this.sets = desc.grouping?.sets ?? [allKeys];
-    this.groupings = (this.canMerge ? [allKeys] : this.sets).map((set) => new Grouping(desc, set, context.memory));
+    this.groupings = (this.canMerge ? [allKeys] : this.sets).map(
+      (set) => new Grouping(desc, set, context.functions, context.memory),
+    );
   }
 
   consume(batch: Batch): void {
@@ -212,7 +215,7 @@ export class GroupByOperator implements Sink {
     for (const [number, set] of this.sets.entries()) {
       let grouping = this.groupings[number] ?? this.groupings[0];
       if (grouping.set.length !== set.length) {
-        grouping = new Grouping(this.desc, set, memory);
+        grouping = new Grouping(this.desc, set, this.context.functions, memory);
         yield* grouping.merge(this.groupings[0].groups(), batchSize);
       }
       for (const state of grouping.states) yield* state.flush();

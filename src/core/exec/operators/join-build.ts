@@ -3,22 +3,12 @@ import { type Column, TRUE } from '../../plan/expr.js';
 import { INTEGER } from '../../types/sql-type.js';
 import { batchOf } from '../../vector/batch.js';
 import { ChunkBuilder, ColumnBuilder } from '../../vector/builder.js';
-import { allRows, type Selection } from '../../vector/selection.js';
-import type { NumericVector, Vector } from '../../vector/vector.js';
+import { allRows } from '../../vector/selection.js';
+import type { NumericVector } from '../../vector/vector.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { type Pipeline, run } from '../pipeline.js';
 import { KeyEvaluator } from './join-sides.js';
-import type { JoinSpec } from './join-spec.js';
-
-/** A join's build side, read but not yet indexed. */
-export interface BuildRows {
-  readonly size: number;
-  /** The stored columns. */
-  readonly columns: readonly Vector[];
-  readonly keys: readonly Vector[];
-  /** The rows that the hash table cannot answer for. */
-  readonly loose: Selection;
-}
+import type { BuildRows, JoinSpec } from './join-spec.js';
 
 /** The build columns that the join gives or has to test. */
 export function storedColumns(spec: JoinSpec, buildLayout: readonly Column[]): Column[] {

@@ -4,6 +4,8 @@ import { comparisonAcross, joinKey } from '../../plan/join-keys.js';
 import type { JoinDesc } from '../../plan/plan.js';
 import { outputIds, outputOf, showsRight } from '../../plan/traverse.js';
 import { isFloating, isIntegral } from '../../types/sql-type.js';
+import type { Selection } from '../../vector/selection.js';
+import type { Vector } from '../../vector/vector.js';
 import { RuntimeFilter } from './runtime-filter.js';
 
 export interface HashKey {
@@ -95,4 +97,14 @@ export function specOf(desc: JoinDesc): JoinSpec {
 /** Whether the join must know which build rows have found a match, to give those or the others at its end. */
 export function tracksBuildRows(spec: JoinSpec): boolean {
   return spec.keepsBuild || (spec.buildLeft === true && !showsRight(spec));
+}
+
+/** A join's build side, read but not yet indexed. */
+export interface BuildRows {
+  readonly size: number;
+  /** The stored columns. */
+  readonly columns: readonly Vector[];
+  readonly keys: readonly Vector[];
+  /** The rows that the hash table cannot answer for. */
+  readonly loose: Selection;
 }

@@ -1,5 +1,4 @@
-import { Table } from '../../catalog/table.js';
-import type { ScanRequest } from '../../catalog/table-provider.js';
+import type { ScanRequest, TableProvider } from '../../catalog/table-provider.js';
 import { isPause, type Stream } from '../../common/work.js';
 import { and, conjunctsOf } from '../../plan/build.js';
 import { type ExprNodeDesc, isCall } from '../../plan/expr.js';
@@ -21,17 +20,18 @@ function* inBatches(chunks: Stream<Chunk>, batchSize: number): Stream<Batch> {
 
 /**
  * The source of a pipeline that starts at a table or a file. Each chunk is a morsel, independent of the others, and is
- * skipped unread if its min and max show that the filter above, or a join's, would drop all its rows.
+ * skipped unread if its zone maps show that the filter above, or a join's, would drop all its rows.
  */
 export function tableScan(
-  { source, columns, positions }: TableScanDesc,
+  { table, columns, positions }: TableScanDesc,
   predicate: ExprNodeDesc,
   runtimeFilters: readonly PendingFilter[],
-  { memory, batchSize }: OperatorContext,
+  { functions, memory, batchSize }: OperatorContext,
   context: ExecutionContext,
 ): Pipeline {
+  const source = context.bindings.providerOf(table);
   const threads = context.threads && source.rowCount >= context.threads.sharing.minRows ? context.threads : undefined;
-  const mayPass = chunkTest(predicate);
+  const mayPass = chunkTest(predicate, functions);
   const request: ScanRequest = {
     columns: positions,
     memory,
@@ -45,7 +45,7 @@ export function tableScan(
     },
   };
   const pipeline = { layout: columns, source: () => inBatches(source.scan(request), batchSize), operators: [] };
-  if (!threads || !(source instanceof Table)) return pipeline;
+  if (!threads || !source.isResident) return pipeline;
   const morsels = (): Stream<Chunk> => source.scan({ ...request, progress() {} });
   return {
     ...pipeline,
@@ -53,13 +53,16 @@ export function tableScan(
   };
 }
 
-/** The predicate without its tests for NULL on columns of a stored table that have none. */
-export function withoutIdleTests({ source, columns, positions }: TableScanDesc, predicate: ExprNodeDesc): ExprNodeDesc {
-  if (!(source instanceof Table)) return predicate;
+/** The predicate without its tests for NULL on columns that have none. */
+export function withoutIdleTests(
+  { columns, positions }: TableScanDesc,
+  source: TableProvider,
+  predicate: ExprNodeDesc,
+): ExprNodeDesc {
   const terms = conjunctsOf(predicate);
   const needed = terms.filter((term) => {
     const index = isCall(term, 'is not null') ? columns.findIndex((column) => column.key === term.args[0].key) : -1;
-    return index < 0 || source.chunks.some((chunk) => chunk.columns[positions[index]].nulls);
+    return index < 0 || (source.mayHaveNulls?.(positions[index]) ?? true);
   });
   return needed.length === terms.length ? predicate : and(needed);
 }

@@ -1,6 +1,7 @@
 import { bytesOfChunk } from '../../catalog/storage.js';
 import { SkepError } from '../../common/errors.js';
 import { type Stream, type Work, waitFor } from '../../common/work.js';
+import type { FunctionRegistry } from '../../functions/registry.js';
 import type { Allocator } from '../../memory/allocator.js';
 import { type Batch, batchesOf, type Chunk } from '../../vector/batch.js';
 import type { Operator } from '../pipeline.js';
@@ -32,6 +33,7 @@ export class Crew {
 
   constructor(
     private readonly job: Omit<Job, 'helper' | 'counters'>,
+    private readonly functions: FunctionRegistry,
     private readonly helpers: readonly Helper[],
     private readonly operators: readonly Operator[],
     private readonly sink: MorselSink | undefined,
@@ -77,7 +79,7 @@ export class Crew {
   }
 
   private batchesOf(morsel: number): Stream<Batch> {
-    return runMorsel(this.job, morsel, this.operators, this.memory);
+    return runMorsel(this.job, morsel, this.operators, this.memory, this.functions);
   }
 
   private *ownShare(sink: MorselSink): Work {

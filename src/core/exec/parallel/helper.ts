@@ -1,6 +1,7 @@
 import { SkepError } from '../../common/errors.js';
 import { underGuard } from '../../common/guard.js';
 import type { Work } from '../../common/work.js';
+import type { FunctionRegistry } from '../../functions/registry.js';
 import { Allocator, BufferLease, withScratchFrom } from '../../memory/allocator.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { enterExchange, leaveExchange } from '../shuffle/exchange.js';
@@ -18,10 +19,10 @@ import {
   STOPPED,
   stateSlot,
 } from './protocol.js';
-import { withOverloads, withoutDictionaries } from './wire.js';
+import { withoutDictionaries } from './wire.js';
 
 function sinkFor(replica: NonNullable<Job['sink']>, context: OperatorContext): MorselSink {
-  const { desc, layout } = withOverloads(replica);
+  const { desc, layout } = replica;
   return desc.kind === 'reduceSink'
     ? new ReduceSinkOperator(desc, layout, context)
     : sinkFrom({ desc, layout }, context);
@@ -36,6 +37,7 @@ class Shift {
 
   constructor(
     private readonly job: Job,
+    private readonly functions: FunctionRegistry,
     private readonly send: (reply: Reply) => void,
   ) {
     this.lease = new BufferLease(job.memoryLimit);
@@ -65,12 +67,17 @@ class Shift {
   }
 
   private *work(): Work {
-    const { job, memory } = this;
+    const { job, memory, functions } = this;
     const { counters, batchSize, predicateOrder } = job;
-    const contextOf = (owner: string): OperatorContext => ({ memory: memory.child(owner), batchSize, predicateOrder });
+    const contextOf = (owner: string): OperatorContext => ({
+      functions,
+      memory: memory.child(owner),
+      batchSize,
+      predicateOrder,
+    });
     yield;
     const { operators, sink } = withScratchFrom(this.lease, () => ({
-      operators: job.operators.map((replica) => operatorFrom(withOverloads(replica), contextOf(`a ${replica.kind}`))),
+      operators: job.operators.map((replica) => operatorFrom(replica, contextOf(`a ${replica.kind}`))),
       sink: job.sink && sinkFor(job.sink, contextOf(job.exchange ? 'a shuffle' : 'an aggregation')),
     }));
     for (const operator of operators) yield* operator.prepare?.() ?? [];
@@ -85,7 +92,7 @@ class Shift {
         continue;
       }
       this.morsel = morsel;
-      const batches = runMorsel(job, morsel, operators, memory);
+      const batches = runMorsel(job, morsel, operators, memory, functions);
       if (sink) {
         yield* consumeMorsel(batches, morsel, sink);
         continue;
@@ -104,6 +111,6 @@ class Shift {
 }
 
 /** What a helper thread does with a job. */
-export function help(job: Job, send: (reply: Reply) => void): void {
-  new Shift(job, send).run();
+export function help(job: Job, functions: FunctionRegistry, send: (reply: Reply) => void): void {
+  new Shift(job, functions, send).run();
 }

@@ -1,4 +1,5 @@
 import { drain, isPause, type Stream, type Work } from '../../common/work.js';
+import type { FunctionRegistry } from '../../functions/registry.js';
 import { Allocator, BufferLease, withScratchFrom } from '../../memory/allocator.js';
 import type { SqlType } from '../../types/sql-type.js';
 import { type Batch, batchesOf, type Chunk } from '../../vector/batch.js';
@@ -8,7 +9,6 @@ import { OWNERS } from '../owners.js';
 import { type Operator, push, type Sink } from '../pipeline.js';
 import { sinkFrom } from './copies.js';
 import { type Job, MORSEL_LIMIT, type Morsel, NEXT_MORSEL, type Slice, type Task } from './protocol.js';
-import { withOverloads } from './wire.js';
 
 /** A sink of which each thread has a copy. */
 export interface MorselSink extends Pick<Sink, 'consume' | 'partial' | 'absorb'> {
@@ -53,6 +53,7 @@ export function* runMorsel(
   number: number,
   operators: readonly Operator[],
   parent: Allocator,
+  functions: FunctionRegistry,
 ): Stream<Batch> {
   const { reducer, batchSize, predicateOrder } = job;
   const batches = push(batchesIn(job, number, batchSize), operators, 0);
@@ -61,7 +62,7 @@ export function* runMorsel(
   const lease = new BufferLease(parent.available);
   const memory = new Allocator(OWNERS[reducer.desc.kind], parent, lease);
   try {
-    const sink = withScratchFrom(lease, () => sinkFrom(withOverloads(reducer), { memory, batchSize, predicateOrder }));
+    const sink = withScratchFrom(lease, () => sinkFrom(reducer, { functions, memory, batchSize, predicateOrder }));
     yield* drain(batches, (batch) => sink.consume(batch));
     yield* sink.results();
   } finally {

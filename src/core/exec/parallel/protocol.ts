@@ -4,9 +4,8 @@ import type { PredicateOrder } from '../../common/settings.js';
 import type { Column } from '../../plan/expr.js';
 import type { Chunk } from '../../vector/batch.js';
 import type { TextVector } from '../../vector/vector.js';
-import type { OperatorReplica, SinkReplica } from '../replicas.js';
+import type { OperatorReplica, ReduceSinkDesc, SinkReplica } from '../replicas.js';
 import type { ExchangeBuffer } from '../shuffle/exchange.js';
-import type { ReduceSinkDesc } from '../shuffle/reduce-sink.js';
 
 /**
  * How a scan is shared out. The calling thread and its helpers each run their own copy of the pipeline's operators, and

@@ -7,14 +7,13 @@ import { shuffleKeys } from '../shuffle/plan-shuffle.js';
 import { tryShuffle } from '../shuffle/shuffle.js';
 import { isShareable } from './shared-memory.js';
 import { SharedPipeline } from './shared-pipeline.js';
-import { withRecipes } from './wire.js';
 
 /** A table of this many morsels is cut into larger ones, which need fewer messages. */
 const MANY_MORSELS = 128;
 const LARGER = 4;
 
 function hasWork(replica: OperatorReplica): boolean {
-  return replica.kind !== 'select' || replica.exprs.some((expr) => expr.kind === 'call');
+  return replica.kind !== 'select' || replica.exprs.some((expr) => 'args' in expr);
 }
 
 /** Shares out a scan of a stored table among threads, with as much of its pipeline as can go, if that is worth it. */
@@ -35,10 +34,10 @@ export function* shareScan(
   yield* drain(scan, (chunk) => chunks.push(chunk));
   if (!sharing.isEager && !chunks.every(isShareable)) return undefined;
   const shared = new SharedPipeline(chunks, operators, threads, context, progress);
-  const { rowCount, replicas, dictionaries } = shared;
+  const { rowCount, replicas } = shared;
   if (rowCount < sharing.minRows) return undefined;
 
-  const sinkReplica = replicas.length === operators.length ? withRecipes(offered, dictionaries) : undefined;
+  const sinkReplica = offered && replicas.length === operators.length && shared.canSend(offered) ? offered : undefined;
   const results = mayShuffle && sinkReplica && (yield* tryShuffle(shared, sinkReplica));
   if (results) return { batches: results, operatorCount: operators.length, includesSink: true };
 

@@ -1,15 +1,16 @@
 import type { Stream } from '../../common/work.js';
+import type { FunctionRef } from '../../functions/registry.js';
 import type { Allocator } from '../../memory/allocator.js';
 import type { Batch, Chunk } from '../../vector/batch.js';
 import type { TextVector } from '../../vector/vector.js';
 import type { ExecutionContext } from '../context.js';
 import type { Operator } from '../pipeline.js';
-import type { OperatorReplica } from '../replicas.js';
+import type { OperatorReplica, SinkReplica } from '../replicas.js';
 import { Crew } from './crew.js';
 import { cutMorsels, type MorselSink } from './morsels.js';
 import type { Task } from './protocol.js';
 import { moveToSharedMemory } from './shared-memory.js';
-import { withRecipes } from './wire.js';
+import { isPortable } from './wire.js';
 
 /** Each thread builds its own hash tables, so a join is shared only if it probes with this many times the rows. */
 const MIN_PROBES_PER_BUILD_ROW = 3;
@@ -38,12 +39,19 @@ export class SharedPipeline {
     for (const operator of operators) {
       const replica = operator.replica?.();
       const buildRows: number = this.buildRows + (replica?.kind === 'join' ? replica.rows.size : 0);
-      const portable = buildRows <= maxBuildRows && withRecipes(replica, this.dictionaries);
-      if (!portable) break;
+      if (!replica || buildRows > maxBuildRows || !this.canSend(replica)) break;
       this.buildRows = buildRows;
       this.operators.push(operator);
-      this.replicas.push(portable);
+      this.replicas.push(replica);
     }
+  }
+
+  /** A user's function lives on the calling thread, and so does any that is not deterministic. */
+  canSend(replica: OperatorReplica | SinkReplica): boolean {
+    const [own, theirs] = [this.context.bindings.functions, this.threads.functions()];
+    const mayRun = ({ kind, id, deterministic }: FunctionRef): boolean =>
+      deterministic && own.withId(kind, id)?.definition === theirs.withId(kind, id)?.definition;
+    return isPortable(replica, this.dictionaries, mayRun);
   }
 
   /** Runs the pipeline on threads. Its rows come out in order, unless there is a sink: this thread's, and what the helpers copy. */
@@ -79,6 +87,8 @@ export class SharedPipeline {
       isTimed: Number.isFinite(timeout),
     };
     const helpers = pool.lease(Math.min(count - 1, Math.ceil(task.morsels.length / 2)), sharing.isEager);
-    yield* new Crew(job, helpers, operators, sink, memory, progress).run(sharing.isEager && helpers.length > 0);
+    yield* new Crew(job, this.context.bindings.functions, helpers, operators, sink, memory, progress).run(
+      sharing.isEager && helpers.length > 0,
+    );
   }
 }

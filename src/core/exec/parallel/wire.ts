@@ -1,5 +1,4 @@
-import type { Signature } from '../../functions/definition.js';
-import { overloadFrom, type Recipe, recipeOf } from '../../plan/recipes.js';
+import type { FunctionRef } from '../../functions/registry.js';
 import type { TextVector } from '../../vector/vector.js';
 
 /** Parts of a message that hold rows, not descs. They are not looked into, however many values they have. */
@@ -16,31 +15,20 @@ function rewrite(data: unknown, replace: (key: string, value: unknown) => unknow
   return copy;
 }
 
-/**
- * The replica with a recipe in place of each overload, or undefined if one has none or is not deterministic. Its
- * dictionaries are added to the set.
- */
-export function withRecipes<Replica>(replica: Replica, dictionaries: Set<TextVector>): Replica | undefined {
-  let isPortable = true;
-  const copy = rewrite(replica, (key, value) => {
-    if (key === 'entries') {
-      dictionaries.add(value as TextVector);
-      return value;
-    }
-    if (key === 'deterministic' && value === false) isPortable = false;
-    if (key !== 'overload') return undefined;
-    const recipe = recipeOf(value as Signature);
-    isPortable &&= recipe !== undefined;
-    return recipe ?? {};
+/** Whether a worker can run the replica, which it can if it may run each call. Its dictionaries are added to the set. */
+export function isPortable(
+  replica: unknown,
+  dictionaries: Set<TextVector>,
+  mayRun: (fn: FunctionRef) => boolean,
+): boolean {
+  let portable = true;
+  rewrite(replica, (key, value) => {
+    if (key === 'entries') dictionaries.add(value as TextVector);
+    else if (key === 'fn') portable &&= mayRun(value as FunctionRef);
+    else return undefined;
+    return value;
   });
-  return isPortable ? (copy as Replica) : undefined;
-}
-
-export function withOverloads<Replica>(replica: Replica): Replica {
-  return rewrite(replica, (key, value) => {
-    if (key === 'entries') return value;
-    return key === 'overload' ? overloadFrom(value as Recipe) : undefined;
-  }) as Replica;
+  return portable;
 }
 
 /** The reply with each of the job's dictionaries replaced by its position, so that it is not copied back. */

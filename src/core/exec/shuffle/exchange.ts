@@ -1,5 +1,4 @@
 import { Allocator, type ArrayClass, type TypedArray } from '../../memory/allocator.js';
-import type { ThreadPool } from '../parallel/protocol.js';
 
 /**
  * The shared memory in which a shuffle's rows wait. A collector feels no pressure from shared buffers, so one is kept
@@ -49,7 +48,7 @@ export function leaveExchange(buffer: ExchangeBuffer): void {
 }
 
 /** Helpers hold on to each shared buffer that they have seen, so the pool is told of one that is no longer kept. */
-export function returnExchange(buffer: ExchangeBuffer, pool: ThreadPool): void {
+export function returnExchange(buffer: ExchangeBuffer, pool: { forget(bytes: number): void }): void {
   const bytes = UNIT * Atomics.load(buffer, NEXT_UNIT);
   leaveExchange(buffer);
   const isKept = kept?.buffer.deref() === buffer;

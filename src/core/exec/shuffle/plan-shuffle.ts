@@ -11,7 +11,6 @@ import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/fa
 import { GroupTable } from '../operators/group-table.js';
 import { isShareable } from '../parallel/shared-memory.js';
 import type { SharedPipeline } from '../parallel/shared-pipeline.js';
-import { withOverloads } from '../parallel/wire.js';
 import { push } from '../pipeline.js';
 import type { SinkReplica } from '../replicas.js';
 import { Partitioner, type Partitioning, rangesFor } from './partitioner.js';
@@ -136,7 +135,7 @@ export function* planShuffle(
   context: OperatorContext,
 ): Work<ShufflePlan | undefined> {
   const { sharing, count } = pipeline.threads;
-  const sample = yield* takeSample(pipeline, withOverloads(sink), context);
+  const sample = yield* takeSample(pipeline, sink, context);
   if (!sample || !(sharing.isEager || isShareable(sample.chunk))) return undefined;
   const { size } = sample.chunk;
   const rowCount = size * sample.scale;

@@ -1,6 +1,6 @@
 import type { Work } from '../../common/work.js';
 import { Scratch } from '../../memory/allocator.js';
-import type { Column, ExprNodeDesc } from '../../plan/expr.js';
+import type { Column } from '../../plan/expr.js';
 import { INTEGER } from '../../types/sql-type.js';
 import type { Batch, Chunk } from '../../vector/batch.js';
 import { ColumnBuilder } from '../../vector/builder.js';
@@ -9,17 +9,9 @@ import { allRows } from '../../vector/selection.js';
 import { type NumericVector, numericVector, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
 import type { MorselSink } from '../parallel/morsels.js';
-import { type ExchangeBuffer, ExchangeMemory } from './exchange.js';
-import { Partitioner, type Partitioning } from './partitioner.js';
-
-export interface ReduceSinkDesc {
-  readonly kind: 'reduceSink';
-  readonly keys: readonly ExprNodeDesc[];
-  readonly partitioning: Partitioning;
-  /** What the reducers need of each row. */
-  readonly columns: readonly Column[];
-  readonly exchange: ExchangeBuffer;
-}
+import type { ReduceSinkDesc } from '../replicas.js';
+import { ExchangeMemory } from './exchange.js';
+import { Partitioner } from './partitioner.js';
 
 /** One morsel's rows, by partition and otherwise in their order. */
 export interface Segment {

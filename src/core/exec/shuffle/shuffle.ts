@@ -3,17 +3,17 @@ import { SkepError } from '../../common/errors.js';
 import { drain, type Stream, type Work } from '../../common/work.js';
 import type { Allocator } from '../../memory/allocator.js';
 import type { Batch } from '../../vector/batch.js';
+import { operatorContext } from '../context.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { tracksBuildRows } from '../operators/join-spec.js';
 import { LimitOperator } from '../operators/streaming.js';
 import type { Morsel } from '../parallel/protocol.js';
 import type { SharedPipeline } from '../parallel/shared-pipeline.js';
-import { withOverloads } from '../parallel/wire.js';
 import { push } from '../pipeline.js';
-import type { SinkReplica } from '../replicas.js';
+import type { ReduceSinkDesc, SinkReplica } from '../replicas.js';
 import { type ExchangeBuffer, returnExchange, takeExchange } from './exchange.js';
 import { planShuffle, type ShufflePlan } from './plan-shuffle.js';
-import { type ReduceSinkDesc, ReduceSinkOperator, type Segment } from './reduce-sink.js';
+import { ReduceSinkOperator, type Segment } from './reduce-sink.js';
 
 /** A morsel should give this many morsels' worth of rows, so that each partition's share of it makes a fair batch. */
 const SEGMENT_MORSELS = 4;
@@ -27,11 +27,10 @@ function* withinBudget<Result>(
   { context }: SharedPipeline,
   step: (context: OperatorContext) => Work<Result>,
 ): Work<Result | undefined> {
-  const { batchSize, predicateOrder } = context.settings;
   const memory = context.memory.child('a shuffle');
   memory.limit = memory.available / 2;
   try {
-    return yield* step({ memory, batchSize, predicateOrder });
+    return yield* step(operatorContext(context, memory));
   } catch (error) {
     if (error instanceof SkepError && error.code === 'MEMORY') return undefined;
     throw error;
@@ -58,7 +57,7 @@ class Shuffle {
     const { layout } = this.sink;
     const { keys, partitioning, columns, rowCount } = this.plan;
     const desc: ReduceSinkDesc = { kind: 'reduceSink', keys, partitioning, columns, exchange };
-    const mapper = new ReduceSinkOperator(withOverloads(desc), layout, context);
+    const mapper = new ReduceSinkOperator(desc, layout, context);
     const morselCount = Math.max(MIN_MORSELS, rowCount / (SEGMENT_MORSELS * pipeline.threads.sharing.morselRows));
     const morselRows = Math.ceil(pipeline.rowCount / morselCount);
     yield* drain(pipeline.scan(morselRows, context.memory, { sink: { desc, layout }, exchange }, mapper), () => {});

@@ -11,16 +11,34 @@ import {
   type ScalarOverload,
 } from '../definition.js';
 
-// AND, OR, CASE and COALESCE are typed and folded here. Over batches they have evaluators that short-circuit.
+// AND, OR, CASE and COALESCE are typed here. In a plan each is a special form, whose evaluator short-circuits.
 
-function connective(deciding: boolean): (args: readonly Argument[]) => ScalarOverload | undefined {
-  const scalar = (...terms: Value[]): Value => {
-    if (terms.includes(deciding)) return deciding;
-    return terms.includes(null) ? null : !deciding;
+export type SpecialForm = 'and' | 'or' | 'case' | 'coalesce' | 'lenient';
+
+function connect(deciding: boolean, terms: readonly Value[]): Value {
+  if (terms.includes(deciding)) return deciding;
+  return terms.includes(null) ? null : !deciding;
+}
+
+function chooseBranch(...args: Value[]): Value {
+  for (let index = 0; index + 1 < args.length; index += 2) if (args[index] === true) return args[index + 1];
+  return args[args.length - 1];
+}
+
+/** What each means for constants, and what it costs beside its operands. */
+export const SPECIAL_FORMS: Readonly<Record<SpecialForm, { scalar(...args: Value[]): Value; readonly cost: number }>> =
+  {
+    and: { scalar: (...terms) => connect(false, terms), cost: 0 },
+    or: { scalar: (...terms) => connect(true, terms), cost: 0 },
+    case: { scalar: chooseBranch, cost: 3 },
+    coalesce: { scalar: (...values) => values.find((value) => value !== null) ?? null, cost: 2 },
+    lenient: { scalar: (value) => value, cost: 0 },
   };
+
+function connective(form: 'and' | 'or'): (args: readonly Argument[]) => ScalarOverload | undefined {
   return (args) =>
     args.every((arg) => accepts(BOOLEAN, arg))
-      ? { args: args.map(() => BOOLEAN), returns: BOOLEAN, handlesNulls: true, scalar, cost: 0 }
+      ? { args: args.map(() => BOOLEAN), returns: BOOLEAN, ...SPECIAL_FORMS[form] }
       : undefined;
 }
 
@@ -45,11 +63,6 @@ function truthTest(wanted: boolean): (args: readonly Argument[]) => ScalarOverlo
   return overloads({ args: [BOOLEAN], returns: BOOLEAN, handlesNulls: true, scalar, numeric: scalar, cost: 1 });
 }
 
-function chooseBranch(...args: Value[]): Value {
-  for (let index = 0; index + 1 < args.length; index += 2) if (args[index] === true) return args[index + 1];
-  return args[args.length - 1];
-}
-
 /** The arguments are each WHEN and its THEN, and then the ELSE. */
 function resolveCase(args: readonly Argument[]): ScalarOverload | undefined {
   const isCondition = (index: number): boolean => index % 2 === 0 && index < args.length - 1;
@@ -57,14 +70,12 @@ function resolveCase(args: readonly Argument[]): ScalarOverload | undefined {
   const conditionsFit = args.every((arg, index) => !isCondition(index) || accepts(BOOLEAN, arg));
   if (!returns || !conditionsFit || args.length % 2 === 0) return undefined;
   const types = args.map((_, index): SqlType => (isCondition(index) ? BOOLEAN : returns));
-  const bound = (...bounds: number[]): number => Math.max(...bounds.filter((_, index) => !isCondition(index)));
-  return { args: types, returns, handlesNulls: true, scalar: chooseBranch, bound, cost: 3 };
+  return { args: types, returns, ...SPECIAL_FORMS.case };
 }
 
 function resolveCoalesce(args: readonly Argument[]): ScalarOverload | undefined {
   const returns = args.length > 0 ? commonTypeOf(args) : undefined;
-  const scalar = (...values: Value[]): Value => values.find((value) => value !== null) ?? null;
-  return returns && { args: args.map(() => returns), returns, handlesNulls: true, scalar, bound: Math.max, cost: 2 };
+  return returns && { args: args.map(() => returns), returns, ...SPECIAL_FORMS.coalesce };
 }
 
 const negate = (value: boolean): boolean => !value;
@@ -72,35 +83,20 @@ const negate = (value: boolean): boolean => !value;
 /** For a call that the analyzer rewrites as a CASE, so that it short-circuits. What reaches here is a wrong call. */
 const rewrittenAsCase = (): undefined => undefined;
 
-/** The optimizer's early copy of a predicate that can fail. It has no place in SQL, and so none in the manual. */
-export const LENIENT_COPY: ScalarFunction = {
-  name: 'lenient',
-  usage: 'lenient(predicate)',
-  description: 'TRUE where the predicate fails, else its value.',
-  example: ['', null],
-  resolve: overloads({
-    args: [BOOLEAN],
-    returns: BOOLEAN,
-    handlesNulls: true,
-    scalar: (value: Value) => value,
-    cost: 0,
-  }),
-};
-
 export const LOGIC_OPERATORS: readonly ScalarFunction[] = [
   {
     name: 'and',
     usage: 'a AND b',
     description: 'FALSE if any term is FALSE, else NULL if any is NULL.',
     example: ['NULL AND FALSE', 'false'],
-    resolve: connective(false),
+    resolve: connective('and'),
   },
   {
     name: 'or',
     usage: 'a OR b',
     description: 'TRUE if any term is TRUE, else NULL if any is NULL.',
     example: ['NULL OR TRUE', 'true'],
-    resolve: connective(true),
+    resolve: connective('or'),
   },
   {
     name: 'not',

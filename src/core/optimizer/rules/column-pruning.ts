@@ -66,7 +66,7 @@ class Pruner {
       case 'scan': {
         const positions = plan.positions.filter(isNeededAt);
         if (positions.length === columns.length) return plan;
-        return { kind: 'scan', source: plan.source, columns: columns.filter(isNeededAt), positions };
+        return { kind: 'scan', table: plan.table, columns: columns.filter(isNeededAt), positions };
       }
       case 'select':
         return keeping(plan, 'assignments', isNeeded);

@@ -1,47 +1,56 @@
-import { builtIn, connect, folded } from '../../plan/build.js';
-import {
-  constant,
-  type ExprNodeDesc,
-  type ExprNodeGenericFuncDesc,
-  isCall,
-  isConstant,
-  LENIENT,
-} from '../../plan/expr.js';
+import { builtIn, connect } from '../../plan/build.js';
+import { folded } from '../../plan/constant-value.js';
+import type { ConnectiveDesc, ExprNodeSpecialFormDesc } from '../../plan/expr.js';
+import { constant, type ExprNodeDesc, isConstant, operandsOf, specialForm } from '../../plan/expr.js';
 import { NEGATED } from '../../plan/join-keys.js';
 import { expressionRule } from '../expression-rule.js';
+import type { RuleContext } from '../rule.js';
 
 const OPPOSITES = new Map(Object.entries({ ...NEGATED, 'is null': 'is not null', 'is not null': 'is null' }));
 
-function simplifyConnective(name: 'and' | 'or', expr: ExprNodeGenericFuncDesc): ExprNodeDesc {
-  const deciding = expr.args.find((term) => isConstant(term, name === 'or'));
+function simplifyConnective(expr: ConnectiveDesc): ExprNodeDesc {
+  const { kind, args } = expr;
+  const deciding = args.find((term) => isConstant(term, kind === 'or'));
   if (deciding) return deciding;
-  return expr.args.some((term) => isCall(term, name) || isConstant(term, name === 'and'))
-    ? connect(name, expr.args)
-    : expr;
+  return args.some((term) => term.kind === kind || isConstant(term, kind === 'and')) ? connect(kind, args) : expr;
 }
 
-function simplifyCase(expr: ExprNodeGenericFuncDesc): ExprNodeDesc {
+function simplifyCase(expr: ExprNodeSpecialFormDesc<'case'>): ExprNodeDesc {
   const { args } = expr;
   const known = args.findIndex((arg, index) => index % 2 === 0 && index < args.length - 1 && arg.kind === 'constant');
   if (known < 0) return expr;
   const rest = isConstant(args[known], true) ? [...args.slice(0, known), args[known + 1]] : args.toSpliced(known, 2);
-  return rest.length === 1 ? rest[0] : builtIn('case', rest);
+  return rest.length === 1 ? rest[0] : specialForm('case', rest);
 }
 
-function simplify(expr: ExprNodeGenericFuncDesc): ExprNodeDesc {
-  const { name, args, overload } = expr;
+function simplifyNot(expr: ExprNodeDesc, operand: ExprNodeDesc): ExprNodeDesc {
+  if (operand.kind !== 'call') return expr;
+  const opposite = OPPOSITES.get(operand.fn.id);
+  if (opposite) return builtIn(opposite, operand.args);
+  return operand.fn.id === 'not' ? operand.args[0] : expr;
+}
+
+function simplify(expr: ExprNodeDesc, { bindings }: RuleContext): ExprNodeDesc {
+  const args = operandsOf(expr);
   const [first] = args;
-  if (args.every((arg) => arg.kind === 'constant')) return folded(expr);
-  if (!overload.handlesNulls && args.some((arg) => isConstant(arg, null))) return constant(expr.type, null);
-  if (name === 'and' || name === 'or') return simplifyConnective(name, expr);
-  if (name === 'case') return simplifyCase(expr);
-  if (name === 'coalesce' && first.kind === 'constant')
-    return first.value === null ? builtIn(name, args.slice(1)) : first;
-  if (name === LENIENT && !first.canFail) return first;
-  if (name !== 'not' || first.kind !== 'call') return expr;
-  const opposite = OPPOSITES.get(first.name);
-  if (opposite) return builtIn(opposite, first.args);
-  return first.name === 'not' ? first.args[0] : expr;
+  if (args.every((arg) => arg.kind === 'constant')) return folded(expr, bindings.functions);
+  switch (expr.kind) {
+    case 'and':
+    case 'or':
+      return simplifyConnective(expr);
+    case 'case':
+      return simplifyCase(expr);
+    case 'coalesce':
+      if (first.kind !== 'constant') return expr;
+      return first.value === null ? specialForm('coalesce', args.slice(1)) : first;
+    case 'lenient':
+      return first.canFail ? expr : first;
+    case 'call':
+      if (!expr.fn.handlesNulls && args.some((arg) => isConstant(arg, null))) return constant(expr.type, null);
+      return expr.fn.id === 'not' ? simplifyNot(expr, first) : expr;
+    default:
+      return expr;
+  }
 }
 
 /**

@@ -3,9 +3,9 @@ import type { AggregateCall } from '../../plan/plan.js';
 import { equalMeansSame } from '../logical-properties.js';
 import { defineRule } from '../rule.js';
 
-function isPlainDistinct({ distinct, args, filter, orderBy, overload }: AggregateCall): boolean {
+function isPlainDistinct({ distinct, args, filter, orderBy, fn }: AggregateCall): boolean {
   const isPlain = args.length === 1 && args[0].deterministic && isConstant(filter, true) && orderBy.length === 0;
-  return distinct && isPlain && !overload.orderMatters && equalMeansSame(args[0].type);
+  return distinct && isPlain && !fn.orderMatters && equalMeansSame(args[0].type);
 }
 
 /** Threads can share out the values of one big DISTINCT, but not a single group. */

@@ -125,14 +125,14 @@ export const FilterPushDown = defineRule({
   name: 'FilterPushDown',
   description: 'Moves each term of a filter as close to the scans as is sound.',
   pattern: ['filter', 'any'],
-  onMatch([{ predicate }, input], { registry }) {
+  onMatch([{ predicate }, input], { derived }) {
     if (input.kind === 'filter') return filter(input.input, [input.predicate, predicate]);
     const passage = passageThrough(input);
     if (!passage) return undefined;
     const terms = conjunctsOf(predicate);
     const admitted = terms.filter((term) => term.deterministic && passage.admits(term));
     if (admitted.length === terms.length && passage.seesSameValues) return passage.push(terms);
-    const moved = flatMap(admitted, (term) => (term.canFail ? registry.fresh('copy', [lenient(term)]) : [term]));
+    const moved = flatMap(admitted, (term) => (term.canFail ? derived.fresh('copy', [lenient(term)]) : [term]));
     if (moved.length === 0) return undefined;
     const movedKeys = new Set(moved.map((term) => term.key));
     return filter(

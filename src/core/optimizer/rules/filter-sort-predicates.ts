@@ -1,5 +1,5 @@
-import { SAMPLE_SIZE } from '../../catalog/statistics.js';
-import { call, type ExprNodeDesc, mapOperands } from '../../plan/expr.js';
+import { SAMPLE_SIZE } from '../../catalog/table-provider.js';
+import { type ExprNodeDesc, isConnective, mapOperands, specialForm } from '../../plan/expr.js';
 import { costOf } from '../../plan/expr-cost.js';
 import type { Plan } from '../../plan/plan.js';
 import { inputsOf, mapExpressions, mapInputs } from '../../plan/traverse.js';
@@ -26,7 +26,7 @@ export function estimateTerm(name: string, term: ExprNodeDesc, plan: Plan, estim
   const passRate = selectivity(
     [term],
     estimator.lookup(...inputs),
-    sample && sample.table.rowCount >= MIN_SAMPLED_ROWS ? sample : undefined,
+    sample && sample.scan.table.rowCount >= MIN_SAMPLED_ROWS ? sample : undefined,
   );
   const isLookup = term.columns.length === 1 && !term.canFail && sample?.isDictionary(term.columns[0]);
   const cost = Math.max(0.5, isLookup ? Math.min(costOf(term), DICTIONARY_COST) : costOf(term));
@@ -36,10 +36,10 @@ export function estimateTerm(name: string, term: ExprNodeDesc, plan: Plan, estim
 /** The expression with every AND and OR in it in the order of rising rank. */
 export function sortTerms(given: ExprNodeDesc, plan: Plan, estimator: Estimator): ExprNodeDesc {
   const expr = mapOperands(given, (operand) => sortTerms(operand, plan, estimator));
-  if (expr.kind !== 'call' || (expr.name !== 'and' && expr.name !== 'or') || !expr.deterministic) return expr;
-  const ranked = expr.args.map((term) => ({ term, rank: estimateTerm(expr.name, term, plan, estimator).rank }));
+  if (!isConnective(expr) || !expr.deterministic) return expr;
+  const ranked = expr.args.map((term) => ({ term, rank: estimateTerm(expr.kind, term, plan, estimator).rank }));
   const terms = ranked.sort((left, right) => left.rank - right.rank).map(({ term }) => term);
-  return terms.every((term, index) => term === expr.args[index]) ? expr : call(expr.name, expr.overload, terms);
+  return terms.every((term, index) => term === expr.args[index]) ? expr : specialForm(expr.kind, terms);
 }
 
 /**

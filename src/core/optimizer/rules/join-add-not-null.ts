@@ -1,6 +1,5 @@
 import { flatMap } from '../../common/collections.js';
 import { builtIn, conjunctsOf } from '../../plan/build.js';
-import { isCall } from '../../plan/expr.js';
 import { comparisonAcross } from '../../plan/join-keys.js';
 import { outputIds } from '../../plan/traverse.js';
 import { impliedFilterRule } from '../implied-filters.js';
@@ -22,7 +21,7 @@ export const JoinAddNotNull = impliedFilterRule(
       if (!comparison || !REJECTING_NULL.includes(comparison.operator)) return [];
       // Testing a cast would compute it twice.
       let key = comparison[side];
-      while (isCall(key, 'cast')) [key] = key.args;
+      while (key.kind === 'cast' && key.fn.id === 'cast') [key] = key.args;
       return isNeverNull(key, notNullColumns(join[side])) ? [] : [builtIn('is not null', [key])];
     }),
 );

@@ -13,7 +13,7 @@ export const JoinConditionPushDown = defineRule({
   name: 'JoinConditionPushDown',
   description: "Moves the terms of a join's condition that read one input into that input.",
   pattern: ['join'],
-  onMatch([join], { registry }) {
+  onMatch([join], { derived }) {
     const moved: Record<Side, ExprNodeDesc[]> = { left: [], right: [] };
     const leftIds = outputIds(join.left);
     const rightIds = outputIds(join.right);
@@ -21,9 +21,7 @@ export const JoinConditionPushDown = defineRule({
       const goesLeft = dropsUnmatched(join, 'left') && !readsAny(term, rightIds);
       const goesRight = !goesLeft && dropsUnmatched(join, 'right') && !readsAny(term, leftIds);
       if (!term.deterministic || (!goesLeft && !goesRight)) return true;
-      moved[goesLeft ? 'left' : 'right'].push(
-        ...(term.canFail ? registry.fresh('join copy', [lenient(term)]) : [term]),
-      );
+      moved[goesLeft ? 'left' : 'right'].push(...(term.canFail ? derived.fresh('join copy', [lenient(term)]) : [term]));
       return term.canFail;
     });
     if (moved.left.length + moved.right.length === 0) return undefined;

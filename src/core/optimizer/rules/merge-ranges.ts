@@ -24,7 +24,7 @@ export const MergeRanges = expressionRule(
   'MergeRanges',
   'Merges the bounds on one expression into a single test.',
   (expr, { settings }) => {
-    if (expr.name !== 'and') return expr;
+    if (expr.kind !== 'and') return expr;
     const kept: { term: ExprNodeDesc; range?: Confinement }[] = [];
     for (const term of expr.args) {
       const range = mergeable(term);

@@ -1,6 +1,6 @@
 import { flatMap } from '../../common/collections.js';
 import { and, conjunctsOf, or } from '../../plan/build.js';
-import { type ExprNodeDesc, isCall, readsOnly } from '../../plan/expr.js';
+import { type ExprNodeDesc, readsOnly } from '../../plan/expr.js';
 import { outputIds } from '../../plan/traverse.js';
 import { impliedFilterRule } from '../implied-filters.js';
 
@@ -13,7 +13,7 @@ export const OrDerivedFilters = impliedFilterRule(
   'Derives a filter on one input from an OR across both.',
   (join, side) =>
     flatMap(conjunctsOf(join.condition), (term) => {
-      if (!isCall(term, 'or') || readsOnly(term, outputIds(join[side]))) return [];
+      if (term.kind !== 'or' || readsOnly(term, outputIds(join[side]))) return [];
       const isOwn = (part: ExprNodeDesc): boolean => !part.canFail && readsOnly(part, outputIds(join[side]));
       const parts = term.args.map((branch) => conjunctsOf(branch).filter(isOwn));
       return parts.every((part) => part.length > 0) ? [or(parts.map(and))] : [];

@@ -6,7 +6,7 @@ export const OrFactoring = expressionRule(
   'OrFactoring',
   'Takes the terms that all branches of an OR share out of it.',
   (expr) => {
-    if (expr.name !== 'or' || !expr.deterministic) return expr;
+    if (expr.kind !== 'or' || !expr.deterministic) return expr;
     const branches = expr.args.map(conjunctsOf);
     const common = branches[0].filter((term) =>
       branches.every((branch) => branch.some((other) => other.key === term.key)),

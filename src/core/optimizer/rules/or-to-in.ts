@@ -20,7 +20,7 @@ export const OrToIn = expressionRule(
   'OrToIn',
   'Turns an OR of equalities on one expression into an IN list.',
   (expr, { settings }) => {
-    if (expr.name !== 'or') return expr;
+    if (expr.kind !== 'or') return expr;
     const lists = new Map<string, Value[]>();
     const terms: (() => ExprNodeDesc)[] = [];
     for (const term of expr.args) {

@@ -18,7 +18,7 @@ export const RemoveNeedlessSort = defineRule({
     if (plan.kind === 'join' && !showsRight(plan))
       return mapInputs(plan, (input) => (input === plan.right ? unsorted(input) : input));
     const aggregatesAnyOrder =
-      plan.kind === 'groupBy' && plan.calls.length > 0 && plan.calls.every((call) => !call.overload.orderMatters);
+      plan.kind === 'groupBy' && plan.calls.length > 0 && plan.calls.every((call) => !call.fn.orderMatters);
     return aggregatesAnyOrder || (plan.kind === 'sortLimit' && plan.keys.length > 0)
       ? mapInputs(plan, unsorted)
       : undefined;

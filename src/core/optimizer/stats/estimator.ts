@@ -1,8 +1,8 @@
+import type { Bindings } from '../../catalog/bindings.js';
 import { typicalWidth } from '../../catalog/statistics.js';
-import { Table } from '../../catalog/table.js';
 import { cached } from '../../common/collections.js';
 import { conjunctsOf } from '../../plan/build.js';
-import { type Column, type ExprNodeDesc, readsOnly, substitute } from '../../plan/expr.js';
+import { type Column, type ExprNodeDesc, operandsOf, readsOnly, substitute } from '../../plan/expr.js';
 import { joinKey } from '../../plan/join-keys.js';
 import { definitionsOf, type FilterDesc, type GroupByDesc, type JoinDesc, type Plan } from '../../plan/plan.js';
 import { inputsOf, outputIds, outputOf } from '../../plan/traverse.js';
@@ -29,6 +29,8 @@ export class Estimator {
   private readonly knownColumns = new Map<Plan, Map<number, ValueEstimate>>();
   private readonly samples = new Map<Plan, Sample | undefined>();
   private readonly definitions = new Map<number, Plan>();
+
+  constructor(private readonly bindings: Bindings) {}
 
   /** Learns the definition of a CTE, if the plan gives one. Plans are shown to it from the top down. */
   notice(plan: Plan): void {
@@ -57,7 +59,7 @@ export class Estimator {
   }
 
   sample(plan: Plan): Sample | undefined {
-    return cached(this.samples, plan, () => Sample.of(plan));
+    return cached(this.samples, plan, () => Sample.of(plan, this.bindings));
   }
 
   /** Estimates expressions over the columns of any of the plans. */
@@ -69,7 +71,7 @@ export class Estimator {
         const owner = plans.find((plan) => outputIds(plan).has(expr.id));
         return owner ? this.value(owner, expr) : { distinct: 1, domain: 1, nullShare: 0, width };
       }
-      const operands = (expr.kind === 'call' ? expr.args : [expr.struct]).map(lookup);
+      const operands = operandsOf(expr).map(lookup);
       const most = (figure: 'distinct' | 'domain' | 'nullShare'): number =>
         operands.reduce((max, operand) => Math.max(max, operand[figure]), 0);
       const cap = expr.type.id === 'BOOLEAN' ? 2 : Number.POSITIVE_INFINITY;
@@ -105,10 +107,9 @@ export class Estimator {
     const isIt = (other: Column): boolean => other.id === column.id;
     switch (plan.kind) {
       case 'scan': {
-        if (!(plan.source instanceof Table)) return undefined;
-        const { distinct, nullCount, width, range } = plan.source.statistics(
-          plan.positions[plan.columns.findIndex(isIt)],
-        );
+        const { statistics } = this.bindings.providerOf(plan.table);
+        if (!statistics) return undefined;
+        const { distinct, nullCount, width, range } = statistics(plan.positions[plan.columns.findIndex(isIt)]);
         return { distinct, domain: distinct, nullShare: nullCount / this.rows(plan), width, range };
       }
       case 'filter':
@@ -154,7 +155,7 @@ export class Estimator {
   private countRows(plan: Plan): number {
     switch (plan.kind) {
       case 'scan':
-        return plan.source.rowCount;
+        return plan.table.rowCount;
       case 'values':
         return plan.rows.length;
       case 'filter':

@@ -1,7 +1,9 @@
-import { type ColumnStatistics, SAMPLE_SIZE } from '../../catalog/statistics.js';
-import { Table } from '../../catalog/table.js';
+import type { Bindings } from '../../catalog/bindings.js';
+import type { ColumnStatistics, TableStatistics } from '../../catalog/table-provider.js';
+import { SAMPLE_SIZE } from '../../catalog/table-provider.js';
 import { cached } from '../../common/collections.js';
 import { ExprNodeEvaluatorFactory } from '../../exec/evaluators/factory.js';
+import type { FunctionRegistry } from '../../functions/registry.js';
 import { Allocator } from '../../memory/allocator.js';
 import { type ExprNodeDesc, isCall, readsOnly } from '../../plan/expr.js';
 import type { Plan, TableScanDesc } from '../../plan/plan.js';
@@ -33,7 +35,7 @@ function countCommon(masks: readonly Mask[]): number {
 /** For each sampled column, where it is not NULL. Every join asks that of its keys. */
 const notNullMasks = new WeakMap<Vector, Mask>();
 
-/** A stored table's sample, on which predicates are simply tried. That answers for LIKE and for any function. */
+/** A table's sample, on which predicates are simply tried. That answers for LIKE and for any function. */
 export class Sample {
   readonly size: number;
   /** Whether the sample is the whole table. */
@@ -41,17 +43,18 @@ export class Sample {
   private readonly passes = new Map<string, Mask>();
 
   private constructor(
-    private readonly scan: TableScanDesc,
-    readonly table: Table,
+    readonly scan: TableScanDesc,
+    private readonly statistics: TableStatistics,
+    private readonly functions: FunctionRegistry,
   ) {
-    this.size = Math.min(SAMPLE_SIZE, table.rowCount);
-    this.isComplete = this.size === table.rowCount;
+    this.size = Math.min(SAMPLE_SIZE, scan.table.rowCount);
+    this.isComplete = this.size === scan.table.rowCount;
   }
 
-  static of(plan: Plan): Sample | undefined {
-    return plan.kind === 'scan' && plan.source instanceof Table && plan.source.rowCount > 0
-      ? new Sample(plan, plan.source)
-      : undefined;
+  static of(plan: Plan, bindings: Bindings): Sample | undefined {
+    if (plan.kind !== 'scan' || plan.table.rowCount === 0) return undefined;
+    const { statistics } = bindings.providerOf(plan.table);
+    return statistics && new Sample(plan, statistics, bindings.functions);
   }
 
   canTry(term: ExprNodeDesc): boolean {
@@ -67,7 +70,7 @@ export class Sample {
   /** Whether the column is kept as a dictionary, which makes most tests of it a lookup. */
   isDictionary(id: number): boolean {
     const position = this.positionOf(id);
-    return position !== undefined && this.table.chunks[0].columns[position].kind === 'dictionary';
+    return position !== undefined && this.statistics(position).isDictionary;
   }
 
   private positionOf(id: number): number {
@@ -77,7 +80,7 @@ export class Sample {
   /** The column's statistics, if the term is `column IS NOT NULL`. */
   private nullTested(term: ExprNodeDesc): ColumnStatistics | undefined {
     const tested = isCall(term, 'is not null') ? term.args[0] : undefined;
-    return tested?.kind === 'column' ? this.table.statistics(this.positionOf(tested.id)) : undefined;
+    return tested?.kind === 'column' ? this.statistics(this.positionOf(tested.id)) : undefined;
   }
 
   private maskOf(term: ExprNodeDesc): Mask {
@@ -89,10 +92,15 @@ export class Sample {
   private evaluate(term: ExprNodeDesc): Mask {
     const layout = this.scan.columns.filter((column) => term.columns.includes(column.id));
     const batch = batchOf(
-      layout.map(({ id }) => this.table.statistics(this.positionOf(id)).sample),
+      layout.map(({ id }) => this.statistics(this.positionOf(id)).sample),
       this.size,
     );
-    const context = { memory: new Allocator(), batchSize: this.size, predicateOrder: 'written' } as const;
+    const context = {
+      functions: this.functions,
+      memory: new Allocator(),
+      batchSize: this.size,
+      predicateOrder: 'written',
+    } as const;
     const evaluator = new ExprNodeEvaluatorFactory(layout, [], context).get(term);
     return maskOfRows(evaluator.select(batch, batch.rows, new Map()), this.size);
   }

@@ -36,14 +36,13 @@ function shareOfRange(term: ExprNodeDesc, estimateOf: ValueLookup): number {
 export function guessSelectivity(given: ExprNodeDesc, estimateOf: ValueLookup): number {
   const term = withoutLenience(given);
   if (term.kind === 'constant') return term.value === true ? 1 : 0;
-  if (term.kind !== 'call') return 0.5;
+  if (term.kind === 'column' || term.kind === 'field') return 0.5;
   const { args } = term;
   const equal = (): number => 1 / Math.max(...args.map((arg) => estimateOf(arg).distinct));
-  switch (term.name) {
-    case 'and':
-      return args.reduce((share, arg) => share * guessSelectivity(arg, estimateOf), 1);
-    case 'or':
-      return 1 - args.reduce((share, arg) => share * (1 - guessSelectivity(arg, estimateOf)), 1);
+  if (term.kind === 'and') return args.reduce((share, arg) => share * guessSelectivity(arg, estimateOf), 1);
+  if (term.kind === 'or') return 1 - args.reduce((share, arg) => share * (1 - guessSelectivity(arg, estimateOf)), 1);
+  if (term.kind !== 'call') return OTHER_GUESS;
+  switch (term.fn.id) {
     case 'not':
       return 1 - guessSelectivity(args[0], estimateOf);
     case 'is null':

@@ -66,7 +66,7 @@ export class PullUp {
       if (readsAny(outerSide, inner) || !readsOnly(expr, inner)) return undefined;
       const column = this.columns.holding(expr);
       keys.push({ column, expr });
-      terms.push(builtIn(term.name, [outerSide, column]));
+      terms.push(builtIn(term.fn.id, [outerSide, column]));
     }
     return { plan: { ...plan, input: below.plan, keys }, terms };
   }
@@ -121,11 +121,11 @@ export function joinWithGroups(
 ): Plan {
   const filled: Assignment[] = [];
   const calls = groups.calls.map((call) => {
-    if (call.overload.empty === undefined) return call;
+    if (call.fn.empty === undefined) return call;
     const column = columns.holding(call.column);
     filled.push({
       column: call.column,
-      expr: builtIn('coalesce', [column, constant(column.type, call.overload.empty)]),
+      expr: builtIn('coalesce', [column, constant(column.type, call.fn.empty)]),
     });
     return { ...call, column };
   });

@@ -133,7 +133,7 @@ function buildCandidates(builder: Builder, context: MembershipContext): Query | 
   const array = context.arrayLiteral();
   if (array) return [buildArray(builder, array)];
   const table = context.qualifiedName();
-  if (table) return selectFrom(tableNode(spanOf(table), dottedName(table).name));
+  if (table) return selectFrom(tableNode(dottedName(table)));
   return context.PARAMETER() ? [buildLiteral(lastToken(context))] : NONE;
 }
 

@@ -8,6 +8,7 @@ import type {
   QueryBody,
   Relation,
   StarNode,
+  TableName,
   TableRef,
 } from '../ast.js';
 import { NONE } from './tree.js';
@@ -54,8 +55,8 @@ export function starNode({ start, end }: Span): StarNode {
   return { kind: 'star', start, end, exclude: NONE, replace: NONE, children: NONE };
 }
 
-export function tableNode({ start, end }: Span, name: string, isPath = false): TableRef {
-  return { kind: 'table', start, end, name, isPath, alias: undefined, columnAliases: NONE };
+export function tableNode({ start, end, schema, name }: TableName, isPath = false): TableRef {
+  return { kind: 'table', start, end, schema, name, isPath, alias: undefined, columnAliases: NONE };
 }
 
 /** The body as a query, with no clauses of its own added. */

@@ -119,7 +119,7 @@ export function buildAlias(context: TableAliasContext | null): Pick<Aliased, 'al
 
 export function buildTableName(context: TableNameContext): TableRef {
   const name = context.qualifiedName();
-  return tableNode(spanOf(context), name ? dottedName(name).name : firstToken(context).text, !name);
+  return name ? tableNode(dottedName(name)) : tableNode({ ...spanOf(context), name: firstToken(context).text }, true);
 }
 
 function buildTablePrimary(builder: Builder, context: TablePrimaryContext): Relation {

@@ -100,7 +100,7 @@ function buildQueryOrInsert(builder: Builder, context: QueryStatementContext): S
 }
 
 function buildTarget(name: QualifiedNameContext, alias: TableAliasContext | null = null): TableRef {
-  return { ...tableNode(spanOf(name), dottedName(name).name), ...buildAlias(alias) };
+  return { ...tableNode(dottedName(name)), ...buildAlias(alias) };
 }
 
 function buildCopy(builder: Builder, context: CopyStatementContext): Copy {

@@ -1,6 +1,7 @@
 import type { ParserRuleContext, TerminalNode, Token } from 'antlr4ng';
 import { SkepError, type Span } from '../../common/errors.js';
-import type { Expression, Identifier, Query } from '../ast.js';
+import { qualify } from '../../common/qualified-name.js';
+import type { Expression, Identifier, Query, TableName } from '../ast.js';
 import {
   type ExpressionContext,
   type NameListContext,
@@ -73,7 +74,7 @@ export function identifiers(context: NameListContext | null | undefined): readon
   return context ? context.word().map(identifier) : NONE;
 }
 
-export function dottedName(context: QualifiedNameContext): Identifier {
+export function dottedName(context: QualifiedNameContext): TableName {
   const parts = context.name().map((part) => identifier(part).name);
-  return { start: firstToken(context).start, end: lastToken(context).end, name: parts.join('.') };
+  return { start: firstToken(context).start, end: lastToken(context).end, ...qualify(parts.join('.')) };
 }

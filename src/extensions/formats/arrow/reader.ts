@@ -1,7 +1,8 @@
 import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
-import type { ProviderColumn, ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
+import type { ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
 import type { Stream, Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
+import type { ColumnSchema } from '../../../core/plan/plan.js';
 import type { SqlType } from '../../../core/types/sql-type.js';
 import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
 import { expect, reading } from '../columnar/decoding.js';
@@ -84,7 +85,7 @@ class ArrowScan {
 
 class ArrowSource implements TableProvider {
   readonly name: string;
-  readonly columns: readonly ProviderColumn[];
+  readonly columns: readonly ColumnSchema[];
   readonly rowCount: number = 0;
   private readonly stored: readonly ArrowType[];
   private readonly types: readonly (SqlType | UnsupportedType)[];

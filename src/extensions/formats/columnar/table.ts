@@ -1,10 +1,10 @@
 import type { InputFile } from '../../../core/catalog/file-format.js';
-import type { ProviderColumn } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { LIMITS } from '../../../core/common/limits.js';
 import { columnNames } from '../../../core/common/names.js';
 import type { Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
+import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { BINARY, type Field } from '../../../core/types/sql-type.js';
 import { encodeText } from '../../../core/vector/utf8.js';
 import { hasPrefix } from '../io/bytes.js';
@@ -49,7 +49,7 @@ export class UnsupportedType {
   }
 
   /** The column is listed, so that the others keep their places, but a scan that asks for it fails. */
-  placeholder(name: string): ProviderColumn {
+  placeholder(name: string): ColumnSchema {
     return { name, type: BINARY, typeNote: `Its type in the file, ${this.description}, is not supported.` };
   }
 

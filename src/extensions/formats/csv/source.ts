@@ -1,14 +1,10 @@
 import type { InputFile } from '../../../core/catalog/file-format.js';
-import {
-  type ProviderColumn,
-  type ScanRequest,
-  SchemaChanged,
-  type TableProvider,
-} from '../../../core/catalog/table-provider.js';
+import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { didYouMean } from '../../../core/common/suggest.js';
 import { drain, isPause, type Pause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
+import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { type SqlType, typeName } from '../../../core/types/sql-type.js';
 import { batchOf, type Chunk } from '../../../core/vector/batch.js';
 import { compact } from '../../../core/vector/builder.js';
@@ -72,7 +68,7 @@ function sameInference(left: InferredType, right: InferredType): boolean {
 /** A CSV file as a table. Its types are inferred from a sample, and every scan validates them. */
 export class CsvSource implements TableProvider {
   readonly name: string;
-  columns: readonly ProviderColumn[] = [];
+  columns: readonly ColumnSchema[] = [];
   rowCount = 0;
   private readonly state: readonly Column[];
   private hints: LocaleHints = { decimalMark: undefined, isCommaDelimited: false };

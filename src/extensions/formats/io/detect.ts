@@ -40,8 +40,8 @@ function isOnlyJson(head: string): boolean {
 }
 
 /** The format by the file's name or, where that does not tell or JSON is named as CSV, by its first bytes. */
-export function* detectFormat(file: InputFile, { memory, warn }: ReadContext): Work<string> {
-  const named = formatOfPath(file.name);
+export function* detectFormat(file: InputFile, { formats, memory, warn }: ReadContext): Work<string> {
+  const named = formatOfPath(file.name, formats);
   if (named !== undefined && named !== 'csv' && named !== 'tsv') return named;
   const head = String.fromCharCode(...(yield* headOf(file.blocks(memory), HEAD_BYTES)));
   // Without its zero bytes, the punctuation of UTF-16 reads as ASCII.

@@ -1,5 +1,7 @@
-import type { Courier, ErrandFormat, ScanRequest } from '../../../core/catalog/table-provider.js';
+import type { Courier, ScanRequest } from '../../../core/catalog/table-provider.js';
 import { isPause, type Stream, type Work, waitFor } from '../../../core/common/work.js';
+
+export type ErrandFormat = 'csv' | 'parquet';
 
 /** One to work on and one to come, so that a helper never waits for the calling thread. */
 const ERRANDS_PER_HELPER = 2;

@@ -1,17 +1,14 @@
 import type { ReadContext } from '../../../core/catalog/file-format.js';
-import {
-  type ProviderColumn,
-  type ScanRequest,
-  SchemaChanged,
-  type TableProvider,
-} from '../../../core/catalog/table-provider.js';
+import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
+import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { type Field, isNested, NULL_TYPE, sameType, typeName, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Chunk } from '../../../core/vector/batch.js';
 import { constantVector, type Vector } from '../../../core/vector/vector.js';
 import { zoneMapOf } from '../../../core/vector/zone-map.js';
 import type { PathColumn } from './partitions.js';
+import { aliasOfPath } from './paths.js';
 import { mergeFields, widened } from './widen.js';
 
 /** One file of a set. */
@@ -52,24 +49,28 @@ function checkSameNames(parts: readonly Part[]): void {
 
 /** Files as one table: their columns matched by name and widened, followed by the columns that their paths give. */
 export class FileSet implements TableProvider {
-  columns: readonly ProviderColumn[] = [];
+  readonly name: string;
+  readonly alias: string;
+  columns: readonly ColumnSchema[] = [];
   readonly rowCount: number;
   confirmSchema?: () => Work<boolean>;
   private pathColumns: readonly PathColumn[] = [];
 
   constructor(
-    readonly name: string,
+    paths: readonly string[],
     private readonly parts: readonly Part[],
     private readonly offeredPathColumns: readonly PathColumn[],
     private readonly context: ReadContext,
   ) {
+    this.name = paths.join(', ');
+    this.alias = aliasOfPath(paths[0]);
     this.rowCount = parts.reduce((sum, { source }) => sum + source.rowCount, 0);
     if (parts.some(({ source }) => source.confirmSchema)) this.confirmSchema = this.confirmParts;
   }
 
   /** Works out `columns` from those that the files have now. */
   *unify(): Work {
-    let stored: readonly ProviderColumn[] | undefined =
+    let stored: readonly ColumnSchema[] | undefined =
       this.parts.length === 1 ? this.parts[0].source.columns : undefined;
     while (!stored) {
       try {
@@ -106,7 +107,7 @@ export class FileSet implements TableProvider {
     return changed;
   }
 
-  private *mergeColumns(): Work<ProviderColumn[]> {
+  private *mergeColumns(): Work<ColumnSchema[]> {
     const { parts } = this;
     checkSameNames(parts);
     const hasRows = this.rowCount > 0;
@@ -114,7 +115,7 @@ export class FileSet implements TableProvider {
     const typed = new Set(
       voters.flatMap(({ source }) => source.columns.filter(({ type }) => type.id !== 'VARCHAR').map(keyOf)),
     );
-    const votes: ProviderColumn[] = [];
+    const votes: ColumnSchema[] = [];
     for (const { source } of voters) {
       for (const [index, column] of source.columns.entries()) {
         // A reader calls a column text when it sees no value in it. That must not turn other files' numbers into text.

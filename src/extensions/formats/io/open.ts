@@ -1,19 +1,17 @@
-import type { InputFile, Options, OptionValue, ReadContext, Reader } from '../../../core/catalog/file-format.js';
+import type { OpenContext, ReadDefaults } from '../../../core/catalog/external-tables.js';
+import type { InputFile, Options, OptionValue, ReadContext } from '../../../core/catalog/file-format.js';
 import type { TableProvider } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
-import { type Work, waitFor } from '../../../core/common/work.js';
+import type { Work } from '../../../core/common/work.js';
 import { type Field, typeName, VARCHAR } from '../../../core/types/sql-type.js';
-import { readArrow } from '../arrow/reader.js';
-import { readCsv } from '../csv/reader.js';
-import { readJson } from '../json/reader.js';
 import { headOf } from './bytes.js';
 import { decompressed } from './compression.js';
 import { detectFormat } from './detect.js';
 import { FileSet, type Part } from './file-set.js';
-import { type FilePlaces, locateFiles } from './locate.js';
+import { locateFiles } from './locate.js';
 import { flagOption, withoutOptions } from './options.js';
 import { type PathColumn, partitionColumns } from './partitions.js';
-import { formatOfPath } from './paths.js';
+import { formatNamed, formatNames, formatOfPath } from './paths.js';
 
 export interface FileRequest {
   /** Paths, folders and globs. */
@@ -21,46 +19,9 @@ export interface FileRequest {
   /** Without it, each file's name or content tells. */
   readonly format?: string;
   readonly options: Options;
-  /** More options, for those of the files that are CSV or TSV. */
-  readonly csvOptions?: Options;
+  /** More options, for those of the files that are in a format. */
+  readonly optionsByFormat?: ReadDefaults['options'];
 }
-
-/** How to read a file that the SQL names bare, with no function around it to take options. */
-export type ReadDefaults = Pick<FileRequest, 'format' | 'csvOptions'>;
-
-function* readParquet(file: InputFile, options: Options, context: ReadContext): Work<TableProvider> {
-  const parquet = yield* waitFor(import('../parquet/reader.js'));
-  return yield* parquet.readParquet(file, options, context);
-}
-
-function readTsv(file: InputFile, options: Options, context: ReadContext): Work<TableProvider> {
-  const hasDelimiter = ['delim', 'delimiter', 'sep', 'separator'].some((name) => options.has(name));
-  // A name can be wrong, so the CSV reader takes it as a hint only.
-  return readCsv(
-    file,
-    hasDelimiter || formatOfPath(file.name) === 'tsv' ? options : new Map([...options, ['delim', '\t']]),
-    context,
-  );
-}
-
-interface InputFormat {
-  readonly read: Reader;
-  /** Its types are guessed from text, and the option `types` overrides them. */
-  readonly guessed?: boolean;
-  /** Its rows leave out columns at will, and so may its files. */
-  readonly sparse?: boolean;
-}
-
-const FORMATS = new Map<string, InputFormat>([
-  ['csv', { read: readCsv, guessed: true }],
-  ['tsv', { read: readTsv, guessed: true }],
-  ['json', { read: readJson, guessed: true, sparse: true }],
-  ['jsonl', { read: readJson, guessed: true, sparse: true }],
-  ['arrow', { read: readArrow }],
-  ['parquet', { read: readParquet }],
-]);
-
-export const INPUT_FORMATS: readonly string[] = [...FORMATS.keys()];
 
 /** The options that are about the set of files, not about one of them. */
 const SET_OPTIONS = ['filename', 'union_by_name', 'hive_partitioning'];
@@ -81,7 +42,10 @@ function withTypes(options: Options, source: TableProvider, fixed: readonly Fiel
 function* withoutEmptyText(files: readonly InputFile[], request: FileRequest, context: ReadContext): Work<InputFile[]> {
   const empty = new Set<InputFile>();
   for (const file of files.length > 1 ? files : []) {
-    const isText = FORMATS.get(request.format?.toLowerCase() ?? formatOfPath(file.name) ?? 'csv')?.guessed;
+    const isText = formatNamed(
+      request.format ?? formatOfPath(file.name, context.formats) ?? 'csv',
+      context.formats,
+    )?.infersTypes;
     if (isText && (yield* headOf(file.blocks(context.memory), 1)).length === 0) empty.add(file);
   }
   if (empty.size === files.length) return files.slice(0, 1);
@@ -93,20 +57,22 @@ function* withoutEmptyText(files: readonly InputFile[], request: FileRequest, co
 
 function* openPart(file: InputFile, request: FileRequest, context: ReadContext): Work<Part> {
   const name = request.format?.toLowerCase() ?? (yield* detectFormat(file, context));
-  const format = FORMATS.get(name);
-  if (!format) {
-    const known = INPUT_FORMATS.join(', ');
+  const { read, infersTypes, sparse } = formatNamed(name, context.formats) ?? {};
+  if (!read) {
+    const known = formatNames(context.formats, 'read').join(', ');
     throw new SkepError('UNSUPPORTED', `Cannot read '${file.name}' as ${name}. The formats are ${known}.`);
   }
-  let options = withoutOptions(request.options, SET_OPTIONS);
-  if (request.csvOptions && (name === 'csv' || name === 'tsv')) options = new Map([...request.csvOptions, ...options]);
-  const source = yield* format.read(file, options, context);
+  let options: Options = new Map([
+    ...(request.optionsByFormat?.[name] ?? []),
+    ...withoutOptions(request.options, SET_OPTIONS),
+  ]);
+  const source = yield* read(file, options, context);
   const retype = (columns: readonly Field[]) => {
     options = withTypes(options, source, columns);
-    return format.read(file, options, context);
+    return read(file, options, context);
   };
-  const byName = flagOption(request.options, 'union_by_name') ?? format.sparse ?? false;
-  return { source, byName, retype: format.guessed ? retype : undefined };
+  const byName = flagOption(request.options, 'union_by_name') ?? sparse ?? false;
+  return { source, byName, retype: infersTypes ? retype : undefined };
 }
 
 /** The option is true, or the name to give the column. */
@@ -121,7 +87,7 @@ function filenameColumn(options: Options, paths: readonly string[], parts: reado
 }
 
 /** Opens files as one table. It is good for one statement: a file that changes afterwards must be opened again. */
-export function* openFiles(request: FileRequest, context: ReadContext & FilePlaces): Work<TableProvider> {
+export function* openFiles(request: FileRequest, context: OpenContext): Work<TableProvider> {
   if (request.paths.length === 0) throw new SkepError('ARGUMENT', 'The list of files is empty.');
   const found: InputFile[] = [];
   for (const pattern of request.paths) {
@@ -138,7 +104,7 @@ export function* openFiles(request: FileRequest, context: ReadContext & FilePlac
     ...(partitioned === false ? [] : partitionColumns(paths, partitioned === true)),
     ...filenameColumn(request.options, paths, parts),
   ];
-  const files = new FileSet(request.paths.join(', '), parts, pathColumns, context);
+  const files = new FileSet(request.paths, parts, pathColumns, context);
   yield* files.unify();
   return files;
 }

@@ -1,40 +1,26 @@
-import type { Encoder, Options } from '../../../core/catalog/file-format.js';
+import type { OpenContext } from '../../../core/catalog/external-tables.js';
+import type { Encoder, FileFormat, Options } from '../../../core/catalog/file-format.js';
 import type { FileSystem, OutputFile } from '../../../core/catalog/file-system.js';
 import { SkepError } from '../../../core/common/errors.js';
-import { BEFORE_COMMIT, isPause, type Stream, type Work, waitFor } from '../../../core/common/work.js';
+import { BEFORE_COMMIT, isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Field } from '../../../core/types/sql-type.js';
 import type { Chunk } from '../../../core/vector/batch.js';
-import { arrowEncoder } from '../arrow/writer.js';
-import { delimitedEncoder } from '../csv/writer.js';
-import { jsonEncoder } from '../json/writer.js';
-import { markdownEncoder } from '../text/markdown.js';
 import { refuseUrl } from './locate.js';
 import { textOption, withoutOptions } from './options.js';
-import { COMPRESSED_NAME, formatOfPath } from './paths.js';
+import { COMPRESSED_NAME, formatNamed, formatNames, formatOfPath } from './paths.js';
 
-export { formatOfPath };
-
-export const OUTPUT_FORMATS = ['csv', 'tsv', 'json', 'jsonl', 'markdown', 'excel', 'arrow', 'parquet'] as const;
-
-export function* createEncoder(format: string, columns: readonly Field[], options: Options): Work<Encoder> {
-  const name = format.toLowerCase();
-  switch (name) {
-    case 'csv':
-    case 'tsv':
-    case 'excel':
-      return delimitedEncoder(columns, options, name);
-    case 'json':
-    case 'jsonl':
-      return jsonEncoder(columns, options, name);
-    case 'markdown':
-      return markdownEncoder(columns, options);
-    case 'arrow':
-      return arrowEncoder(columns, options);
-    case 'parquet':
-      return (yield* waitFor(import('../parquet/writer.js'))).parquetEncoder(columns, options);
-    default:
-      throw new SkepError('ARGUMENT', `Unknown format "${format}". The formats are ${OUTPUT_FORMATS.join(', ')}.`);
-  }
+export function* createEncoder(
+  format: string,
+  columns: readonly Field[],
+  options: Options,
+  formats: readonly FileFormat[],
+): Work<Encoder> {
+  const encoder = formatNamed(format, formats)?.write?.(columns, options);
+  if (encoder) return 'write' in encoder ? encoder : yield* encoder;
+  throw new SkepError(
+    'ARGUMENT',
+    `Unknown format "${format}". The formats are ${formatNames(formats, 'write').join(', ')}.`,
+  );
 }
 
 /** Refuses a name that promises content which the file would not have. */
@@ -57,19 +43,19 @@ export function createFile(path: string, fileSystem: FileSystem | undefined): Ou
 }
 
 /**
- * Writes the chunks and gives the number of rows. Without a format, the `format` option or the path's extension tells,
+ * Writes the chunks and gives the number of rows. The `format` option or the path's extension tells,
  * and failing those it is CSV. If the work fails or is abandoned, whatever was at the path stays whole.
  */
 export function* writeFile(
   path: string,
-  format: string | undefined,
+
   options: Options,
   columns: readonly Field[],
   chunks: Stream<Chunk>,
-  fileSystem: FileSystem | undefined,
+  { fileSystem, formats }: OpenContext,
 ): Work<number> {
-  const chosen = format ?? textOption(options, 'format') ?? formatOfPath(path) ?? 'csv';
-  const encoder = yield* createEncoder(chosen, columns, withoutOptions(options, ['format']));
+  const chosen = textOption(options, 'format') ?? formatOfPath(path, formats) ?? 'csv';
+  const encoder = yield* createEncoder(chosen, columns, withoutOptions(options, ['format']), formats);
   const output = createFile(path, fileSystem);
   try {
     let rowCount = 0;

@@ -1,14 +1,10 @@
 import type { InputFile, Options, ReadContext } from '../../../core/catalog/file-format.js';
-import {
-  type ProviderColumn,
-  type ScanRequest,
-  SchemaChanged,
-  type TableProvider,
-} from '../../../core/catalog/table-provider.js';
+import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { LIMITS } from '../../../core/common/limits.js';
 import { didYouMean } from '../../../core/common/suggest.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
+import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { type SqlType, type StructType, sameType, structOf } from '../../../core/types/sql-type.js';
 import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
 import { unreadable } from '../io/errors.js';
@@ -60,7 +56,7 @@ function settingsOf(options: Options, context: ReadContext): JsonSettings {
 
 /** The schema that the records seen so far imply. */
 interface InferredSchema {
-  readonly columns: readonly ProviderColumn[];
+  readonly columns: readonly ColumnSchema[];
   readonly parsers: readonly ValueParser[];
   /** For each column, what a query that reads it should be told. */
   readonly warnings: readonly (string | undefined)[];
@@ -115,7 +111,7 @@ class JsonSource implements TableProvider {
     this.name = file.name;
   }
 
-  get columns(): readonly ProviderColumn[] {
+  get columns(): readonly ColumnSchema[] {
     return this.schema.columns;
   }
 

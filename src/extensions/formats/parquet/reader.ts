@@ -1,8 +1,9 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
-import type { ProviderColumn, ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
+import type { ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
 import { drain, isPause, type Stream, type Work } from '../../../core/common/work.js';
 import { Allocator, BufferLease } from '../../../core/memory/allocator.js';
+import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
 import { viewOf } from '../../../core/vector/utf8.js';
 import { type Decoding, expect, reading } from '../columnar/decoding.js';
@@ -106,7 +107,7 @@ export const errand: Errand<OneGroup, Chunk[]> = (group) => {
 
 class ParquetSource implements TableProvider {
   readonly name: string;
-  readonly columns: readonly ProviderColumn[];
+  readonly columns: readonly ColumnSchema[];
   readonly rowCount: number;
   private readonly stored: readonly ParquetColumn[];
   private readonly groups: readonly RowGroup[];

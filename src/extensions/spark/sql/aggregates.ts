@@ -1,7 +1,6 @@
-import { constantValue } from '../../../core/plan/build.js';
 import type { ExprNodeDesc } from '../../../core/plan/expr.js';
 import { decimalOf, isExactNumber, isNested, MAX_PRECISION, scaleOf } from '../../../core/types/sql-type.js';
-import { cast } from './literals.js';
+import { cast, literalValue, ofExtension } from './literals.js';
 
 /** Writes a call of one of Spark's aggregates, with the DISTINCT, FILTER or OVER of the call being translated. */
 export type Apply = (name: string, ...sql: string[]) => string;
@@ -39,18 +38,20 @@ export const AGGREGATES: Readonly<Record<string, Translation>> = {
   sum,
   count_if: sum,
   avg,
-  ...same('min max bool_and bool_or bit_and bit_or bit_xor'),
-  ...same('var_samp var_pop stddev_samp stddev_pop covar_samp covar_pop'),
-  hive_variance: named('var_pop'),
-  hive_stddev: named('stddev_pop'),
-  median: (apply, [value], [{ type }]) => (type.id === 'DOUBLE' ? apply('percentile', value, '0.5') : undefined),
+  ...same('min max bool_and bool_or'),
+  ...ofExtension('aggregates', same('bit_and bit_or bit_xor')),
+  ...ofExtension('statistics', same('var_samp var_pop stddev_samp stddev_pop covar_samp covar_pop')),
+  'statistics.median': (apply, [value], [{ type }]) =>
+    type.id === 'DOUBLE' ? apply('percentile', value, '0.5') : undefined,
+  'hive.variance': named('var_pop'),
+  'hive.stddev': named('stddev_pop'),
 };
 
 /** Spark takes only a constant INTEGER as a number of rows, in the argument at this position. */
 function counting(name: string, position: number): Translation {
   return (apply, sql, args) => {
     if (args.length <= position) return apply(name, ...sql);
-    const rows = constantValue(args[position]);
+    const rows = literalValue(args[position]);
     const isConstant = args.slice(position).every((arg) => arg.columns.length === 0);
     if (!isConstant || typeof rows !== 'number' || rows < 1 || rows >= 2 ** 31) return undefined;
     return apply(name, ...sql.with(position, String(rows)));

@@ -11,8 +11,6 @@ import {
 } from '../../../core/types/sql-type.js';
 import { cast, guarded, quoteText, sparkType } from './literals.js';
 
-export type CastName = 'cast' | 'try_cast' | 'hive_cast';
-
 const MAX_BIGINT_DIGITS = 18;
 const DAY = '\\d{4}-\\d\\d?-\\d\\d?';
 
@@ -26,7 +24,7 @@ function plainForm(type: SqlType): string | undefined {
 }
 
 /** A text in any other form is an error, unless a cast that gives NULL can tell that Skep would not read it either. */
-function fromText(name: CastName, sql: string, to: SqlType): string | undefined {
+function fromText(name: string, sql: string, to: SqlType): string | undefined {
   const form = plainForm(to);
   if (!form) return undefined;
   const isPlain = `${sql} RLIKE ${quoteText(`^ *${form} *\\z`)}`;
@@ -58,9 +56,9 @@ function safeCast(sql: string, from: SqlType, to: SqlType): string | undefined {
 }
 
 /** Spark cuts off a fraction where a standard cast rounds it. */
-function rounded(name: CastName, sql: string, from: SqlType, to: SqlType): string | undefined {
+function rounded(name: string, sql: string, from: SqlType, to: SqlType): string | undefined {
   if (isExactNumber(from) && to.id === 'DECIMAL') return sql;
-  if (name === 'hive_cast') return undefined;
+  if (name === 'hive.cast') return undefined;
   if (isExactNumber(from) && isInteger(to)) return scaleOf(from) > 0 ? `round(${sql})` : sql;
   if (!isFloating(from)) return undefined;
   if (isInteger(to)) return `rint(${sql})`;
@@ -68,7 +66,8 @@ function rounded(name: CastName, sql: string, from: SqlType, to: SqlType): strin
   return `CAST(round(${sql} * 1E${to.scale}) AS BIGINT) * 1E-${to.scale}BD`;
 }
 
-export function translateCast(name: CastName, sql: string, from: SqlType, to: SqlType): string | undefined {
+/** `name` is the id of the function that casts. */
+export function translateCast(name: string, sql: string, from: SqlType, to: SqlType): string | undefined {
   const safe = safeCast(sql, from, to);
   if (safe) return safe;
   if (from.id === 'VARCHAR') return fromText(name, sql, to);

@@ -1,4 +1,4 @@
-import { constantValue } from '../../../core/plan/build.js';
+import type { ExprNodeSpecialFormDesc } from '../../../core/plan/expr.js';
 import {
   type Column,
   type ExprNodeDesc,
@@ -7,9 +7,12 @@ import {
   isConstant,
 } from '../../../core/plan/expr.js';
 import type { AggregateCall, FrameEdge, SortKey, WindowDesc, WindowFunctionCall } from '../../../core/plan/plan.js';
+import { printCase } from '../../../core/plan/print-expr.js';
+import type { SqlType } from '../../../core/types/sql-type.js';
 import { isInteger, isNested, type StructType, typeName } from '../../../core/types/sql-type.js';
 import { AGGREGATES, type Apply, FRAME_VALUES, RANKINGS } from './aggregates.js';
-import { cast, literal, quoteIdentifier, refuse } from './literals.js';
+import { translateCast } from './casts.js';
+import { cast, literal, literalValue, quoteIdentifier, refuse } from './literals.js';
 import { SCALARS } from './scalars.js';
 
 /** Ids are unique in the query, so no name ever needs a table before it. */
@@ -17,28 +20,40 @@ export function aliasOf({ id }: Column): string {
   return `c${id}`;
 }
 
-/** A user's function may have any name, such as `constructor`. */
-function lookUp<Entry>(table: Readonly<Record<string, Entry>>, name: string): Entry | undefined {
-  return Object.hasOwn(table, name) ? table[name] : undefined;
+function signatureOf({ fn, args }: Pick<AggregateCall, 'fn' | 'args'>): string {
+  return `${fn.name}(${args.map((arg) => typeName(arg.type)).join(', ')})`;
 }
 
-function signatureOf({ name, args }: Pick<AggregateCall, 'name' | 'args'>): string {
-  return `${name.replace(/^hive_/, '')}(${args.map((arg) => typeName(arg.type)).join(', ')})`;
+function typed(sql: string, type: SqlType): string {
+  return type.id === 'BOOLEAN' || type.id === 'VARCHAR' ? `(${sql})` : cast(sql, type);
 }
 
 function printCall(call: ExprNodeGenericFuncDesc): string {
-  const { name, args, type } = call;
-  const isCast = /^(try_|hive_)?cast$/.test(name);
-  const translate = lookUp(SCALARS, name) ?? refuse(`The function ${signatureOf(call)}`);
+  const { fn, args, type } = call;
+  const translate = SCALARS[fn.id] ?? refuse(`The function ${signatureOf(call)}`);
   // An interval has no SQL of its own: a translation that takes one reads its constant value.
-  const isRead = (arg: ExprNodeDesc): boolean => arg.type.id === 'INTERVAL' && (name === '+' || name === '-');
+  const isRead = (arg: ExprNodeDesc): boolean => arg.type.id === 'INTERVAL' && (fn.id === '+' || fn.id === '-');
   const sql = translate(
     args.map((arg) => (isRead(arg) ? '' : printExpr(arg))),
     call,
   );
-  if (isCast) return sql ?? refuse(`This cast from ${typeName(args[0].type)} to ${typeName(type)}`);
-  if (!sql) refuse(`This use of ${signatureOf(call)}`);
-  return type.id === 'BOOLEAN' || type.id === 'VARCHAR' ? `(${sql})` : cast(sql, type);
+  return typed(sql ?? refuse(`This use of ${signatureOf(call)}`), type);
+}
+
+function printCast({ fn, args: [operand], type }: ExprNodeGenericFuncDesc): string {
+  const sql = translateCast(fn.id, printExpr(operand), operand.type, type);
+  return sql ?? refuse(`This cast from ${typeName(operand.type)} to ${typeName(type)}`);
+}
+
+function printSpecialForm({ kind, args }: ExprNodeSpecialFormDesc): string {
+  const sql = args.map(printExpr);
+  // It marks an early copy of a term that is tested again later.
+  if (kind === 'lenient') return 'TRUE';
+  if (kind === 'coalesce') return `coalesce(${sql.join(', ')})`;
+  if (kind === 'case') return printCase(sql);
+  // Spark stops at the term that decides a row. Those that cannot fail go first, so that they guard the others.
+  const terms = (canFail: boolean): string[] => sql.filter((_, index) => args[index].canFail === canFail);
+  return [...terms(false), ...terms(true)].join(` ${kind.toUpperCase()} `);
 }
 
 /** SQL of exactly the expression's type, which needs no brackets to be an operand. */
@@ -52,6 +67,10 @@ export function printExpr(expr: ExprNodeDesc): string {
       return `${printExpr(expr.struct)}.${quoteIdentifier((expr.struct.type as StructType).fields[expr.index].name)}`;
     case 'call':
       return printCall(expr);
+    case 'cast':
+      return printCast(expr);
+    default:
+      return typed(printSpecialForm(expr), expr.type);
   }
 }
 
@@ -67,10 +86,10 @@ export function printOrder(keys: readonly SortKey[]): string {
 }
 
 export function printAggregate(call: AggregateCall): string {
-  const { name, args, distinct, filter, column } = call;
+  const { fn, args, distinct, filter, column } = call;
   const where = isConstant(filter, true) ? '' : ` FILTER (WHERE ${printExpr(filter)})`;
   const apply: Apply = (sparkName, ...sql) => `${sparkName}(${distinct ? 'DISTINCT ' : ''}${sql.join(', ')})${where}`;
-  const sql = lookUp(AGGREGATES, name)?.(apply, args.map(printExpr), args);
+  const sql = AGGREGATES[fn.id]?.(apply, args.map(printExpr), args);
   return cast(sql ?? refuse(`The aggregate ${signatureOf(call)}`), column.type);
 }
 
@@ -79,16 +98,16 @@ function printEdge({ side, expr }: FrameEdge, { unit, rangeKey }: WindowFunction
   if (!expr) return `UNBOUNDED ${side.toUpperCase()}`;
   // The edge of a RANGE is the order key plus or minus the offset.
   const isIntegerRange = rangeKey && isInteger(rangeKey.type) && (isCall(expr, '+') || isCall(expr, '-'));
-  const offset = unit === 'rows' ? constantValue(expr) : isIntegerRange && constantValue(expr.args[1]);
+  const offset = unit === 'rows' ? literalValue(expr) : isIntegerRange && literalValue(expr.args[1]);
   if (typeof offset !== 'number' || offset < 0) refuse(`This offset of a ${unit.toUpperCase()} frame`);
   return `${offset} ${side.toUpperCase()}`;
 }
 
 export function printWindowCall(call: WindowFunctionCall, { partitionBy, orderBy }: WindowDesc): string {
-  const { name, args, unit, rangeKey } = call;
+  const { fn, args, unit, rangeKey } = call;
   if (unit === 'groups') refuse('A GROUPS frame');
-  if (call.distinct || !isConstant(call.filter, true)) refuse(`DISTINCT or FILTER in the window function ${name}`);
-  const ranking = lookUp(RANKINGS, name);
+  if (call.distinct || !isConstant(call.filter, true)) refuse(`DISTINCT or FILTER in the window function ${fn.name}`);
+  const ranking = Object.hasOwn(RANKINGS, fn.id) ? RANKINGS[fn.id] : undefined;
   const keys = orderBy.map((key) => ({ ...key, expr: rangeKey ?? key.expr }));
   const clauses = [
     ...(partitionBy.length > 0 ? [`PARTITION BY ${partitionBy.map(printExpr).join(', ')}`] : []),
@@ -98,6 +117,6 @@ export function printWindowCall(call: WindowFunctionCall, { partitionBy, orderBy
   ];
   const apply: Apply = (sparkName, ...sql) =>
     `${sparkName}(${sql.join(', ')})${call.ignoreNulls ? ' IGNORE NULLS' : ''} OVER (${clauses.join(' ')})`;
-  const sql = (ranking ?? lookUp(FRAME_VALUES, name) ?? lookUp(AGGREGATES, name))?.(apply, args.map(printExpr), args);
+  const sql = (ranking ?? FRAME_VALUES[fn.id] ?? AGGREGATES[fn.id])?.(apply, args.map(printExpr), args);
   return cast(sql ?? refuse(`The window function ${signatureOf(call)}`), call.column.type);
 }

@@ -1,4 +1,5 @@
 import { SkepError } from '../../../core/common/errors.js';
+import type { ExprNodeDesc } from '../../../core/plan/expr.js';
 import { civilFromDays } from '../../../core/types/calendar.js';
 import { formatValue, zeroPadded } from '../../../core/types/format.js';
 import { isFloating, MAX_PRECISION, type SqlType, typeName } from '../../../core/types/sql-type.js';
@@ -105,4 +106,14 @@ export function literal(value: Value, type: SqlType): string {
 /** `sql` where the condition holds or is NULL, and elsewhere an error. */
 export function guarded(condition: string, sql: string, message: string): string {
   return `if(NOT (${condition}), raise_error(${quoteText(message)}), ${sql})`;
+}
+
+/** The value of a constant. Whatever is constant has been folded into one by now. */
+export function literalValue(expr: ExprNodeDesc): Value | undefined {
+  return expr.kind === 'constant' ? expr.value : undefined;
+}
+
+/** An extension's translations, by the ids of its functions. */
+export function ofExtension<Entry>(name: string, byName: Readonly<Record<string, Entry>>): Record<string, Entry> {
+  return Object.fromEntries(Object.entries(byName).map(([each, entry]) => [`${name}.${each}`, entry]));
 }

@@ -1,7 +1,8 @@
-import type { Analysis } from '../../../core/analyzer/environment.js';
+import type { Bindings } from '../../../core/catalog/bindings.js';
 import { RangeTable } from '../../../core/catalog/range-table.js';
 import type { TableProvider } from '../../../core/catalog/table-provider.js';
-import { optimize, RULES } from '../../../core/optimizer/optimizer.js';
+import { allRules, isEnabled, optimize } from '../../../core/optimizer/optimizer.js';
+import type { PlanningContext, Rule } from '../../../core/optimizer/rule.js';
 import { type Column, type ExprNodeDesc, isConstant } from '../../../core/plan/expr.js';
 import {
   type Assignment,
@@ -88,7 +89,10 @@ function printValues({ columns, rows }: ValuesDesc): string {
 
 /** Each operator becomes a SELECT over its inputs. Spark merges them again. */
 class QueryPrinter {
-  constructor(private readonly localName: (source: TableProvider) => string) {}
+  constructor(
+    private readonly bindings: Bindings,
+    private readonly localName: (source: TableProvider) => string,
+  ) {}
 
   /** The columns in order and under the given names. ORDER BY stays outermost, where it is sure to hold. */
   branch({ plan, columns }: Branch, names: readonly string[]): string {
@@ -145,7 +149,8 @@ class QueryPrinter {
     return `WITH skep_cte_${id} AS ${nested(sql)}\n${nested(body)}`;
   }
 
-  private scan({ source, columns, positions }: TableScanDesc): string {
+  private scan({ table, columns, positions }: TableScanDesc): string {
+    const source = this.bindings.providerOf(table);
     if (source instanceof RangeTable) {
       const values = columns.map((column) => named(`${source.start}L + id * ${source.step}L`, column));
       return selectOf(values, `range(${source.rowCount})`);
@@ -210,21 +215,21 @@ class QueryPrinter {
 
 /** An analyzed query as Spark SQL. `localName` names the view that stands for a table which Spark does not have. */
 export function printSparkQuery(
-  analysis: Analysis,
   query: Query,
+  context: PlanningContext,
   localName: (source: TableProvider) => string,
 ): string {
-  const { settings } = analysis.environment;
-  const others = RULES.filter(({ name }) => !KEPT_RULES.includes(name)).map(({ name }) => name.toLowerCase());
-  const disabledRules = [...settings.disabledRules, ...others];
-  const unnested = optimize(query, analysis.columns, { ...settings, disabledRules });
+  const { settings, columns, bindings, addedRules } = context;
+  const isKept = (rule: Rule): boolean => KEPT_RULES.includes(rule.name) && isEnabled(rule, settings);
+  const disabledRules = allRules(addedRules).flatMap((rule) => (isKept(rule) ? [] : [rule.name.toLowerCase()]));
+  const unnested = optimize(query, { settings: { ...settings, disabledRules }, columns, bindings, addedRules });
   // The user's own names might repeat, or hide a column from ORDER BY.
   const names = query.columns.map((_, index) => `result${index + 1}`);
-  return new QueryPrinter(localName).branch(unnested, names);
+  return new QueryPrinter(bindings, localName).branch(unnested, names);
 }
 
 /** The lines of a script that runs in Spark, given a view for each local table. */
-export function explainSpark(analysis: Analysis, query: Query): string[] {
-  const sql = printSparkQuery(analysis, query, ({ name }) => quoteIdentifier(name));
+export function sparkScript(query: Query, context: PlanningContext): string[] {
+  const sql = printSparkQuery(query, context, ({ name }) => quoteIdentifier(name));
   return [...Object.entries(SPARK_SETTINGS).map(([key, value]) => `SET ${key} = ${value};`), ...sql.split('\n')];
 }

@@ -1,10 +1,8 @@
-import { constantValue } from '../../../core/plan/build.js';
-import { type ExprNodeDesc, type ExprNodeGenericFuncDesc, LENIENT } from '../../../core/plan/expr.js';
+import type { ExprNodeDesc, ExprNodeGenericFuncDesc } from '../../../core/plan/expr.js';
 import { type ArrayType, isExactNumber, isInteger, isNested, type SqlType } from '../../../core/types/sql-type.js';
 import type { Interval, Value } from '../../../core/types/value.js';
 import { SPACES } from '../../functions/text/index.js';
-import { type CastName, translateCast } from './casts.js';
-import { guarded, literal, quoteText } from './literals.js';
+import { guarded, literal, literalValue, ofExtension, quoteText } from './literals.js';
 
 /**
  * A call as Spark SQL, or undefined if this use of the function has no translation. It is given its arguments' SQL,
@@ -24,13 +22,11 @@ const ofType =
 const constantFrom =
   (least: number): Test =>
   (arg) =>
-    isInteger(arg.type) &&
-    Number(constantValue(arg) ?? Number.NaN) >= least &&
-    Number(constantValue(arg)) < MAX_INT / 2;
+    isInteger(arg.type) && Number(literalValue(arg) ?? Number.NaN) >= least && Number(literalValue(arg)) < MAX_INT / 2;
 const constantMatching =
   (pattern: RegExp): Test =>
   (arg) =>
-    typeof constantValue(arg) === 'string' && pattern.test(constantValue(arg) as string);
+    typeof literalValue(arg) === 'string' && pattern.test(literalValue(arg) as string);
 
 const integer: Test = ({ type }) => isInteger(type);
 const exact: Test = ({ type }) => isExactNumber(type);
@@ -45,7 +41,7 @@ const moment = ofType('DATE', 'TIMESTAMP');
 const array = ofType('ARRAY');
 const map = ofType('MAP');
 const count = constantFrom(0);
-const interval: Test = (arg) => arg.type.id === 'INTERVAL' && 'months' in Object(constantValue(arg));
+const interval: Test = (arg) => arg.type.id === 'INTERVAL' && 'months' in Object(literalValue(arg));
 
 /** The first form whose tests the arguments pass. In a template, `$1` is the first argument. */
 function forms(...candidates: Form[]): Translation {
@@ -86,27 +82,14 @@ function plusDays(day: string, signedDays: string): string {
 /** Months go first, then days, then time. */
 function shift(position: number, sign: number): Translation {
   return (sql, { args, type }) => {
-    const { months, days, micros } = constantValue(args[1 - position]) as Interval;
+    const { months, days, micros } = literalValue(args[1 - position]) as Interval;
     if (type.id === 'DATE') return plusDays(`add_months(${sql[position]}, ${sign * months})`, `+ ${sign * days}`);
     return `${sql[position]} + INTERVAL ${sign * months} MONTH + INTERVAL ${sign * days} DAY + INTERVAL ${BigInt(sign) * BigInt(micros)} MICROSECOND`;
   };
 }
 
-/** Spark stops at the term that decides a row. Those that cannot fail go first, so that they guard the others. */
-function connective(name: string): Translation {
-  return (sql, { args }) => {
-    const terms = (canFail: boolean): string[] => sql.filter((_, index) => args[index].canFail === canFail);
-    return [...terms(false), ...terms(true)].join(` ${name.toUpperCase()} `);
-  };
-}
-
-const choose: Translation = (sql) => {
-  const branches = sql.slice(0, -1).map((part, index) => `${index % 2 === 0 ? 'WHEN' : 'THEN'} ${part}`);
-  return `CASE ${branches.join(' ')} ELSE ${sql.at(-1)} END`;
-};
-
 const isIn: Translation = ([value], { args: [tested, list] }) => {
-  const items = (constantValue(list) as Value[]).map((item) => literal(item, (list.type as ArrayType).element));
+  const items = (literalValue(list) as Value[]).map((item) => literal(item, (list.type as ArrayType).element));
   // Spark's lookup in a long list tells -0.0 from 0.0.
   return floating(tested)
     ? items.map((item) => `${value} = ${item}`).join(' OR ')
@@ -115,7 +98,7 @@ const isIn: Translation = ([value], { args: [tested, list] }) => {
 
 /** Spark rounds the digits that a double prints as, and Skep the double itself after scaling it. */
 const roundDouble: Translation = ([value], { args }) => {
-  const factor = `1E${args[1] ? constantValue(args[1]) : 0}`;
+  const factor = `1E${args[1] ? literalValue(args[1]) : 0}`;
   return `if(abs(${value} * ${factor}) < 4.5E15 AND ${value} <> 0, signum(${value}) * round(abs(${value}) * ${factor}) / ${factor}, ${value})`;
 };
 
@@ -162,7 +145,7 @@ const portableRegex = constantMatching(
 const regexMatch = (start: string, end: string): Translation =>
   form(
     ([value], { args }) => {
-      const pattern = (constantValue(args[1]) as string).replaceAll('$', '\\z');
+      const pattern = (literalValue(args[1]) as string).replaceAll('$', '\\z');
       return `${value} RLIKE ${quoteText(`(?d)${start}(?:${pattern})${end}`)}`;
     },
     text,
@@ -185,32 +168,22 @@ const DATE_PARTS: Record<string, string> = {
 const calendarUnit = constantMatching(/^(year|quarter|month|week|day|hour|minute|second)$/i);
 
 const datePart: Translation = ([, value], { args }) =>
-  DATE_PARTS[(constantValue(args[0]) as string).toLowerCase()].replace('$1', () => value);
-
-const casting =
-  (name: string): Translation =>
-  ([value], { args, type }) =>
-    translateCast(name as CastName, value, args[0].type, type);
+  DATE_PARTS[(literalValue(args[0]) as string).toLowerCase()].replace('$1', () => value);
 
 const nullIfAnyIs = (sql: readonly string[], result: string): string =>
   `if(${sql.map((part) => `${part} IS NULL`).join(' OR ')}, NULL, ${result})`;
 
-/** By Skep's name for the function. What is not here is refused. */
-export const SCALARS: Readonly<Record<string, Translation>> = {
-  ...each('and or', connective),
+type Translations = Readonly<Record<string, Translation>>;
+
+const CORE: Translations = {
   not: ([value]) => `NOT ${value}`,
   'is null': ([value]) => `${value} IS NULL`,
   'is not null': ([value]) => `${value} IS NOT NULL`,
   'is true': ([value]) => `${value} <=> TRUE`,
   'is false': ([value]) => `${value} <=> FALSE`,
-  // It marks an early copy of a term that is tested again later.
-  [LENIENT]: () => 'TRUE',
-  case: choose,
-  coalesce: variadic('coalesce'),
   ...each('greatest least', (name) => (sql, call) => variadic(name, flat)([sql[0], ...sql], call)),
   ...each('= <> < <= > >= <=>', (name) => form(`$1 ${name} $2`, flat, flat)),
   in: form(isIn, flat, array),
-  ...each('cast try_cast hive_cast', casting),
 
   '+': forms(
     ...arithmetic('+'),
@@ -232,12 +205,14 @@ export const SCALARS: Readonly<Record<string, Translation>> = {
   '/': form('$1 / nullif($2, 0)', floating, floating),
   '//': forms(arithmetic('DIV', 'nullif($2, 0)')[0], [[floating, floating], '$1 / nullif($2, 0)']),
   div: forms(arithmetic('DIV', 'nullif($2, 0)')[0]),
+};
+
+const MATH: Translations = {
   ...each('& |', (name) => form(`$1 ${name} $2`, integer, integer)),
   xor: form('$1 ^ $2', integer, integer),
   abs: variadic('abs'),
   sign: forms([[exact], 'signum($1)'], [[floating], 'if(isnan($1), 0, signum($1))']),
   round: forms(...roundExact, [[double], roundDouble], [[double, count], roundDouble]),
-  hive_round: forms(...roundExact),
   ...each('floor ceil', toWhole),
   sqrt: form(guarded('$1 >= 0', 'sqrt($1)', 'Cannot take the square root of a negative number.'), double),
   ...each('ln log2 log10', logarithm),
@@ -248,10 +223,11 @@ export const SCALARS: Readonly<Record<string, Translation>> = {
     double,
   ),
   isnan: form('if($1 IS NULL, NULL, isnan($1))', floating),
+};
 
+const TEXT: Translations = {
   '||': form('$1 || $2', text, text),
   concat: (sql, call) => variadic('concat_ws', text)(["''", ...sql], call),
-  hive_concat: variadic('concat', text),
   concat_ws: variadic('concat_ws', text),
   length: forms([[bytes], 'length($1)'], [[array], 'array_size($1)']),
   octet_length: form('octet_length($1)', bytes),
@@ -261,7 +237,6 @@ export const SCALARS: Readonly<Record<string, Translation>> = {
   ...trim('ltrim', 'LEADING'),
   ...trim('rtrim', 'TRAILING'),
   substring: substring(1),
-  hive_substring: substring(0),
   ...each('left right repeat', (name) => form(`${name}($1, int($2))`, text, count)),
   reverse: form('reverse($1)', text),
   replace: form('replace($1, $2, $3)', text, text, text),
@@ -270,31 +245,62 @@ export const SCALARS: Readonly<Record<string, Translation>> = {
   contains: form('contains($1, $2)', text, text),
   strpos: form('instr($1, $2)', text, text),
   split_part: form('split_part($1, $2, int($3))', text, constantMatching(/./s), constantFrom(1)),
+};
+
+const PATTERNS: Translations = {
   like: form(([value, pattern]) => like(value, pattern), text, text),
   ilike: form(([value, pattern]) => like(lower(value), lower(pattern)), text, text),
-  hive_like: form('$1 LIKE $2', text, constantMatching(/^[^\\]*$/)),
   regexp_matches: regexMatch('', ''),
   regexp_full_match: regexMatch('^', '\\z'),
+};
+
+const HASHES: Translations = {
   ...each('md5 sha1', (name) => form(`${name}($1)`, bytes)),
   sha256: form('sha2($1, 256)', bytes),
+};
 
+const DATETIME: Translations = {
   ...each(Object.keys(DATE_PARTS).join(' '), (name) => form(DATE_PARTS[name], moment)),
-  ...each('date_part hive_date_part', () => form(datePart, calendarUnit, moment)),
+  date_part: form(datePart, calendarUnit, moment),
   date_trunc: form('date_trunc($1, $2)', calendarUnit, moment),
   date_diff: form('datediff($3, $2)', constantMatching(/^day$/i), moment, moment),
   last_day: form('last_day($1)', moment),
-  hive_datediff: form('datediff($1, $2)', date, date),
-  hive_date_add: form(plusDays('$1', '+ $2'), date, integer),
-  hive_date_sub: form(plusDays('$1', '- $2'), date, integer),
-  ...each('hive_greatest hive_least', (name) => (sql, { args }) => {
-    return args.every(flat)
-      ? nullIfAnyIs(sql, `${name.slice('hive_'.length)}(${sql[0]}, ${sql.join(', ')})`)
-      : undefined;
-  }),
+};
 
-  ...each('array hive_array', () => variadic('array')),
+const NESTED: Translations = {
+  array: variadic('array'),
   '[]': form('try_element_at($1, int($2))', array, constantFrom(1)),
-  'hive_[]': form('get($1, int($2))', array, count),
   array_length: form('array_size($1)', array),
   ...each('map_keys map_values map_entries', (name) => form(`${name}($1)`, map)),
+};
+
+const HIVE: Translations = {
+  round: forms(...roundExact),
+  concat: variadic('concat', text),
+  substring: substring(0),
+  like: form('$1 LIKE $2', text, constantMatching(/^[^\\]*$/)),
+  datediff: form('datediff($1, $2)', date, date),
+  date_add: form(plusDays('$1', '+ $2'), date, integer),
+  date_sub: form(plusDays('$1', '- $2'), date, integer),
+  '[]': form('get($1, int($2))', array, count),
+  date_part: DATETIME.date_part,
+  array: NESTED.array,
+  ...each(
+    'greatest least',
+    (name) =>
+      (sql, { args }) =>
+        args.every(flat) ? nullIfAnyIs(sql, `${name}(${sql[0]}, ${sql.join(', ')})`) : undefined,
+  ),
+};
+
+/** By the function's id. What is not here is refused. */
+export const SCALARS: Translations = {
+  ...CORE,
+  ...ofExtension('math', MATH),
+  ...ofExtension('text', TEXT),
+  ...ofExtension('regex', PATTERNS),
+  ...ofExtension('hash', HASHES),
+  ...ofExtension('datetime', DATETIME),
+  ...ofExtension('nested', NESTED),
+  ...ofExtension('hive', HIVE),
 };

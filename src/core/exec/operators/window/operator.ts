@@ -1,7 +1,5 @@
 import type { Stream } from '../../../common/work.js';
-import { computeWindows } from '../../../functions/windows/index.js';
-import { builtIn } from '../../../plan/build.js';
-import { type Column, constant, type ExprNodeDesc, isConstant } from '../../../plan/expr.js';
+import { type Column, constant, type ExprNodeDesc, isConstant, specialForm } from '../../../plan/expr.js';
 import { type FrameEdge, ONE_ROW, type WindowDesc, type WindowFunctionCall } from '../../../plan/plan.js';
 import { type Batch, batchesOf, batchOf } from '../../../vector/batch.js';
 import { ChunkBuilder } from '../../../vector/builder.js';
@@ -9,11 +7,12 @@ import { constantVector, type Vector } from '../../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../../evaluators/factory.js';
 import type { Sink } from '../../pipeline.js';
 import type { SinkReplica } from '../../replicas.js';
+import { computeWindows } from './compute.js';
 
 /** The arguments, each computed only for the rows that the call's FILTER keeps. */
 function guardedArgs({ args, filter }: WindowFunctionCall): readonly ExprNodeDesc[] {
   if (isConstant(filter, true)) return args;
-  return args.map((arg) => (arg.canFail ? builtIn('case', [filter, arg, constant(arg.type, null)]) : arg));
+  return args.map((arg) => (arg.canFail ? specialForm('case', [filter, arg, constant(arg.type, null)]) : arg));
 }
 
 /** Holds its whole input, with every expression that the calls need, and adds a column for each call. */
@@ -58,7 +57,7 @@ export class WindowOperator implements Sink {
       expr.kind === 'constant' ? constantVector(expr.type, expr.value) : columns[keys.indexOf(expr.key)];
     const boundOf = ({ side, expr }: FrameEdge) => ({ side, values: expr && vectorOf(expr) });
     const calls = this.desc.calls.map((call) => ({
-      overload: call.overload,
+      overload: this.context.functions.overloadOf(call.fn.kind as 'window' | 'aggregate', call.fn),
       args: guardedArgs(call).map(vectorOf),
       filter: isConstant(call.filter, true) ? undefined : vectorOf(call.filter),
       distinct: call.distinct,

@@ -1,3 +1,4 @@
+import { analyzeQuery } from '../analyzer/query.js';
 import { at } from '../analyzer/walker.js';
 import type { OptionValue } from '../catalog/file-format.js';
 import { errorAt } from '../common/errors.js';
@@ -6,10 +7,12 @@ import type { Work } from '../common/work.js';
 import type { Copy, Statement } from '../parser/ast.js';
 import { createTable, createView, drop } from './ddl.js';
 import { change, insert } from './dml.js';
-import type { Output, StatementContext } from './execution.js';
 import { explain } from './explain.js';
 import { describe, show, summarize } from './inspect.js';
-import { countOutput, NOTHING } from './outputs.js';
+import type { Output } from './outputs.js';
+import { countOutput, fieldsOf, NOTHING } from './outputs.js';
+import { collect, execute, resolveAndAnalyze, runRemotely } from './stages.js';
+import type { StatementContext } from './statement-context.js';
 
 const CHANGES: readonly Statement['kind'][] = [
   'createTable',
@@ -30,45 +33,44 @@ function set({ engine, warn }: StatementContext, { name, value }: Extract<Statem
   return NOTHING;
 }
 
-function* copy(execution: StatementContext, node: Copy): Work<Output> {
-  const { fileSystem, platform } = execution.engine;
-  if (!platform.writeFile)
+function* copy(context: StatementContext, node: Copy): Work<Output> {
+  const writeFile = context.extensions.ask((extension) => extension.writeFile);
+  if (!writeFile || !context.engine.fileSystem)
     throw errorAt(node, 'UNSUPPORTED', `Cannot write '${node.path}': there is no file system here.`);
-  const { fields, chunks } = yield* execution.output(node.query);
+  const query = yield* resolveAndAnalyze(context, node, (analysis) => analyzeQuery(node.query, analysis));
+  const chunks = runRemotely(context, query) ?? collect(context, query, execute(context, query));
   const options = new Map<string, OptionValue>(node.options.map(({ name, value }) => [name.name, value]));
-  return countOutput(yield* platform.writeFile(node.path, undefined, options, fields, chunks, fileSystem));
+  return countOutput(yield* writeFile(node.path, options, fieldsOf(query), chunks, context.openContext()));
 }
 
-/** Does what the statement does, except for making the rows of a query, which its output does as they are read. */
-export function* startStatement(execution: StatementContext, statement: Statement): Work<Output> {
-  const { engine } = execution;
+/** Runs any statement that is not a plain query. */
+export function* runCommand(context: StatementContext, statement: Exclude<Statement, { kind: 'query' }>): Work<Output> {
+  const { engine } = context;
   if (engine.readOnly && CHANGES.includes(statement.kind))
     throw errorAt(statement, 'PERMISSION', 'The database is read-only.');
   switch (statement.kind) {
-    case 'query':
-      return yield* execution.output(statement);
     case 'createTable':
-      return yield* createTable(execution, statement);
+      return yield* createTable(context, statement);
     case 'createView':
-      return yield* createView(execution, statement);
+      return yield* createView(context, statement);
     case 'drop':
       return drop(engine, statement);
     case 'insert':
-      return yield* insert(execution, statement);
+      return yield* insert(context, statement);
     case 'update':
     case 'delete':
-      return yield* change(execution, statement);
+      return yield* change(context, statement);
     case 'copy':
-      return yield* copy(execution, statement);
+      return yield* copy(context, statement);
     case 'explain':
-      return yield* explain(execution, statement);
+      return yield* explain(context, statement);
     case 'set':
-      return set(execution, statement);
+      return set(context, statement);
     case 'show':
-      return show(engine, statement.what);
+      return show(context, statement.what);
     case 'describe':
-      return yield* describe(execution, statement.query);
+      return yield* describe(context, statement.query);
     case 'summarize':
-      return yield* summarize(execution, statement.query);
+      return yield* summarize(context, statement.query);
   }
 }

@@ -1,0 +1,64 @@
+import type { Snapshot, View } from '../catalog/catalog.js';
+import { catalogKey, isView } from '../catalog/catalog.js';
+import { addNew } from '../common/collections.js';
+import { fullName } from '../common/qualified-name.js';
+import type { ASTNode, Query as QueryNode, TableFunction } from '../parser/ast.js';
+import { nodesBelow } from '../parser/traverse.js';
+import { definitionOf } from './tables.js';
+
+/** A place where a statement may name a table that the catalog does not have. */
+export type ExternalReference =
+  | { readonly kind: 'name'; readonly name: string; readonly isPath: boolean }
+  /** A call in a view is read in that view's dialect. */
+  | { readonly kind: 'call'; readonly node: TableFunction; readonly view: View | undefined };
+
+/** A node, with the lower-case names of the CTEs that it can see. */
+interface Visit {
+  readonly node: ASTNode;
+  readonly ctes: readonly string[];
+  readonly view: View | undefined;
+}
+
+/** A CTE sees those before it, and if it is recursive its step sees the CTE itself. */
+function partsOfQuery(query: QueryNode, outer: readonly string[], self?: string): Omit<Visit, 'view'>[] {
+  const parts: Omit<Visit, 'view'>[] = [];
+  let ctes = outer;
+  for (const table of query.with) {
+    const name = table.name.name.toLowerCase();
+    parts.push(...(query.recursive ? partsOfQuery(table.query, ctes, name) : [{ node: table.query, ctes }]));
+    ctes = [...ctes, name];
+  }
+  const { body } = query;
+  const inputs = self !== undefined && body.kind === 'setOperation' && body.operator === 'union' ? body.inputs : [body];
+  for (const node of inputs) {
+    const isStep = self !== undefined && node !== body && node === inputs.at(-1);
+    parts.push({ node, ctes: isStep ? [...ctes, self] : ctes });
+  }
+  for (const node of [...query.orderBy.map((item) => item.expression), query.limit, query.offset]) {
+    if (node) parts.push({ node, ctes });
+  }
+  return parts;
+}
+
+/** The table functions, and the names that are neither CTEs nor in the catalog, also through views. */
+export function externalReferences(root: ASTNode, tables: Snapshot): ExternalReference[] {
+  const references: ExternalReference[] = [];
+  const seenViews = new Set<View>();
+  const pending: Visit[] = [{ node: root, ctes: [], view: undefined }];
+  for (let visit = pending.pop(); visit; visit = pending.pop()) {
+    const { node, ctes, view } = visit;
+    if (node.kind === 'tableFunction') references.push({ kind: 'call', node, view });
+    if (node.kind === 'query') {
+      for (const part of partsOfQuery(node, ctes).reverse()) pending.push({ ...part, view });
+    } else if (node.kind !== 'table') {
+      const below = nodesBelow(node);
+      for (let index = below.length - 1; index >= 0; index--) pending.push({ node: below[index], ctes, view });
+    } else if (!ctes.includes(catalogKey(node))) {
+      const entry = tables.get(catalogKey(node));
+      if (!entry) references.push({ kind: 'name', name: fullName(node), isPath: node.isPath });
+      else if (isView(entry) && addNew(seenViews, entry))
+        pending.push({ node: definitionOf(entry), ctes: [], view: entry });
+    }
+  }
+  return references;
+}

@@ -1,0 +1,30 @@
+import type { Work } from '../common/work.js';
+import type { Options, OptionValue, ReadContext } from './file-format.js';
+import type { FileSystem } from './file-system.js';
+import type { TableProvider } from './table-provider.js';
+
+// Tables that are not in the catalog: files, and the tables of other systems. Opening one may have to wait.
+
+/** How to read a file that the SQL names bare, with no function around it to take options. */
+export interface ReadDefaults {
+  readonly format?: string;
+  /** By the format that they are for. */
+  readonly options?: Readonly<Record<string, Options>>;
+}
+
+export interface OpenContext extends ReadContext {
+  readonly fileSystem: FileSystem | undefined;
+  /** Files in memory, by name. They win over the file system. */
+  readonly registered: ReadonlyMap<string, Uint8Array | Blob>;
+  readonly readDefaults: ReadDefaults;
+}
+
+/** Opens the table that constant arguments describe. It is good for one statement. */
+export type TableFunction = (
+  args: readonly OptionValue[],
+  options: Options,
+  context: OpenContext,
+) => Work<TableProvider>;
+
+/** Opens the table of that name, or gives undefined if the name is not of its kind. `isPath` is for one in quotes. */
+export type TableResolver = (name: string, isPath: boolean, context: OpenContext) => Work<TableProvider> | undefined;

@@ -1,0 +1,61 @@
+import { Failure } from '../../common/errors.js';
+import type { ArrayType, SqlType, StructType } from '../../types/sql-type.js';
+import { arrayOf, typeName, VARCHAR } from '../../types/sql-type.js';
+import type { Value } from '../../types/value.js';
+import { resolveCast } from '../cast.js';
+import type { ScalarFunction, ScalarOverload } from '../definition.js';
+import { resolveInterval } from './intervals.js';
+
+// Functions that only syntax reaches. They have an id, but no name that a call could use.
+
+/** A function that the manual does not list. */
+export function unlisted(name: string, resolve: ScalarFunction['resolve']): ScalarFunction {
+  return { name, usage: name, description: '', example: ['', null], resolve };
+}
+
+/** A cast is resolved as if its target type were that of a second argument. */
+export function castFunction(
+  name: string,
+  resolve: (from: SqlType, to: SqlType) => ScalarOverload | undefined,
+): ScalarFunction {
+  return unlisted(name, ([from, to]) => resolve(from.type, to.type));
+}
+
+/** The cast with NULL in place of its own failures. Those of its operand stay. */
+function resolveTryCast(from: SqlType, to: SqlType): ScalarOverload | undefined {
+  const cast = resolveCast(from, to);
+  if (!cast) return undefined;
+  const scalar = (value: never) => {
+    const result = cast.scalar(value);
+    return result instanceof Failure ? null : result;
+  };
+  return { args: cast.args, returns: cast.returns, cost: cast.cost, scalar };
+}
+
+function resolveBinaryLiteralCast(from: SqlType, to: SqlType): ScalarOverload {
+  const failure = new Failure('CONVERSION', `Cannot compare a BINARY literal with ${typeName(to)}.`);
+  return { args: [from], returns: to, canFail: true, scalar: () => failure };
+}
+
+/** `INTERVAL amount [unit [TO unit]]`, with the units as constants. */
+const interval = unlisted('interval', ([amount, ...units]) => {
+  const [unit, toUnit] = units.map(({ constant }) => constant as string);
+  const overload = resolveInterval(amount, unit, toUnit);
+  return overload && { ...overload, args: [...overload.args, ...units.map(() => VARCHAR)] };
+});
+
+/** `structs.name`: the named field of each struct in an array. */
+const fields = unlisted('fields', ([{ type }, { constant: name }]) => {
+  const struct = (type as ArrayType).element as StructType;
+  const index = struct.fields.findIndex((field) => field.name === name);
+  const scalar = (structs: readonly (Value[] | null)[]): Value => structs.map((values) => values?.[index] ?? null);
+  return { args: [type, VARCHAR], returns: arrayOf(struct.fields[index].type), scalar };
+});
+
+export const SYNTAX_FUNCTIONS: readonly ScalarFunction[] = [
+  castFunction('cast', resolveCast),
+  castFunction('try_cast', resolveTryCast),
+  castFunction('binary literal cast', resolveBinaryLiteralCast),
+  interval,
+  fields,
+];

@@ -1,0 +1,88 @@
+import { locate, toSkepError } from '../common/errors.js';
+import type { Statement } from '../parser/ast.js';
+import { parseScript } from '../parser/parse.js';
+import { driveAsync, driveSync } from './drivers.js';
+import type { Engine } from './engine.js';
+import type { QueryOptions, QueryParameters } from './options.js';
+import { QueryContext } from './query-context.js';
+import { ChunkResult, type Result } from './result.js';
+import { runScript } from './run-script.js';
+import { parametersWith, readSource } from './sql.js';
+import type { ResultPart } from './supervisor.js';
+
+/** SQL that has been parsed once, to be run with different parameters. Each run sees the tables as they are then. */
+export interface PreparedStatement<Row = Record<string, unknown>> {
+  /** As `Database.query`. */
+  query(parameters?: QueryParameters, options?: QueryOptions): Promise<Result<Row>>;
+  /** As `Database.querySync`. */
+  querySync(parameters?: QueryParameters): Result<Row>;
+  /** As `Database.stream`. */
+  stream(parameters?: QueryParameters, options?: QueryOptions): AsyncGenerator<Result<Row>, void>;
+}
+
+export function resultOf<Row>(part: ResultPart | undefined, query: QueryContext): Result<Row> {
+  return new ChunkResult(
+    part?.fields ?? [],
+    part?.chunks ?? [],
+    [...query.warnings],
+    query.engine.extensions.ask(({ toArrow }) => toArrow),
+  );
+}
+
+function statementsOf(engine: Engine, text: string): Generator<Statement> {
+  return parseScript(text, () => engine.settings.dialect);
+}
+
+function isLastStatement({ engine, sql }: QueryContext, statement: Statement): boolean {
+  try {
+    return statementsOf(engine, sql.slice(statement.end)).next().done === true;
+  } catch {
+    // What follows is a statement, though not a valid one. It will raise its error when its turn comes.
+    return false;
+  }
+}
+
+async function* streamLast<Row>(query: QueryContext, prepared: Statement[] | undefined, options?: QueryOptions) {
+  /** How many warnings the last part given had. */
+  let told: number | undefined;
+  for await (const part of driveAsync(runScript(query, { prepared, streaming: true }), query, options)) {
+    const hasNews = part.chunks.length > 0 || query.warnings.size !== told;
+    if (!hasNews || !isLastStatement(query, part.statement)) continue;
+    told = query.warnings.size;
+    yield resultOf<Row>(part, query);
+  }
+}
+
+function parseAll(engine: Engine, text: string): Statement[] {
+  try {
+    return [...statementsOf(engine, text)];
+  } catch (error) {
+    throw locate(toSkepError(error), text);
+  }
+}
+
+/** The three ways to run a string or a template. */
+export function runnable<Row>(engine: Engine, source: unknown, parsed: 'now' | 'when run'): PreparedStatement<Row> {
+  engine.checkOpen();
+  const { text, values } = readSource(source, engine.settings.dialect);
+  const prepared = parsed === 'now' ? parseAll(engine, text) : undefined;
+
+  const queryWith = (parameters?: QueryParameters) =>
+    new QueryContext(engine, text, parametersWith(values, parameters));
+  return {
+    async query(parameters, options) {
+      const query = queryWith(parameters);
+      let last: ResultPart | undefined;
+      for await (const part of driveAsync(runScript(query, { prepared, streaming: false }), query, options))
+        last = part;
+      return resultOf(last, query);
+    },
+    querySync(parameters) {
+      const query = queryWith(parameters);
+      let last: ResultPart | undefined;
+      for (const part of driveSync(runScript(query, { prepared, streaming: false }))) last = part;
+      return resultOf(last, query);
+    },
+    stream: (parameters, options) => streamLast<Row>(queryWith(parameters), prepared, options),
+  };
+}

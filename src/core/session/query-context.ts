@@ -1,0 +1,45 @@
+import { SkepError } from '../common/errors.js';
+import type { SqlType } from '../types/sql-type.js';
+import type { Value } from '../types/value.js';
+import type { Engine } from './engine.js';
+import type { QueryParameters } from './options.js';
+import { inferValue } from './values/import.js';
+
+/** One call of `query` or its kin: a script, its parameters, and what it has to report. */
+export class QueryContext {
+  readonly warnings = new Set<string>();
+  /** Whether the driver can wait for promises, as work with other threads needs. */
+  canWait = false;
+  /** The scans of the statement that is running. */
+  scans: { readonly rowCount: number; fraction: number }[] = [];
+
+  constructor(
+    readonly engine: Engine,
+    readonly sql: string,
+    private readonly parameters: QueryParameters = [],
+  ) {}
+
+  get fractionRead(): number {
+    const total = this.scans.reduce((sum, scan) => sum + scan.rowCount, 0);
+    return total === 0 ? 0 : this.scans.reduce((sum, scan) => sum + scan.rowCount * scan.fraction, 0) / total;
+  }
+
+  /** Registers a scan of about so many rows, and gives the function through which it reports the share it has read. */
+  trackScan(rowCount: number): (fraction: number) => void {
+    const scan = { rowCount, fraction: 0 };
+    this.scans.push(scan);
+    return (fraction) => {
+      scan.fraction = fraction;
+    };
+  }
+
+  parameter(key: string | number): { type: SqlType; value: Value } {
+    const { parameters } = this;
+    const property = Array.isArray(parameters) ? (typeof key === 'number' ? key - 1 : -1) : key;
+    const value = Object.hasOwn(parameters, property)
+      ? (parameters as Record<string | number, unknown>)[property]
+      : undefined;
+    if (value === undefined) throw new SkepError('ARGUMENT', `No value was given for the parameter $${key}.`);
+    return inferValue(value);
+  }
+}

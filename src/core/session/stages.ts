@@ -1,0 +1,112 @@
+import type { ExternalReference } from '../analyzer/external-references.js';
+import { externalReferences } from '../analyzer/external-references.js';
+import { startAnalysis } from '../analyzer/query.js';
+import type { Analysis } from '../analyzer/scope.js';
+import { tableArguments } from '../analyzer/table-arguments.js';
+import { inView } from '../analyzer/tables.js';
+import { at } from '../analyzer/walker.js';
+import { SkepError, UnknownColumnError } from '../common/errors.js';
+import type { Stream, Work } from '../common/work.js';
+import { isPause } from '../common/work.js';
+import { compile } from '../exec/compile.js';
+import { run } from '../exec/pipeline.js';
+import { optimize } from '../optimizer/optimizer.js';
+import type { ASTNode } from '../parser/ast.js';
+import type { Query } from '../plan/plan.js';
+import type { Batch, Chunk } from '../vector/batch.js';
+import { ChunkBuilder } from '../vector/builder.js';
+import type { StatementContext } from './statement-context.js';
+
+// The stages of a statement that need more than a call. `run-script.ts` has them in order.
+
+function* openCall(context: StatementContext, { node, view }: Extract<ExternalReference, { kind: 'call' }>): Work {
+  const open = context.extensions.tableFunctions.get(node.name);
+  if (!open || context.externalTables.has(node)) return;
+  const analysis = startAnalysis(context.environment());
+  const { args, options } = at(node, () => tableArguments(view ? inView(analysis, view) : analysis, node));
+  // Equal calls share a table, so that its schema is inferred once.
+  const key = JSON.stringify([node.name, args, options], (_key, value) => (value instanceof Map ? [...value] : value));
+  const provider =
+    context.externalTables.get(key) ?? (yield* at(node, () => open(args, options, context.openContext())));
+  context.externalTables.set(key, provider).set(node, provider);
+}
+
+function* openName(context: StatementContext, { name, isPath }: Extract<ExternalReference, { kind: 'name' }>): Work {
+  if (context.externalTables.has(name)) return;
+  const opening = context.extensions.ask(({ resolveTable }) => resolveTable?.(name, isPath, context.openContext()));
+  if (opening) context.externalTables.set(name, yield* opening);
+}
+
+/** Opens the files and other external tables that a statement names. The analyzer itself never waits. */
+export function* resolveFiles(context: StatementContext, node: ASTNode): Work {
+  for (const reference of externalReferences(node, context.tables)) {
+    yield* reference.kind === 'call' ? openCall(context, reference) : openName(context, reference);
+  }
+}
+
+/** Makes the inferred schemas of the open files certain, by reading them in full, and says whether any changed. */
+export function* confirmSchemas({ externalTables }: StatementContext): Work<boolean> {
+  let changed = false;
+  for (const table of new Set(externalTables.values())) {
+    if (table.confirmSchema && (yield* table.confirmSchema())) changed = true;
+  }
+  return changed;
+}
+
+/** Runs the analyzer. An error that an inferred schema may have caused is believed only once that is certain. */
+export function* analyze<Analyzed>(
+  context: StatementContext,
+  analyzer: (analysis: Analysis) => Analyzed,
+): Work<Analyzed> {
+  try {
+    return analyzer(startAnalysis(context.environment()));
+  } catch (error) {
+    const dependsOnSchema =
+      error instanceof UnknownColumnError || (error instanceof SkepError && error.code === 'TYPE');
+    if (!dependsOnSchema || !(yield* confirmSchemas(context))) throw error;
+    return analyzer(startAnalysis(context.environment()));
+  }
+}
+
+export function* resolveAndAnalyze<Analyzed>(
+  context: StatementContext,
+  node: ASTNode,
+  analyzer: (analysis: Analysis) => Analyzed,
+): Work<Analyzed> {
+  yield* resolveFiles(context, node);
+  return yield* analyze(context, analyzer);
+}
+
+/** The batches of an analyzed query, for a statement that consumes them. */
+export function execute(context: StatementContext, query: Query): Stream<Batch> {
+  return run(compile(optimize(query, context), context.executionContext()));
+}
+
+/** The rows of an analyzed query, if an extension such as Spark's runs it in the engine's place. */
+export function runRemotely(context: StatementContext, query: Query): Stream<Chunk> | undefined {
+  return context.extensions.ask(({ runQuery }) => runQuery?.(query, context, context.warn));
+}
+
+/** A query's rows in chunks of their own. Sparse batches are put together, up to about a batch's worth. */
+export function* collect(context: StatementContext, { columns }: Query, batches: Stream<Batch>): Stream<Chunk> {
+  const types = columns.map((column) => column.type);
+  let memory = context.memory.child('the result');
+  let builder = new ChunkBuilder(types, memory);
+  // Whoever keeps a chunk counts it from then on.
+  const finish = (): Chunk => {
+    const chunk = builder.finish();
+    memory.close();
+    return chunk;
+  };
+  for (const step of batches) {
+    if (!isPause(step)) builder.append(step);
+    if (builder.size < context.settings.batchSize) {
+      yield isPause(step) ? step : undefined;
+      continue;
+    }
+    yield finish();
+    memory = context.memory.child('the result');
+    builder = new ChunkBuilder(types, memory);
+  }
+  if (builder.size > 0) yield finish();
+}

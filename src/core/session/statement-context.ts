@@ -1,0 +1,115 @@
+import type { Environment } from '../analyzer/environment.js';
+import { typeNamed } from '../analyzer/type-names.js';
+import { Bindings } from '../catalog/bindings.js';
+import type { Snapshot } from '../catalog/catalog.js';
+import type { OpenContext } from '../catalog/external-tables.js';
+import type { TableProvider } from '../catalog/table-provider.js';
+import type { Settings } from '../common/settings.js';
+import type { ExecutionContext } from '../exec/context.js';
+import type { Profile } from '../exec/profile.js';
+import type { Allocator } from '../memory/allocator.js';
+import { BufferLease } from '../memory/allocator.js';
+import type { PlanningContext, Rule } from '../optimizer/rule.js';
+import type { TableFunction as TableFunctionNode } from '../parser/ast.js';
+import { ColumnFactory } from '../plan/expr.js';
+import type { Engine } from './engine.js';
+import type { ExtensionSet } from './extension-set.js';
+import type { QueryContext } from './query-context.js';
+
+/** Each thread has hash tables of its own, so under a tight memory limit a query takes fewer threads. */
+const BYTES_PER_THREAD = 256e6;
+
+/** The life of one statement: what it sees, the tables that it opens, and the memory that it holds. */
+export class StatementContext implements PlanningContext {
+  readonly engine: Engine;
+  readonly settings: Settings;
+
+  readonly addedRules: readonly Rule[];
+  readonly bindings: Bindings;
+  readonly columns = new ColumnFactory();
+  /** The tables as they were when the statement began. */
+  tables: Snapshot;
+  /** By name, or by the call that stands for one. They stay open when the statement restarts. */
+  readonly externalTables = new Map<string | TableFunctionNode, TableProvider>();
+  /** For one attempt. */
+  memory: Allocator;
+  private readonly statementMemory: Allocator;
+  private readonly lease: BufferLease;
+  /** Of this attempt's scans. They may rest on an inferred schema that the next attempt has corrected. */
+  private readonly scanWarnings: string[] = [];
+  private readonly callContext = { now: Date.now() * 1000 };
+
+  constructor(
+    readonly query: QueryContext,
+    readonly extensions: ExtensionSet = query.engine.extensions,
+  ) {
+    this.engine = query.engine;
+    this.settings = this.engine.settings;
+
+    this.addedRules = this.extensions.rules;
+    this.bindings = new Bindings(this.extensions.functions);
+    this.statementMemory = this.engine.memory.child('the query');
+    this.memory = this.statementMemory.child('the result');
+    this.lease = new BufferLease(this.memory.available);
+    this.tables = this.engine.catalog.snapshot();
+    query.scans = [];
+  }
+
+  readonly warn = (message: string): void => {
+    this.query.warnings.add(message);
+  };
+
+  /** Drops what a failed attempt holds. */
+  restart(tables: 'same' | 'current' = 'same'): void {
+    if (tables === 'current') this.tables = this.engine.catalog.snapshot();
+    this.memory.close();
+    this.memory = this.statementMemory.child('the result');
+    this.query.scans = [];
+    for (const message of this.scanWarnings.splice(0)) this.query.warnings.delete(message);
+  }
+
+  close(): void {
+    this.statementMemory.close();
+    this.lease.end();
+  }
+
+  /** For the analyzer. */
+  environment(): Environment {
+    const { tables, externalTables, extensions, bindings, columns, callContext, settings, query } = this;
+    return {
+      tables,
+      externalTables,
+      tableFunctions: extensions.tableFunctions,
+      generators: extensions.generators,
+      dialect: (name) => extensions.dialect(name),
+      bindings,
+      columns,
+      callContext,
+      settings,
+      sql: query.sql,
+      parameter: (key) => query.parameter(key),
+    };
+  }
+
+  /** For whatever reads or writes a file. */
+  openContext(): OpenContext {
+    const { fileSystem, files: registered, readDefaults } = this.engine;
+    const memory = this.statementMemory.child('a file reader');
+    const { formats } = this.extensions;
+    return { memory, warn: this.warn, parseType: typeNamed, formats, fileSystem, registered, readDefaults };
+  }
+
+  /** For the operators. */
+  executionContext(profile?: Profile): ExecutionContext {
+    const { settings, bindings, memory, lease, query } = this;
+    const warn = (message: string): void => {
+      if (!query.warnings.has(message)) this.scanWarnings.push(message);
+      this.warn(message);
+    };
+    const { platform, sharing } = this.engine;
+    const affordable = sharing.isEager ? settings.threads : Math.floor(memory.available / BYTES_PER_THREAD);
+    const count = query.canWait ? Math.max(1, Math.min(settings.threads, affordable)) : 1;
+    const threads = platform.threads && { ...platform.threads, sharing, count };
+    return { settings, bindings, memory, lease, warn, trackScan: (rows) => query.trackScan(rows), threads, profile };
+  }
+}

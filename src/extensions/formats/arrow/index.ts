@@ -1,0 +1,38 @@
+import type { OpenContext } from '../../../core/catalog/external-tables.js';
+import type { Work } from '../../../core/common/work.js';
+import { complete, drain } from '../../../core/common/work.js';
+import type { Extension, Rows } from '../../../core/session/extension.js';
+import { kindOf } from '../../../core/session/values/infer.js';
+import type { Chunk } from '../../../core/vector/batch.js';
+import { memoryFile } from '../io/bytes.js';
+import { readFunctions } from '../io/index.js';
+import { exportArrow } from './export.js';
+import { importArrow, isArrowTable } from './import.js';
+import { readArrow } from './reader.js';
+import { arrowEncoder } from './writer.js';
+
+function* readIpc(bytes: Uint8Array, context: OpenContext): Work<Rows> {
+  const { memory, warn } = context;
+  const source = yield* readArrow(memoryFile('Arrow bytes', bytes), new Map(), context);
+  const request = { columns: [...source.columns.keys()], canMatch: () => true, memory, warn, progress() {} };
+  const chunks: Chunk[] = [];
+  yield* drain(source.scan(request), (chunk) => chunks.push(chunk));
+  return { columns: source.columns, chunks };
+}
+
+function importRows(source: unknown, context: OpenContext): Rows | undefined {
+  if (kindOf(source) !== 'bytes') return isArrowTable(source) ? importArrow(source, context.warn) : undefined;
+  const bytes = ArrayBuffer.isView(source) ? (source as Uint8Array) : new Uint8Array(source as ArrayBuffer);
+  return complete(readIpc(bytes, context));
+}
+
+export const ARROW_FUNCTIONS = { read_arrow: 'arrow' };
+
+/** Arrow's IPC files, and apache-arrow's tables on their way in and out. */
+export const arrow: Extension = {
+  name: 'arrow',
+  tableFunctions: readFunctions(ARROW_FUNCTIONS),
+  formats: [{ name: 'arrow', endings: ['arrow', 'arrows', 'feather', 'ipc'], read: readArrow, write: arrowEncoder }],
+  importRows,
+  toArrow: exportArrow,
+};

@@ -1,0 +1,23 @@
+import type { Extension } from '../../core/session/extension.js';
+import { AGGREGATE_FUNCTIONS } from './aggregates/index.js';
+import { DATETIME_FUNCTIONS } from './datetime/index.js';
+import { HASH_FUNCTIONS } from './hash/index.js';
+import { JSON_FUNCTIONS } from './json/index.js';
+import { MATH_FUNCTIONS } from './math/index.js';
+import { NESTED_FUNCTIONS } from './nested/index.js';
+import { PATTERN_FUNCTIONS } from './regex/index.js';
+import { STATISTICAL_AGGREGATES } from './statistics/index.js';
+import { TEXT_FUNCTIONS } from './text/index.js';
+
+/** An extension for each family of functions. */
+export const FUNCTION_EXTENSIONS: readonly Extension[] = [
+  { name: 'math', functions: [{ title: 'Maths', kind: 'scalar', functions: MATH_FUNCTIONS }] },
+  { name: 'text', functions: [{ title: 'Text', kind: 'scalar', functions: TEXT_FUNCTIONS }] },
+  { name: 'regex', functions: [{ title: 'Patterns', kind: 'scalar', functions: PATTERN_FUNCTIONS }] },
+  { name: 'datetime', functions: [{ title: 'Dates and times', kind: 'scalar', functions: DATETIME_FUNCTIONS }] },
+  { name: 'nested', functions: [{ title: 'Arrays, maps and structs', kind: 'scalar', functions: NESTED_FUNCTIONS }] },
+  { name: 'json', functions: [{ title: 'JSON', kind: 'scalar', functions: JSON_FUNCTIONS }] },
+  { name: 'hash', functions: [{ title: 'Hashes', kind: 'scalar', functions: HASH_FUNCTIONS }] },
+  { name: 'aggregates', functions: [{ title: 'Aggregates', kind: 'aggregate', functions: AGGREGATE_FUNCTIONS }] },
+  { name: 'statistics', functions: [{ title: 'Aggregates', kind: 'aggregate', functions: STATISTICAL_AGGREGATES }] },
+];
