@@ -4,11 +4,15 @@ import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
 import { queryOnce } from './core/session/one-query.js';
 import type { Platform } from './core/session/platform.js';
 import { PLATFORM } from './core/session/platform.js';
+import { setUtf8Check } from './extensions/formats/text/utf8-check.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
 import { nodeFileSystem } from './platform/node/file-system.js';
 import { NODE_THREADS } from './platform/node/threads.js';
+import { nodeUtf8Check } from './platform/node/utf8-check.js';
 
 export * from './index.js';
+
+setUtf8Check(nodeUtf8Check);
 
 const MEMORY_SHARE = 0.6;
 /** V8 counts its young generation in the heap's limit, but the process ends when the rest is full. */

@@ -3,7 +3,11 @@ import { help } from '../../core/exec/parallel/helper.js';
 import type { Job } from '../../core/exec/parallel/protocol.js';
 import type { ErrandFormat } from '../../extensions/formats/io/errands.js';
 import { attempt, type Errand } from '../../extensions/formats/io/errands.js';
+import { setUtf8Check } from '../../extensions/formats/text/utf8-check.js';
+import { nodeUtf8Check } from './utf8-check.js';
 import { WORKER_EXTENSIONS } from './worker-functions.js';
+
+setUtf8Check(nodeUtf8Check);
 
 const ERRANDS: Record<ErrandFormat, () => Promise<{ errand: Errand<never, unknown> }>> = {
   csv: () => import('../../extensions/formats/csv/errand.js'),

@@ -1,46 +1,35 @@
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { SqlType } from '../../../core/types/sql-type.js';
-import { viewOf } from '../../../core/vector/utf8.js';
 import { type Nulls, offsetTextVector, type TextVector } from '../../../core/vector/vector.js';
+import { checkUtf8 } from '../text/utf8-check.js';
 import { bytesAt, expect } from './decoding.js';
 
-/** The position of the first byte past ASCII, or `end`. */
-function skipAscii(view: DataView, start: number, end: number): number {
-  let at = start;
-  while (at + 8 <= end && ((view.getInt32(at, true) | view.getInt32(at + 4, true)) & 0x80808080) === 0) at += 8;
-  while (at < end && view.getUint8(at) < 0x80) at++;
-  return at;
-}
-
-/** The least code point that needs one, two or three continuation bytes. */
-const LEAST_CODE_POINT = [0, 0x80, 0x800, 0x10000];
-
-function isUtf8(view: DataView, start: number, end: number): boolean {
-  for (let at = skipAscii(view, start, end); at < end; at = skipAscii(view, at, end)) {
-    const lead = view.getUint8(at++);
-    const following = Math.clz32(~lead << 24) - 1;
-    if (following < 1 || following > 3 || at + following > end) return false;
-    let codePoint = lead & (0x3f >> following);
-    for (let k = 0; k < following; k++) {
-      const byte = view.getUint8(at++);
-      if ((byte & 0xc0) !== 0x80) return false;
-      codePoint = (codePoint << 6) | (byte & 0x3f);
-    }
-    if (codePoint < LEAST_CODE_POINT[following] || codePoint > 0x10ffff || codePoint >> 11 === 0x1b) return false;
+/** One check for all the values: their whole range is UTF-8, and none begins or ends inside a character. */
+function isUtf8Range(bytes: Uint8Array, { starts, ends }: TextVector): boolean {
+  const last = ends[ends.length - 1];
+  const validity = checkUtf8(bytes.subarray(starts[0], last));
+  if (validity !== 'utf-8') return validity === 'ascii';
+  const isInsideCharacter = (at: number) => at < last && (bytes[at] & 0xc0) === 0x80;
+  for (let row = 0; row < starts.length; row++) {
+    if (isInsideCharacter(starts[row]) || isInsideCharacter(ends[row])) return false;
   }
   return true;
 }
 
+/** A copy of the bytes with zeros for what is not text: Parquet's length prefixes, and whatever lies under a NULL. */
+function withoutGaps({ bytes, starts, ends, nulls }: TextVector): Uint8Array {
+  const copy = new Uint8Array(bytes.subarray(0, ends[ends.length - 1]));
+  for (let row = 0, at = starts[0]; row < starts.length; at = ends[row++]) {
+    const gapEnd = nulls !== null && nulls[row] !== 0 ? ends[row] : starts[row];
+    while (at < gapEnd) copy[at++] = 0;
+  }
+  return copy;
+}
+
 /** Gives back a vector whose values lie in ascending order in its bytes, once its VARCHARs are known to be UTF-8. */
 export function checkedText(vector: TextVector): TextVector {
-  const { type, bytes, starts, ends, nulls } = vector;
-  if (type.id !== 'VARCHAR' || starts.length === 0) return vector;
-  const view = viewOf(bytes);
-  const last = ends[ends.length - 1];
-  if (skipAscii(view, starts[0], last) === last) return vector;
-  for (let row = 0; row < starts.length; row++) {
-    if (nulls === null || nulls[row] === 0) expect(isUtf8(view, starts[row], ends[row]), 'it holds invalid UTF-8');
-  }
+  if (vector.type.id !== 'VARCHAR' || vector.starts.length === 0) return vector;
+  expect(isUtf8Range(vector.bytes, vector) || isUtf8Range(withoutGaps(vector), vector), 'it holds invalid UTF-8');
   return vector;
 }
 

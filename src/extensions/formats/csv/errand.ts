@@ -4,7 +4,7 @@ import { Allocator } from '../../../core/memory/allocator.js';
 import type { Chunk } from '../../../core/vector/batch.js';
 import { type Errand, runErrands } from '../io/errands.js';
 import { Arena } from '../text/arena.js';
-import { isCleanText } from '../text/encoding.js';
+import { checkUtf8 } from '../text/utf8-check.js';
 import { BLOCK_BYTES, type BlockReader, type Offset } from './blocks.js';
 import { CellFormats } from './cell-formats.js';
 import { TEXT } from './cell-parser.js';
@@ -49,7 +49,9 @@ export const errand: Errand<Split, { chunks: Chunk[]; lineCount: number }> = fun
   const length = bytes.length - PADDING;
   // Nothing below yields, so the row buffers serve one task at a time.
   yield;
-  if (!isCleanText(bytes.subarray(0, length), split.isKnownUtf8)) return undefined;
+  const validity = checkUtf8(bytes.subarray(0, length));
+  // The first text beyond ASCII decides the encoding, which is for the serial reader to do.
+  if (validity !== 'ascii' && !(validity === 'utf-8' && split.isKnownUtf8)) return undefined;
   if (lastBuffers?.columns !== positions.length) {
     lastBuffers = {
       columns: positions.length,

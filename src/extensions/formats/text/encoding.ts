@@ -1,12 +1,24 @@
 import { encodeText } from '../../../core/vector/utf8.js';
 import { concatBytes, hasPrefix } from '../io/bytes.js';
 import { lineError, type Report } from './report.js';
+import { checkUtf8, unshared } from './utf8-check.js';
 
-const BYTE_ORDER_MARKS = [
-  { encoding: 'utf-8', bytes: [0xef, 0xbb, 0xbf] },
-  { encoding: 'utf-16le', bytes: [0xff, 0xfe] },
-  { encoding: 'utf-16be', bytes: [0xfe, 0xff] },
-];
+// TextDecoder decodes but does not name an encoding, and a detection library would change values: chardet 2.2 misses
+// UTF-16 without a byte order mark, and takes a short Windows-1252 file for Windows-1257 (`crème` becomes `crčme`).
+
+const BYTE_ORDER_MARKS = { 'utf-8': [0xef, 0xbb, 0xbf], 'utf-16le': [0xff, 0xfe], 'utf-16be': [0xfe, 0xff] };
+
+function markedEncoding(head: Uint8Array) {
+  return Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => hasPrefix(head, mark)) ?? [];
+}
+
+/** By the byte order mark, or else as UTF-16 by the zero byte in each of its ASCII characters. */
+export function sniffEncoding(head: Uint8Array): string | undefined {
+  const sample = head.subarray(0, 1024);
+  const oddZerosLead = sample.reduce((sum, byte, at) => (byte === 0 ? sum + (at % 2 ? 1 : -1) : sum), 0);
+  const unmarked = oddZerosLead > 0 ? 'utf-16le' : 'utf-16be';
+  return markedEncoding(head)[0] ?? (Math.abs(oddZerosLead) > sample.length / 5 ? unmarked : undefined);
+}
 
 /** The standard name of an encoding, or undefined if the platform does not know it. */
 export function encodingNamed(label: string): string | undefined {
@@ -17,83 +29,28 @@ export function encodingNamed(label: string): string | undefined {
   }
 }
 
-/** Without a byte order mark, UTF-16 shows in the zero byte of each Latin letter, digit and separator. */
-function unmarkedUtf16(head: Uint8Array): string | undefined {
-  const zeros = [0, 0];
-  const length = Math.min(head.length, 1024);
-  for (let at = 0; at < length; at++) if (head[at] === 0) zeros[at & 1]++;
-  const [even, odd] = zeros;
-  if (Math.abs(odd - even) <= length / 5) return undefined;
-  return odd > even ? 'utf-16le' : 'utf-16be';
+/** Tells damaged UTF-8, an error, from Windows-1252: valid characters beyond ASCII against invalid bytes. */
+function isMostlyUtf8(bytes: Uint8Array, decoded: string): boolean {
+  // A U+FFFD that the file itself holds is valid.
+  const own = new TextDecoder('latin1').decode(bytes).match(/\xef\xbf\xbd/g) ?? [];
+  const valid = decoded.replaceAll('\ufffd', '') + '\ufffd'.repeat(own.length);
+  return (valid.match(/\P{ASCII}/gu) ?? []).length >= bytes.length - encodeText(valid).length;
 }
 
-function isAscii(bytes: Uint8Array): boolean {
-  const lead = -bytes.byteOffset & 3;
-  const count = (Math.max(0, bytes.length - lead) >> 4) << 2;
-  const words = count > 0 ? new Int32Array(bytes.buffer, bytes.byteOffset + lead, count) : new Int32Array(0);
-  const edges = [...bytes.subarray(0, lead), ...bytes.subarray(lead + 4 * count)];
-  return (unionOfBits(words) & 0x80808080) === 0 && edges.every((byte) => byte < 0x80);
-}
-
-function unionOfBits(words: Int32Array): number {
-  let bits = 0;
-  for (let at = 0; at < words.length; at += 4) bits |= words[at] | words[at + 1] | words[at + 2] | words[at + 3];
-  return bits;
-}
-
-function sequenceLength(lead: number): number {
-  if (lead < 0xc2 || lead > 0xf4) return lead < 0x80 ? 1 : 0;
-  if (lead < 0xe0) return 2;
-  return lead < 0xf0 ? 3 : 4;
-}
-
-/** The length of the UTF-8 character at `at`, or 0 if none begins there. */
-function characterLength(bytes: Uint8Array, at: number): number {
-  const lead = bytes[at];
-  const length = sequenceLength(lead);
-  for (let i = 1; i < length; i++) if ((bytes[at + i] & 0xc0) !== 0x80) return 0;
-  const second = bytes[at + 1];
-  const isOverlong = (lead === 0xe0 && second < 0xa0) || (lead === 0xf0 && second < 0x90);
-  const isNoCharacter = (lead === 0xed && second >= 0xa0) || (lead === 0xf4 && second >= 0x90);
-  return isOverlong || isNoCharacter ? 0 : length;
-}
-
-/** Counts the valid characters beyond ASCII and the bytes that belong to no character. */
-function surveyUtf8(bytes: Uint8Array): { valid: number; invalid: number; firstInvalid: number } {
-  const survey = { valid: 0, invalid: 0, firstInvalid: 0 };
-  for (let at = 0; at < bytes.length; at++) {
-    if (bytes[at] < 0x80) continue;
-    const length = characterLength(bytes, at);
-    if (length > 0) {
-      survey.valid++;
-      at += length - 1;
-    } else if (survey.invalid++ === 0) survey.firstInvalid = at;
-  }
-  return survey;
-}
-
-/** Whether the bytes are ASCII or, in a file that is known to be UTF-8, valid as that. */
-export function isCleanText(bytes: Uint8Array, isKnownUtf8: boolean): boolean {
-  return isAscii(bytes) || (isKnownUtf8 && surveyUtf8(bytes).invalid === 0);
-}
-
-/** The length of the bytes without a last character that is cut short. */
-function wholeCharacters(bytes: Uint8Array): number {
-  for (let at = Math.max(0, bytes.length - 3); at < bytes.length; at++) {
-    if (at + sequenceLength(bytes[at]) > bytes.length) return at;
-  }
-  return bytes.length;
+/** The number of bytes at the end that begin a UTF-8 character and do not finish it. */
+function partialCharacter(bytes: Uint8Array): number {
+  return [0xc0, 0xe0, 0xf0].findIndex((leastLead, back) => bytes[bytes.length - 1 - back] >= leastLead) + 1;
 }
 
 /**
- * Turns a file into valid UTF-8, stretch by stretch. UTF-8 and Windows-1252 agree on ASCII, so the choice between them
- * waits for the first stretch that holds anything else, however late it comes.
+ * Turns a file into valid UTF-8, block by block. UTF-8 and Windows-1252 agree on ASCII, so the choice between them
+ * waits for the first block that holds anything else, however late it comes.
  */
 export class Transcoder {
   private isAtStart = true;
   private decoder: TextDecoder | undefined;
-  /** The beginning of a UTF-8 character that the last stretch cut short. */
-  private held: Uint8Array = new Uint8Array(0);
+  /** The partial character that ended the last block. */
+  private carry: Uint8Array = new Uint8Array(0);
 
   constructor(
     private encoding: string | undefined,
@@ -104,47 +61,47 @@ export class Transcoder {
     return this.encoding === 'utf-8';
   }
 
-  /** Whether what it has given so far is exactly what it was given. */
+  /** Whether its output so far is exactly its input. */
   get isTransparent(): boolean {
-    return (this.encoding === undefined || this.isKnownUtf8) && this.held.length === 0;
+    return (this.encoding === undefined || this.isKnownUtf8) && this.carry.length === 0;
   }
 
   /** Gives a view of `raw` where that is UTF-8 already. `lineAt` turns an offset in `raw` into a line number. */
   toUtf8(raw: Uint8Array, isLast: boolean, lineAt: (offset: number) => number): Uint8Array {
     const fresh = this.isAtStart ? this.withoutMark(raw) : raw;
-    const bytes = this.held.length === 0 ? fresh : concatBytes([this.held, fresh]);
+    const bytes = this.carry.length === 0 ? unshared(fresh) : concatBytes([this.carry, fresh]);
     this.isAtStart = false;
-    if (this.encoding !== undefined && this.encoding !== 'utf-8') return this.decode(bytes, isLast, lineAt);
-    if (isAscii(bytes)) return bytes;
+    if (this.encoding !== undefined && !this.isKnownUtf8) return this.decode(bytes, isLast, lineAt);
 
-    const whole = bytes.subarray(0, isLast ? bytes.length : wholeCharacters(bytes));
-    this.held = bytes.slice(whole.length);
-    const { valid, invalid, firstInvalid } = surveyUtf8(whole);
-    if (valid >= Math.max(1, invalid)) this.encoding = 'utf-8';
-    if (invalid === 0) return whole;
+    const whole = bytes.subarray(0, bytes.length - (isLast ? 0 : partialCharacter(bytes)));
+    this.carry = bytes.slice(whole.length);
+    const validity = checkUtf8(whole);
+    if (validity === 'utf-8') this.encoding = 'utf-8';
+    if (validity !== 'invalid') return whole;
 
-    const line = lineAt(firstInvalid + raw.length - bytes.length);
-    if (this.encoding === undefined) {
+    const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(whole);
+    const repaired = encodeText(text);
+    const line = lineAt(repaired.findIndex((byte, at) => byte !== whole[at]) + raw.length - bytes.length);
+    if (this.encoding === undefined && !isMostlyUtf8(whole, text)) {
       const message = 'the file is not UTF-8, so it was read as Windows-1252. The option encoding names another.';
       this.report.notice({ topic: 'encoding', line, message });
       this.encoding = 'windows-1252';
-      this.held = new Uint8Array(0);
+      this.carry = new Uint8Array(0);
       return this.decode(bytes, isLast, lineAt);
     }
+    this.encoding = 'utf-8';
     if (!this.report.ignoreErrors) throw this.invalidText(line, 'this line');
     this.report.notice({ topic: 'encoding', line, message: 'bytes that are not UTF-8 were replaced by U+FFFD.' });
-    return encodeText(new TextDecoder('utf-8', { ignoreBOM: true }).decode(whole));
+    return repaired;
   }
 
   private withoutMark(head: Uint8Array): Uint8Array {
-    const mark = BYTE_ORDER_MARKS.find(({ bytes }) => hasPrefix(head, bytes));
-    // `utf-16` leaves the byte order to the mark.
-    if (mark && (this.encoding ?? mark.encoding).slice(0, 5) === mark.encoding.slice(0, 5)) {
-      this.encoding = mark.encoding;
-      return head.subarray(mark.bytes.length);
-    }
-    this.encoding ??= unmarkedUtf16(head);
-    return head;
+    this.encoding ??= sniffEncoding(head);
+    const [marked, mark] = markedEncoding(head);
+    // The option `utf-16` leaves the byte order to the mark.
+    if (!mark || marked?.slice(0, 5) !== this.encoding?.slice(0, 5)) return head;
+    this.encoding = marked;
+    return head.subarray(mark.length);
   }
 
   private decode(bytes: Uint8Array, isLast: boolean, lineAt: (offset: number) => number): Uint8Array {
@@ -157,8 +114,8 @@ export class Transcoder {
     }
   }
 
-  private invalidText(line: number, place: string): Error {
-    const message = `${place} is not valid ${this.encoding?.toUpperCase()}. The file is damaged or mixes encodings`;
+  private invalidText(line: number, subject: string): Error {
+    const message = `${subject} is not valid ${this.encoding?.toUpperCase()}. The file is damaged or mixes encodings`;
     return lineError(this.report.file, line, `${message}, or it needs the option encoding.`);
   }
 }
