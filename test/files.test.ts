@@ -90,6 +90,7 @@ describe('paths', () => {
   test.each([
     ['lines', '{"n":1,"s":"x"}\n{"n":2,"s":"y"}\n'],
     ['an indented array', `\ufeff${JSON.stringify([{ n: 1, s: 'x' }], null, 2)}`],
+    ['UTF-16', Buffer.from('\ufeff{"n":1,"s":"x","city":"Київ"}', 'utf16le')],
     ['an array on one long line', JSON.stringify(Array(900).fill({ n: 1, s: 'x', more: [true, null, 'a"]'] }))],
   ])('JSON in %s is read as that under the name of a CSV file', async (_, content) => {
     const result = await over({ 'a.csv': content }).query("SELECT s, n FROM '@/a.csv' LIMIT 1");
@@ -98,8 +99,18 @@ describe('paths', () => {
   });
 
   test.each([
+    ['a trailing comma', '[{"n":1},\n]'],
+    ['a missing comma', '[{"n":1}\n{"n":2}]'],
+    ['a bad escape', '[\n{"path":"C:\\data"}]'],
+    ['a leading zero', '[\n{"zip":01234}]'],
+  ])('JSON with %s is refused as that under the name of a CSV file', async (_, content) => {
+    await expect(over({ 'a.csv': content }).query("FROM '@/a.csv'")).rejects.toThrow(/line 2: the JSON has/);
+  });
+
+  test.each([
     ['[2023],[2024]\n1,2\n', ['1', '2']],
     ['[2023]\n1\n', ['1']],
+    ['[1 2],n\n1,2\n', ['1', '2']],
     ['[1st,2nd\n1,2\n', ['1', '2']],
     ['{}\tn\n{}\t2\n', ['{}', '2']],
   ])('the table %j is not taken for JSON', async (content, row) => {

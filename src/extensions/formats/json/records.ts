@@ -3,11 +3,22 @@ import { LIMITS } from '../../../core/common/limits.js';
 import type { Stream } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import { decodeText } from '../../../core/vector/utf8.js';
+import {
+  CLOSE_BRACKET,
+  COMMA,
+  FAILED,
+  FILE_SYNTAX,
+  NULL,
+  OBJECT,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  skipSpace,
+  Tape,
+} from '../../functions/json/tape.js';
 import { CR, LF } from '../csv/records.js';
 import { BLOCK_BYTES, ByteReader, concatBytes } from '../io/bytes.js';
 import { Transcoder } from '../text/encoding.js';
 import { excerpt, lineError, type Report } from '../text/report.js';
-import { CLOSE_BRACKET, COMMA, FAILED, NULL, OBJECT, OPEN_BRACE, OPEN_BRACKET, skipSpace, Tape } from './tape.js';
 
 /** Records are the elements of an array, or values one after another, as in JSON Lines. */
 export type Layout = 'array' | 'values';
@@ -59,7 +70,7 @@ export class RecordReader {
     private readonly report: Report,
     private readonly memory: Allocator,
   ) {
-    this.tape = new Tape(memory);
+    this.tape = new Tape(memory, FILE_SYNTAX);
     this.state = settings.layout;
   }
 

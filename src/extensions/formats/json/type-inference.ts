@@ -2,9 +2,9 @@ import { fitsType } from '../../../core/types/exact.js';
 import { parseValue } from '../../../core/types/parse.js';
 import { BIGINT, DATE, MAX_PRECISION, type SqlType, TIME, TIMESTAMP } from '../../../core/types/sql-type.js';
 import { encodeText } from '../../../core/vector/utf8.js';
+import * as Token from '../../functions/json/tape.js';
+import { MINUS, type Tape, TOKEN_SLOTS } from '../../functions/json/tape.js';
 import { SAFE_DIGITS } from '../text/digits.js';
-import * as Token from './tape.js';
-import { MINUS, type Tape, TOKEN_SLOTS } from './tape.js';
 
 /** The class of a value for type inference, as a bit, so that a column's classes form a bitset. NULL has none. */
 export const ValueClass = {

@@ -4,11 +4,11 @@ import { type MapType, type SqlType, typeName } from '../../../core/types/sql-ty
 import { type Value, valueKey } from '../../../core/types/value.js';
 import type { Vector } from '../../../core/vector/vector.js';
 import { VectorWriter } from '../../../core/vector/writer.js';
+import * as Token from '../../functions/json/tape.js';
+import { MINUS, POINT, type Tape, TOKEN_SLOTS, ZERO } from '../../functions/json/tape.js';
 import { losesDigits, SAFE_DIGITS } from '../text/digits.js';
 import { excerpt, lineError, type Report } from '../text/report.js';
 import type { Block } from './records.js';
-import * as Token from './tape.js';
-import { MINUS, POINT, type Tape, TOKEN_SLOTS, ZERO } from './tape.js';
 import { classify } from './type-inference.js';
 import { ANY_CLASS, type ValueParser } from './value-parser.js';
 

@@ -16,12 +16,14 @@ import {
 import type { Value } from '../../../core/types/value.js';
 import { rememberLast } from '../common/remember-last.js';
 import { sliceText } from '../text/characters.js';
+import { compactAt, doubleToJson, keyOf, membersOf, parseDocument, ROOT } from './document.js';
 import { follow, parsePath, type Step } from './path.js';
-import { compactAt, doubleToJson, membersOf, rootOf, stringAt, wordAt } from './text.js';
+import type { Tape } from './tape.js';
+import * as Token from './tape.js';
 
 const JSON_COST = 500;
 
-type Reader = (text: string, start: number) => Value;
+type Reader = (tape: Tape, token: number) => Value;
 
 const hasWildcard = (steps: readonly Step[]) => steps.some((step) => step.every);
 
@@ -35,19 +37,19 @@ function atPath(returns: SqlType, read: Reader, { optional = 0, missing = null a
     const givesAll = hasWildcard(constantSteps);
     const manyPaths = args[1]?.type.id === 'ARRAY';
 
-    function readAt(text: string, root: number, path: string | Exact | null): Value | Failure {
+    function readAt(tape: Tape, path: string | Exact | null): Value | Failure {
       if (path === null) return null;
       const steps = typeof path === 'string' ? stepsFor(path) : [{ index: Number(path) }];
       if (steps instanceof Failure) return steps;
       if (hasWildcard(steps) && !givesAll) return new Failure('ARGUMENT', 'A JSON path with * must be one constant.');
-      const values = steps.reduce((starts, step) => follow(text, starts, step), [root]).map((at) => read(text, at));
+      const values = steps.reduce((tokens, step) => follow(tape, tokens, step), [ROOT]).map((at) => read(tape, at));
       return givesAll ? values : (values[0] ?? missing);
     }
     function scalar(text: string, path: string | Exact | (string | null)[] = ''): Value | Failure {
-      const root = rootOf(text);
-      if (root === undefined) return new Failure('CONVERSION', `Malformed JSON: '${sliceText(text, [0, 60])}'.`);
-      if (!Array.isArray(path)) return readAt(text, root, path);
-      const values = path.map((each) => readAt(text, root, each));
+      const tape = parseDocument(text);
+      if (!tape) return new Failure('CONVERSION', `Malformed JSON: '${sliceText(text, [0, 60])}'.`);
+      if (!Array.isArray(path)) return readAt(tape, path);
+      const values = path.map((each) => readAt(tape, each));
       return values.find((value) => value instanceof Failure) ?? (values as Value[]);
     }
     const pathType = manyPaths ? arrayOf(VARCHAR) : args[1] && isInteger(args[1].type) ? BIGINT : VARCHAR;
@@ -56,49 +58,59 @@ function atPath(returns: SqlType, read: Reader, { optional = 0, missing = null a
   };
 }
 
-function textAt(text: string, start: number): string | null {
-  if (text[start] === 'n') return null;
-  return text[start] === '"' ? stringAt(text, start) : compactAt(text, start);
+function textAt(tape: Tape, token: number): string | null {
+  const kind = tape.kind(token);
+  if (kind === Token.NULL) return null;
+  return kind === Token.STRING || kind === Token.ESCAPED_STRING ? tape.text(token) : compactAt(tape, token);
 }
 
-const TYPE_NAMES: Partial<Record<string, string>> = {
-  '{': 'OBJECT',
-  '[': 'ARRAY',
-  '"': 'VARCHAR',
-  t: 'BOOLEAN',
-  f: 'BOOLEAN',
-  n: 'NULL',
+const TYPE_NAMES: Partial<Record<number, string>> = {
+  [Token.OBJECT]: 'OBJECT',
+  [Token.ARRAY]: 'ARRAY',
+  [Token.STRING]: 'VARCHAR',
+  [Token.ESCAPED_STRING]: 'VARCHAR',
+  [Token.BOOLEAN]: 'BOOLEAN',
+  [Token.NULL]: 'NULL',
 };
 
-function typeAt(text: string, start: number): string {
-  const name = TYPE_NAMES[text[start]];
+function typeAt(tape: Tape, token: number): string {
+  const name = TYPE_NAMES[tape.kind(token)];
   if (name) return name;
-  const word = wordAt(text, start);
+  const word = tape.text(token);
   if (!/^-?\d{1,20}$/.test(word) || BigInt(word) < -(2n ** 63n) || BigInt(word) >= 2n ** 64n) return 'DOUBLE';
   return word[0] === '-' ? 'BIGINT' : 'UBIGINT';
+}
+
+function lengthAt(tape: Tape, token: number): number {
+  return tape.kind(token) === Token.ARRAY ? membersOf(tape, token).length : 0;
+}
+
+function keysAt(tape: Tape, token: number): string[] {
+  return tape.kind(token) === Token.OBJECT ? membersOf(tape, token).map((member) => keyOf(tape, member)) : [];
 }
 
 const hiveStepsFor = rememberLast(parsePath);
 
 function getJsonObject(text: string, path: string): string | null {
-  const root = rootOf(text);
+  const tape = parseDocument(text);
   const steps = hiveStepsFor(path);
-  if (root === undefined || path[0] !== '$' || steps instanceof Failure) return null;
+  if (!tape || path[0] !== '$' || steps instanceof Failure) return null;
   if (steps.some(({ index = 0 }) => index < 0)) return null;
-  let starts = [root];
+  let tokens = [ROOT];
   for (const step of steps) {
     // In Hive a key reaches into each element of an array.
-    const entered = (start: number) => (text[start] === '[' ? follow(text, [start], { every: '[' }) : start);
-    starts = follow(text, step.key === undefined ? starts : starts.flatMap(entered), step);
+    const entered = (token: number) => (tape.kind(token) === Token.ARRAY ? membersOf(tape, token) : token);
+    tokens = follow(tape, step.key === undefined ? tokens : tokens.flatMap(entered), step);
   }
-  if (starts.length > 1) return list(starts.map((start) => compactAt(text, start)));
-  return starts.length === 0 ? null : textAt(text, starts[0]);
+  if (tokens.length > 1) return list(tokens.map((token) => compactAt(tape, token)));
+  return tokens.length === 0 ? null : textAt(tape, tokens[0]);
 }
 
 function getJsonMember(text: string, key: string): string | null {
-  const root = rootOf(text);
-  const [start] = root === undefined ? [] : follow(text, [root], { key });
-  return start === undefined ? null : textAt(text, start);
+  const tape = parseDocument(text);
+  if (!tape) return null;
+  const [token] = follow(tape, [ROOT], { key });
+  return token === undefined ? null : textAt(tape, token);
 }
 
 function list(elements: readonly string[]): string {
@@ -181,7 +193,9 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'json_valid(text)',
     description: 'Whether the text is JSON. Trailing commas, `NaN` and `Infinity` are allowed.',
     example: ["json_valid('[1')", 'false'],
-    resolve: signature([VARCHAR], BOOLEAN, (text: string) => rootOf(text) !== undefined, { cost: JSON_COST / 2 }),
+    resolve: signature([VARCHAR], BOOLEAN, (text: string) => parseDocument(text) !== undefined, {
+      cost: JSON_COST / 2,
+    }),
   },
   {
     name: 'json_exists',
@@ -195,18 +209,14 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'json_array_length(json[, path])',
     description: 'The number of elements in a JSON array; 0 for any other value.',
     example: ["json_array_length('[1, [2, 3]]')", '2'],
-    resolve: atPath(BIGINT, (text, start) => (text[start] === '[' ? membersOf(text, start).length : 0), {
-      optional: 1,
-    }),
+    resolve: atPath(BIGINT, lengthAt, { optional: 1 }),
   },
   {
     name: 'json_keys',
     usage: 'json_keys(json[, path])',
     description: 'The keys of a JSON object.',
     example: [`json_keys('{"a": 1, "b": 2}')`, '[a, b]'],
-    resolve: atPath(arrayOf(VARCHAR), (text, start) => membersOf(text, start).flatMap(({ key }) => key ?? []), {
-      optional: 1,
-    }),
+    resolve: atPath(arrayOf(VARCHAR), keysAt, { optional: 1 }),
   },
   {
     name: 'json_type',

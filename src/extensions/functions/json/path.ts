@@ -1,12 +1,13 @@
 import { Failure } from '../../../core/common/errors.js';
 import { checkArrayLength } from '../../../core/functions/value-limits.js';
-import { membersOf } from './text.js';
+import { keyOf, membersOf } from './document.js';
+import { ARRAY, OBJECT, type Tape } from './tape.js';
 
-/** One step down: to a key, to an index (from the end if negative), to either, or to `every` member of a `[` or `{`. */
+/** One step down: to a key, to an index (from the end if negative), to either, or to `every` member of a container. */
 export interface Step {
   readonly key?: string;
   readonly index?: number;
-  readonly every?: '[' | '{';
+  readonly every?: typeof ARRAY | typeof OBJECT;
 }
 
 const STEP = /\.(?:"([^"]*)"|([^.["]+))|\[(?:'([^']*)'|#?(-\d+)|(\d+)|\*)\]/gy;
@@ -29,11 +30,11 @@ export function parsePath(path: string): readonly Step[] | Failure {
     );
   }
   return matches.map(([, quoted, bare, bracketed, fromEnd, fromStart]) => {
-    if (bare === '*') return { every: '{' };
+    if (bare === '*') return { every: OBJECT };
     const key = quoted ?? bare ?? bracketed;
     if (key !== undefined) return { key };
     const index = fromEnd ?? fromStart;
-    return index ? { index: Number(index) } : { every: '[' };
+    return index ? { index: Number(index) } : { every: ARRAY };
   });
 }
 
@@ -42,14 +43,14 @@ function pointerStep(token: string): Step {
   return { key: token.replaceAll('~1', '/').replaceAll('~0', '~'), index };
 }
 
-/** Where the values begin that one step leads to from each of the values at `starts`. */
-export function follow(text: string, starts: readonly number[], { key, index, every }: Step): number[] {
-  const found = starts.flatMap((start) => {
-    const members = membersOf(text, start);
-    if (every) return text[start] === every ? members : [];
-    if (text[start] === '{') return members.find((member) => member.key === key) ?? [];
+/** The tokens that one step leads to from each of the given ones. */
+export function follow(tape: Tape, tokens: readonly number[], { key, index, every }: Step): number[] {
+  const found = tokens.flatMap((token) => {
+    const members = membersOf(tape, token);
+    if (every) return tape.kind(token) === every ? members : [];
+    if (tape.kind(token) === OBJECT) return members.find((member) => keyOf(tape, member) === key) ?? [];
     return index === undefined ? [] : (members.at(index) ?? []);
   });
   checkArrayLength(found.length);
-  return found.map((member) => member.start);
+  return found;
 }

@@ -16,6 +16,7 @@ export const OBJECT = 8;
 /** A token is four slots: its kind, its first byte, the byte after it, and the token after all that it contains. */
 export const TOKEN_SLOTS = 4;
 export const FAILED = -1;
+const NO_PARENT = -1;
 
 export const OPEN_BRACKET = 0x5b;
 export const CLOSE_BRACKET = 0x5d;
@@ -30,8 +31,35 @@ const BACKSLASH = 0x5c;
 const COLON = 0x3a;
 const PLUS = 0x2b;
 const LETTER_E = 0x65;
+const LETTER_N = 0x4e;
 const LETTER_U = 0x75;
 const LOWER_CASE_BIT = 0x20;
+
+/** Where the syntax of JSON files and that of the JSON functions differ. */
+export interface Syntax {
+  readonly maxDepth: number;
+  readonly trailingCommas: boolean;
+  /** `-NaN`, as C prints it. */
+  readonly signedNaN: boolean;
+  /** A `\u` escape that is half of a surrogate pair, without the other half. */
+  readonly loneSurrogates: boolean;
+}
+
+/** The depth is limited because the reader builds nested types and values by recursion. */
+export const FILE_SYNTAX: Syntax = {
+  maxDepth: LIMITS.nesting,
+  trailingCommas: false,
+  signedNaN: true,
+  loneSurrogates: true,
+};
+
+/** As in DuckDB's JSON functions. */
+export const SQL_SYNTAX: Syntax = {
+  maxDepth: Number.POSITIVE_INFINITY,
+  trailingCommas: true,
+  signedNaN: false,
+  loneSurrogates: false,
+};
 
 function byteSet(characters: string): Uint8Array {
   const set = new Uint8Array(256);
@@ -65,8 +93,8 @@ function skipDigits(bytes: Uint8Array, from: number): number {
 }
 
 /**
- * JSON values as a flat list of tokens that point into their text. Unlike `JSON.parse` it keeps every digit, makes no
- * strings or objects, and needs no recursion. In an object, each value's token follows its key's.
+ * The JSON tokenizer. Its output is a tape: a flat list of tokens that point into the text. Unlike `JSON.parse` it keeps
+ * every digit, makes no strings or objects, and needs no recursion. In an object, each value's token follows its key's.
  */
 export class Tape {
   /** UTF-8 that ends in a zero byte. No rule accepts that byte, so no loop has to check for the end. */
@@ -77,9 +105,11 @@ export class Tape {
   /** After a failure: where it was, and what should have been there. */
   faultAt = 0;
   expected = '';
-  private readonly open = new Int32Array(LIMITS.nesting);
 
-  constructor(private readonly memory: Allocator) {}
+  constructor(
+    private readonly memory: Pick<Allocator, 'grow'>,
+    private readonly syntax: Syntax,
+  ) {}
 
   kind(token: number): number {
     return this.tokens[token];
@@ -106,15 +136,20 @@ export class Tape {
 
   /** Adds the value that begins at `from`, and gives the offset after it or FAILED. */
   read(from: number): number {
-    const { bytes, open } = this;
+    const { bytes } = this;
+    const { maxDepth, trailingCommas } = this.syntax;
+    // While a container is open, its last slot links to its parent, so the tape is its own stack.
+    let container = NO_PARENT;
     let depth = 0;
     let at = from;
     for (;;) {
       const first = bytes[at];
       if (first === OPEN_BRACE || first === OPEN_BRACKET) {
-        if (depth === open.length) return this.fail(at, `at most ${open.length} levels of nesting`);
-        open[depth++] = this.length;
+        if (depth++ === maxDepth) return this.fail(at, `at most ${maxDepth} levels of nesting`);
+        const token = this.length;
         this.push(first === OPEN_BRACE ? OBJECT : ARRAY, at, at);
+        this.tokens[token + 3] = container;
+        container = token;
         at = skipSpace(bytes, at + 1);
         if (bytes[at] !== (first === OPEN_BRACE ? CLOSE_BRACE : CLOSE_BRACKET)) {
           if (first === OPEN_BRACE) at = this.readKey(at);
@@ -130,19 +165,21 @@ export class Tape {
       for (;;) {
         if (depth === 0) return at;
         at = skipSpace(bytes, at);
-        const container = open[depth - 1];
         const isObject = this.tokens[container] === OBJECT;
+        const closer = isObject ? CLOSE_BRACE : CLOSE_BRACKET;
         if (bytes[at] === COMMA) {
           at = skipSpace(bytes, at + 1);
-          if (isObject) at = this.readKey(at);
-          if (at === FAILED) return FAILED;
-          break;
+          if (!trailingCommas || bytes[at] !== closer) {
+            if (isObject) at = this.readKey(at);
+            if (at === FAILED) return FAILED;
+            break;
+          }
         }
-        if (bytes[at] !== (isObject ? CLOSE_BRACE : CLOSE_BRACKET)) {
-          return this.fail(at, isObject ? 'a comma or "}"' : 'a comma or "]"');
-        }
+        if (bytes[at] !== closer) return this.fail(at, isObject ? 'a comma or "}"' : 'a comma or "]"');
+        const parent = this.tokens[container + 3];
         this.tokens[container + 2] = ++at;
         this.tokens[container + 3] = this.length;
+        container = parent;
         depth--;
       }
     }
@@ -178,13 +215,23 @@ export class Tape {
 
   private readString(from: number): number {
     const { bytes } = this;
+    // Bundling turns a module's constants into variables, which the loop would load again for each byte.
+    const stops = STRING_STOPS;
     let kind = STRING;
+    let hasUnicodeEscape = false;
     for (let at = from + 1; ; at++) {
-      while (STRING_STOPS[bytes[at]] === 0) at++;
-      if (bytes[at] === QUOTE) return this.push(kind, from, at + 1);
+      while (stops[bytes[at]] === 0) at++;
+      if (bytes[at] === QUOTE) {
+        this.push(kind, from, at + 1);
+        if (!hasUnicodeEscape || this.syntax.loneSurrogates) return at + 1;
+        return /\p{Surrogate}/u.test(this.text(this.length - TOKEN_SLOTS))
+          ? this.fail(from, 'whole surrogate pairs')
+          : at + 1;
+      }
       if (bytes[at] !== BACKSLASH) return this.fail(at, 'a closing quote');
       kind = ESCAPED_STRING;
       if (bytes[++at] === LETTER_U) {
+        hasUnicodeEscape = true;
         for (let digit = 0; digit < 4; digit++) {
           if (HEX_DIGITS[bytes[++at]] === 0) return this.fail(at, 'four hexadecimal digits after \\u');
         }
@@ -217,7 +264,8 @@ export class Tape {
 
   private readWord(from: number, first: number): number {
     const word = WORDS.get(this.bytes[first]);
-    if (!word || (first > from && word.kind !== SCIENTIFIC)) return this.fail(first, 'a value');
+    const takesSign = word?.kind === SCIENTIFIC && (this.syntax.signedNaN || this.bytes[first] !== LETTER_N);
+    if (!word || (first > from && !takesSign)) return this.fail(first, 'a value');
     let at = first;
     for (const letter of word.letters) {
       if (this.bytes[at] !== letter) return this.fail(this.bytes[at] === 0 ? at : from, 'a value');
