@@ -68,7 +68,9 @@ export function analyzeGroupBy(scope: Scope, list: SelectList, groupBy: NonNulla
     sets.length > 1 || sets[0].length < keys.length
       ? { sets, column: scope.analysis.columns.create('grouping set', INTEGER) }
       : undefined;
-  scope.groupBy = { keys, grouping, repeats: grouping && repeatsOfConstants(keys, list) };
+  scope.groupBy = { keys, grouping };
+  // This analyzes the select list, whose calls of grouping() need the keys in the scope.
+  if (grouping) scope.groupBy = { keys, grouping, repeats: repeatsOfConstants(keys, list) };
 }
 
 /** The GROUP BY operator, and a function that restates an expression in terms of its output. */
