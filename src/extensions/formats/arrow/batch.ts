@@ -7,7 +7,6 @@ import { bytesAt, expect } from '../columnar/decoding.js';
 import { decodeLz4Frame, LZ4_MAX_RATIO } from '../columnar/lz4.js';
 import { readExactly } from '../columnar/table.js';
 import type { ArrowArray, Dictionary } from './decode.js';
-import { int64At } from './flatbuffer.js';
 import type { StoredBatch } from './messages.js';
 import type { Region } from './metadata.js';
 import { type ArrowType, nameOf, type TypeName } from './types.js';
@@ -74,7 +73,7 @@ const NOT_COMPRESSED = -1;
 function plainBytes(stored: Uint8Array, compression: number | undefined, memory: Allocator): Uint8Array {
   if (compression === undefined || stored.length === 0) return stored;
   expect(CODECS[compression], 'its compression is of an unknown kind');
-  const length = int64At(viewOf(stored), 0);
+  const length = Number(viewOf(stored).getBigInt64(0, true));
   const payload = stored.subarray(8);
   return length === NOT_COMPRESSED ? payload : decompressed(CODECS[compression], payload, length, memory);
 }

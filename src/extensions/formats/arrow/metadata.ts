@@ -1,11 +1,31 @@
 /**
- * Arrow's IPC metadata. The numbers passed to a `FlatTable` are field positions in Schema.fbs, Message.fbs and File.fbs.
- * apache-arrow's reader is not used: it ignores byte order, and one column of a type it lacks costs the whole file.
+ * Arrow's IPC metadata, read through the classes that FlatBuffers generates for it. apache-arrow's own reader is not
+ * used: it ignores byte order, and one column of a type it lacks costs the whole file.
  */
+import { Date as DateType } from 'apache-arrow/fb/date';
+import { Decimal } from 'apache-arrow/fb/decimal';
+import { DictionaryBatch } from 'apache-arrow/fb/dictionary-batch';
+import { Duration } from 'apache-arrow/fb/duration';
+import { Endianness } from 'apache-arrow/fb/endianness';
+import type { Field } from 'apache-arrow/fb/field';
+import { FixedSizeBinary } from 'apache-arrow/fb/fixed-size-binary';
+import { FixedSizeList } from 'apache-arrow/fb/fixed-size-list';
+import { FloatingPoint } from 'apache-arrow/fb/floating-point';
+import { Footer } from 'apache-arrow/fb/footer';
+import { Int } from 'apache-arrow/fb/int';
+import { Interval } from 'apache-arrow/fb/interval';
+import { Message as MessageTable } from 'apache-arrow/fb/message';
+import { MessageHeader } from 'apache-arrow/fb/message-header';
+import { MetadataVersion } from 'apache-arrow/fb/metadata-version';
+import { RecordBatch } from 'apache-arrow/fb/record-batch';
+import { Schema } from 'apache-arrow/fb/schema';
+import { Time } from 'apache-arrow/fb/time';
+import { Timestamp } from 'apache-arrow/fb/timestamp';
+import { Union } from 'apache-arrow/fb/union';
+import { Encoding } from 'flatbuffers';
 import { LIMITS } from '../../../core/common/limits.js';
 import { expect } from '../columnar/decoding.js';
-import { MILLISECONDS } from '../columnar/numbers.js';
-import { FlatTable, int64At } from './flatbuffer.js';
+import { CheckedBuffer, MALFORMED } from './checked-buffer.js';
 import { type ArrowField, type ArrowType, DICTIONARY_ID, nameOf } from './types.js';
 
 export interface Region {
@@ -32,95 +52,107 @@ export interface Message {
   readonly batch?: BatchHeader;
 }
 
-/** Versions count from 0, so this is V4 of 2017, the oldest in the present layout. */
-const OLDEST_VERSION = 3;
-const SCHEMA_MESSAGE = 1;
-const DICTIONARY_MESSAGE = 2;
-const BATCH_MESSAGE = 3;
-const MALFORMED = 'its metadata is damaged';
-
-function intParameters(table: FlatTable): Partial<ArrowType> {
-  return { bitWidth: table.integer(0, 4), isSigned: table.boolean(1) };
+function intParameters(type: Int): Partial<ArrowType> {
+  return { bitWidth: type.bitWidth(), isSigned: type.isSigned() };
 }
 
-function parametersOf(typeId: number, table: FlatTable): Partial<ArrowType> {
-  switch (nameOf({ typeId })) {
+const TYPES_WITH_UNIT = { Date: DateType, Time, Duration, Timestamp, Interval };
+
+function parametersOf(field: Field): Partial<ArrowType> | undefined {
+  const read = <Table>(table: Table, parameters: (type: Table) => Partial<ArrowType>) =>
+    field.type(table) ? parameters(table) : undefined;
+  const name = nameOf({ typeId: field.typeType() });
+  switch (name) {
     case 'Int':
-      return intParameters(table);
+      return read(new Int(), intParameters);
     case 'Float':
-      return { precision: table.integer(0, 2) };
+      return read(new FloatingPoint(), (type) => ({ precision: type.precision() }));
     case 'Decimal':
-      return { precision: table.integer(0, 4), scale: table.integer(1, 4), bitWidth: table.integer(2, 4, 128) };
+      return read(new Decimal(), (type) => ({
+        precision: type.precision(),
+        scale: type.scale(),
+        bitWidth: type.bitWidth(),
+      }));
     case 'Date':
     case 'Time':
     case 'Duration':
-      return { unit: table.integer(0, 2, MILLISECONDS) };
     case 'Timestamp':
     case 'Interval':
-      return { unit: table.integer(0, 2) };
+      return read(new TYPES_WITH_UNIT[name](), (type) => ({ unit: type.unit() }));
     case 'Union':
-      return { mode: table.integer(0, 2) };
+      return read(new Union(), (type) => ({ mode: type.mode() }));
     case 'FixedSizeBinary':
-      return { byteWidth: table.integer(0, 4) };
+      return read(new FixedSizeBinary(), (type) => ({ byteWidth: type.byteWidth() }));
     case 'FixedSizeList':
-      return { listSize: table.integer(0, 4) };
+      return read(new FixedSizeList(), (type) => ({ listSize: type.listSize() }));
     default:
-      return {};
+      return undefined;
   }
 }
 
-function readSchema(schema: FlatTable, byteLength: number): ArrowField[] {
-  expect(schema.integer(0, 2) === 0, 'it is big-endian, and only little-endian data is supported');
+function readSchema(schema: Schema | null, buffer: CheckedBuffer): ArrowField[] {
+  expect(schema, MALFORMED);
+  expect(schema.endianness() === Endianness.Little, 'it is big-endian, and only little-endian data is supported');
   // Fields can point at the same children, so a few bytes could describe an enormous tree.
-  let budget = byteLength;
-  const readField = (field: FlatTable, depth: number): ArrowField => {
-    const name = field.string(0);
+  let budget = buffer.capacity();
+  const readField = (field: Field, depth: number): ArrowField => {
+    const name = buffer.text(field.name(Encoding.UTF8_BYTES));
     budget -= 4;
     expect(budget >= 0, MALFORMED);
     expect(depth <= LIMITS.nesting, 'its columns are nested too deeply');
-    const typeId = field.integer(2, 1);
-    const parameters = field.table(3);
-    const children = field.tables(5).map((child) => readField(child, depth + 1));
-    const type = { typeId, children, ...(parameters && parametersOf(typeId, parameters)) };
-    const encoding = field.table(4);
+    const children = buffer
+      .vector(field.childrenLength(), (index) => field.children(index))
+      .map((child) => readField(child, depth + 1));
+    const type = { typeId: field.typeType(), children, ...parametersOf(field) };
+    const encoding = field.dictionary();
     if (!encoding) return { name, type };
-    const codes = encoding.table(1);
-    const indices = codes && { typeId: 0, ...intParameters(codes) };
-    return { name, type: { typeId: DICTIONARY_ID, id: encoding.integer(0, 8), dictionary: type, indices } };
+    const indexType = encoding.indexType();
+    const indices = indexType ? { typeId: 0, ...intParameters(indexType) } : undefined;
+    return { name, type: { typeId: DICTIONARY_ID, id: Number(encoding.id()), dictionary: type, indices } };
   };
-  return schema.tables(1).map((field) => readField(field, 0));
+  return buffer.vector(schema.fieldsLength(), (index) => schema.fields(index)).map((field) => readField(field, 0));
 }
 
-function readBatch(batch: FlatTable | undefined): BatchHeader {
+/** Numbers are exact up to 2^53, and lengths and offsets past that fail their checks anyway. */
+function readBatch(batch: RecordBatch | null, buffer: CheckedBuffer): BatchHeader {
   expect(batch, MALFORMED);
+  const nodes = buffer.vector(batch.nodesLength(), (index) => batch.nodes(index));
+  const buffers = buffer.vector(batch.buffersLength(), (index) => batch.buffers(index));
+  const counts = buffer.vector(batch.variadicBufferCountsLength(), (index) => batch.variadicBufferCounts(index));
   return {
-    length: batch.integer(0, 8),
-    nodes: batch.structs(1, 16, (view, at) => ({ length: int64At(view, at), nullCount: int64At(view, at + 8) })),
-    buffers: batch.structs(2, 16, (view, at) => ({ offset: int64At(view, at), length: int64At(view, at + 8) })),
-    compression: batch.table(3)?.integer(0, 1),
-    variadicCounts: batch.structs(4, 8, int64At),
+    length: Number(batch.length()),
+    nodes: nodes.map((node) => ({ length: Number(node.length()), nullCount: Number(node.nullCount()) })),
+    buffers: buffers.map((region) => ({ offset: Number(region.offset()), length: Number(region.length()) })),
+    compression: batch.compression()?.codec(),
+    variadicCounts: counts.map(Number),
   };
 }
 
 export function readMessage(bytes: Uint8Array): Message {
-  const message = FlatTable.root(bytes);
-  const kind = message.integer(1, 1);
-  const header = message.table(2);
-  const bodyLength = message.integer(3, 8);
-  expect(header && bodyLength >= 0, MALFORMED);
-  expect(message.integer(0, 2) >= OLDEST_VERSION, 'it is in a layout from before Arrow 0.8');
-  if (kind === SCHEMA_MESSAGE) return { bodyLength, fields: readSchema(header, bytes.length) };
-  if (kind === BATCH_MESSAGE) return { bodyLength, batch: readBatch(header) };
-  expect(kind === DICTIONARY_MESSAGE, 'it holds a message that is not part of a table');
-  const dictionary = { id: header.integer(0, 8), isDelta: header.boolean(2) };
-  return { bodyLength, batch: { ...readBatch(header.table(1)), dictionary } };
+  const buffer = new CheckedBuffer(bytes);
+  const message = MessageTable.getRootAsMessage(buffer);
+  const bodyLength = Number(message.bodyLength());
+  const kind = message.headerType();
+  expect(kind !== MessageHeader.NONE && bodyLength >= 0, MALFORMED);
+  expect(message.version() >= MetadataVersion.V4, 'it is in a layout from before Arrow 0.8');
+  if (kind === MessageHeader.Schema) return { bodyLength, fields: readSchema(message.header(new Schema()), buffer) };
+  if (kind === MessageHeader.RecordBatch) {
+    return { bodyLength, batch: readBatch(message.header(new RecordBatch()), buffer) };
+  }
+  expect(kind === MessageHeader.DictionaryBatch, 'it holds a message that is not part of a table');
+  const header: DictionaryBatch | null = message.header(new DictionaryBatch());
+  expect(header, MALFORMED);
+  const dictionary = { id: Number(header.id()), isDelta: header.isDelta() };
+  return { bodyLength, batch: { ...readBatch(header.data(), buffer), dictionary } };
 }
 
 /** A file's schema, and where its messages start: those of dictionaries first. */
 export function readFooter(bytes: Uint8Array): { fields: ArrowField[]; offsets: number[] } {
-  const footer = FlatTable.root(bytes);
-  const schema = footer.table(1);
-  expect(schema, MALFORMED);
-  const offsets = [...footer.structs(2, 24, int64At), ...footer.structs(3, 24, int64At)];
-  return { fields: readSchema(schema, bytes.length), offsets };
+  const buffer = new CheckedBuffer(bytes);
+  const footer = Footer.getRootAsFooter(buffer);
+  const blocks = [
+    ...buffer.vector(footer.dictionariesLength(), (index) => footer.dictionaries(index)),
+    ...buffer.vector(footer.recordBatchesLength(), (index) => footer.recordBatches(index)),
+  ];
+  return { fields: readSchema(footer.schema(), buffer), offsets: blocks.map((block) => Number(block.offset())) };
 }
