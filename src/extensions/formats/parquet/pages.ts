@@ -1,9 +1,9 @@
+import CRC32 from 'crc-32';
 import type { Encoding } from 'hyparquet';
 import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { type Allocator, BufferLease } from '../../../core/memory/allocator.js';
 import { vectorOf } from '../../../core/vector/builder.js';
-import { crc32 } from '../../../core/vector/crc32.js';
 import type { FlatVector } from '../../../core/vector/vector.js';
 import { type Codec, decompressed } from '../columnar/codec.js';
 import { type Decoding, expect } from '../columnar/decoding.js';
@@ -84,7 +84,7 @@ export class PageReader {
       const kind = PageTypes[countIn(header, 1)];
       const length = countIn(header, 2);
       const body = this.reader.take(countIn(header, 3));
-      expect(header.field_4 === undefined || header.field_4 === crc32(body), 'a page does not match its checksum');
+      expect(header.field_4 === undefined || header.field_4 === CRC32.buf(body), 'a page does not match its checksum');
       if (kind === 'DICTIONARY_PAGE') {
         this.readDictionary(header.field_7 as Struct, body, length);
       } else if (kind !== 'INDEX_PAGE') {

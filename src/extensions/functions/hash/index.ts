@@ -1,12 +1,12 @@
 import { md5, sha1 } from '@noble/hashes/legacy.js';
 import { sha224, sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
+import CRC32 from 'crc-32';
 import { overloads, type ScalarFunction } from '../../../core/functions/definition.js';
 import { overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT, BINARY, VARCHAR } from '../../../core/types/sql-type.js';
 import { type Value, valueKey } from '../../../core/types/value.js';
-import { crc32 } from '../../../core/vector/crc32.js';
 import { scramble } from '../../../core/vector/sketch.js';
 import { onBytes } from '../common/resolvers.js';
 import { bytesOf } from '../text/characters.js';
@@ -78,7 +78,7 @@ export const HASH_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'crc32(value)',
     description: 'The CRC-32 checksum of a text or binary value.',
     example: ["crc32('ABC')", '2743272264'],
-    resolve: onBytes(BIGINT, (bytes) => crc32(bytes) >>> 0, 400),
+    resolve: onBytes(BIGINT, (bytes) => CRC32.buf(bytes) >>> 0, 400),
   },
   {
     name: 'hash',
