@@ -48,6 +48,12 @@ describe('paths', () => {
     expect((await over(tree).rows(`SELECT n FROM ${source}`)).join(' ')).toBe(expected);
   });
 
+  test('a glob with many wildcards does not backtrack', async () => {
+    const name = `${'d/'.repeat(25)}${'a'.repeat(100)}`;
+    const { rows } = over({ [`${name}.csv`]: 'n\n1\n', [`${name}b.csv`]: 'n\n2\n' });
+    expect(await rows(`FROM '@/${'**/'.repeat(15)}${'*a'.repeat(20)}b.csv'`)).toEqual([['2']]);
+  });
+
   test('a name with brackets is itself before it is a glob', async () => {
     const { rows } = over({ 'a[1].csv': 'n\n1\n', 'a1.csv': 'n\n2\n' });
     expect(await rows("SELECT n FROM '@/a[1].csv'")).toEqual([['1']]);

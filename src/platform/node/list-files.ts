@@ -14,8 +14,19 @@ function statOf(path: string, guard: Guard): Stats | undefined {
   return onFile('read', path, () => statSync(allowed, { throwIfNoEntry: false }));
 }
 
-/** Adds to `found` the files below `folder`, which is empty or ends in a slash, whose path fits the segments. */
-function* walk(folder: string, segments: readonly string[], guard: Guard, found: Set<string>): Work {
+interface Search {
+  readonly guard: Guard;
+  readonly found: Set<string>;
+  /** Pairs of a folder and a position in the pattern. Several `**` can reach one in exponentially many ways. */
+  readonly visited: Set<string>;
+}
+
+/** Finds the files below `folder`, which is empty or ends in a slash, whose path matches the segments. */
+function* walk(folder: string, segments: readonly string[], search: Search): Work {
+  const { guard, found, visited } = search;
+  const state = `${folder}\0${segments.join('/')}`;
+  if (visited.has(state)) return;
+  visited.add(state);
   const [segment, ...rest] = segments;
   let names = [segment];
   if (isGlob(segment)) {
@@ -23,10 +34,10 @@ function* walk(folder: string, segments: readonly string[], guard: Guard, found:
     const visible = ({ name }: Dirent) => !name.startsWith('.') || segment.startsWith('.');
     yield;
     if (segment === '**') {
-      yield* walk(folder, rest.length > 0 ? rest : ['*'], guard, found);
+      yield* walk(folder, rest.length > 0 ? rest : ['*'], search);
       // Links to folders are left out, as they may form a cycle, and so are the `_temporary` folders of running jobs.
       const subfolders = entries.filter((entry) => entry.isDirectory() && !/^(\.|_[^=]*$)/.test(entry.name));
-      for (const { name } of subfolders) yield* walk(`${folder}${name}/`, segments, guard, found);
+      for (const { name } of subfolders) yield* walk(`${folder}${name}/`, segments, search);
       return;
     }
     names = entries
@@ -36,7 +47,7 @@ function* walk(folder: string, segments: readonly string[], guard: Guard, found:
   }
   for (const name of names) {
     const stats = statOf(folder + name, guard);
-    if (rest.length > 0 && stats?.isDirectory()) yield* walk(`${folder}${name}/`, rest, guard, found);
+    if (rest.length > 0 && stats?.isDirectory()) yield* walk(`${folder}${name}/`, rest, search);
     else if (rest.length === 0 && stats?.isFile()) found.add(folder + name);
   }
 }
@@ -45,14 +56,14 @@ function* walk(folder: string, segments: readonly string[], guard: Guard, found:
 export function* listFiles(pattern: string, guard: Guard): Work<string[]> {
   const stats = statOf(pattern, guard);
   if (stats ? !stats.isDirectory() : !isGlob(pattern)) return [pattern];
-  const found = new Set<string>();
+  const search: Search = { guard, found: new Set(), visited: new Set() };
   if (stats) {
-    yield* walk(pattern.endsWith('/') ? pattern : `${pattern}/`, DATA_FILES_BELOW, guard, found);
+    yield* walk(pattern.endsWith('/') ? pattern : `${pattern}/`, DATA_FILES_BELOW, search);
   } else {
     const segments = pattern.replaceAll(sep, '/').split('/');
     const fixed = Math.max(0, segments.findIndex(isGlob));
     const folder = [...segments.slice(0, fixed), ''].join('/');
-    if (statOf(folder || '.', guard)) yield* walk(folder, segments.slice(fixed), guard, found);
+    if (statOf(folder || '.', guard)) yield* walk(folder, segments.slice(fixed), search);
   }
-  return [...found].sort(compareStrings);
+  return [...search.found].sort(compareStrings);
 }

@@ -17,7 +17,10 @@ function translate(piece: string): string {
   return `[${members.replace(/^!/, '^')}]`;
 }
 
-/** A test, in linear time, of whether a path fits a pattern with `*`, `?`, `[a-z]` and `**`. */
+/**
+ * Matches paths against a pattern with `*`, `?`, `[a-z]` and `**`, in linear time. Glob libraries compile to a
+ * backtracking `RegExp`, which a pattern such as `*a*a*a*a*a*a*a*a*a*ab` keeps busy for seconds on one short name.
+ */
 export function globMatcher(pattern: string): (path: string) => boolean {
   try {
     const expression = RE2JS.compile(pattern.replace(WILDCARD, translate), RE2JS.DOTALL);
