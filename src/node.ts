@@ -4,6 +4,8 @@ import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
 import { queryOnce } from './core/session/one-query.js';
 import type { Platform } from './core/session/platform.js';
 import { PLATFORM } from './core/session/platform.js';
+import { WASM_BASE64 } from './extensions/formats/compression/generated/wasm.js';
+import { provideZstdWasm } from './extensions/formats/compression/zstd-module.js';
 import { setUtf8Check } from './extensions/formats/text/utf8-check.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
 import { nodeFileSystem } from './platform/node/file-system.js';
@@ -13,6 +15,7 @@ import { nodeUtf8Check } from './platform/node/utf8-check.js';
 export * from './index.js';
 
 setUtf8Check(nodeUtf8Check);
+provideZstdWasm(WASM_BASE64);
 
 const MEMORY_SHARE = 0.6;
 /** V8 counts its young generation in the heap's limit, but the process ends when the rest is full. */

@@ -76,8 +76,6 @@ export class Destination {
     const { output } = this.flags;
     if (output !== undefined && this.resultCount === 0)
       throw new SkepError('ARGUMENT', `Nothing was written to '${output}': the SQL has no query.`);
-    // An empty result is still a file, and with compression its bytes are not none.
-    complete(this.file.write(new Uint8Array()));
     this.file.commit();
   }
 

@@ -1,4 +1,4 @@
-import type { Stream, Work } from '../common/work.js';
+import type { Work } from '../common/work.js';
 import type { InputFile } from './file-format.js';
 
 /** Which files SQL may read and write: all, none, or those below the listed folders. */
@@ -19,10 +19,8 @@ export interface FileSystem {
   /** The file's bytes as they are stored. It holds no descriptor, so there is nothing to close. */
   open(path: string): InputFile;
   create(path: string): OutputFile;
-  /** Decompresses without waiting for a promise. `name` is for messages. */
-  gunzip(compressed: Stream<Uint8Array>, name: string): Stream<Uint8Array>;
-  /** One gzip member. Members in a row make a gzip file. */
-  gzip(bytes: Uint8Array): Uint8Array;
+  /** Compresses what is written into `file`, as one gzip member. */
+  gzip(file: OutputFile): OutputFile;
   /** Drops the copies kept of standard input and other pipes. */
   close(): void;
 }

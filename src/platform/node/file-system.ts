@@ -1,6 +1,5 @@
 import { closeSync, fstatSync, openSync, type Stats, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { gzipSync } from 'node:zlib';
 import type { InputFile } from '../../core/catalog/file-format.js';
 import type { FileAccess, FileSystem } from '../../core/catalog/file-system.js';
 import { SkepError } from '../../core/common/errors.js';
@@ -9,7 +8,7 @@ import { rangedFile } from '../../extensions/formats/io/bytes.js';
 import { unreadable } from '../../extensions/formats/io/errors.js';
 import { guardFor } from './access.js';
 import { onFile, readRange } from './descriptors.js';
-import { gunzip } from './gunzip.js';
+import { gzipOutput } from './gzip-output.js';
 import { listFiles } from './list-files.js';
 import { createOutput } from './output-file.js';
 import { Spool, STDIN_DESCRIPTOR } from './spool.js';
@@ -75,8 +74,7 @@ export function nodeFileSystem(access: FileAccess): FileSystem {
       return spooled(identity(stats), name, () => openSync(path, 'r'));
     },
     create: (name) => createOutput(name, guard(name)),
-    gunzip,
-    gzip: (bytes) => gzipSync(bytes),
+    gzip: gzipOutput,
     close() {
       for (const spool of spools.values()) spool.close();
       spools.clear();

@@ -8,12 +8,12 @@ import { memoryFile } from '../io/bytes.js';
 import { readFunctions } from '../io/index.js';
 import { exportArrow } from './export.js';
 import { importArrow, isArrowTable } from './import.js';
-import { readArrow } from './reader.js';
+import { readArrow, readArrowBytes } from './reader.js';
 import { arrowEncoder } from './writer.js';
 
 function* readIpc(bytes: Uint8Array, context: OpenContext): Work<Rows> {
   const { memory, warn } = context;
-  const source = yield* readArrow(memoryFile('Arrow bytes', bytes), new Map(), context);
+  const source = yield* readArrowBytes(memoryFile('Arrow bytes', bytes), memory);
   const request = { columns: [...source.columns.keys()], canMatch: () => true, memory, warn, progress() {} };
   const chunks: Chunk[] = [];
   yield* drain(source.scan(request), (chunk) => chunks.push(chunk));

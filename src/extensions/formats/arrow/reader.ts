@@ -1,3 +1,4 @@
+import { CompressionType } from 'apache-arrow/fb/compression-type';
 import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
 import type { ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
 import type { Stream, Work } from '../../../core/common/work.js';
@@ -7,6 +8,7 @@ import type { SqlType } from '../../../core/types/sql-type.js';
 import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
 import { expect, reading } from '../columnar/decoding.js';
 import { UnsupportedType, withDistinctNames } from '../columnar/table.js';
+import { loadZstdWasm } from '../compression/zstd-module.js';
 import { checkOptions } from '../io/options.js';
 import { layOut, readArray } from './batch.js';
 import { type ArrowArray, type Dictionary, decodeArray } from './decode.js';
@@ -128,12 +130,19 @@ class ArrowSource implements TableProvider {
   }
 }
 
-function* open(file: InputFile, memory: Allocator): Work<TableProvider> {
-  return new ArrowSource(file, yield* readContents(file, memory));
+function* open(file: InputFile, memory: Allocator, canWait: boolean): Work<TableProvider> {
+  const contents = yield* readContents(file, memory);
+  if (canWait && contents.batches.some((batch) => batch.compression === CompressionType.ZSTD)) yield* loadZstdWasm();
+  return new ArrowSource(file, contents);
 }
 
-/** Reads an IPC file (which Feather 2 is) or an IPC stream. It waits for a promise only where the file does. */
+/** Reads an IPC file (which Feather 2 is) or an IPC stream. */
 export const readArrow: Reader = function* (file, options, { memory }) {
   checkOptions(options, [], 'Arrow input');
-  return yield* reading(file.name, 'Arrow', open(file, memory));
+  return yield* reading(file.name, 'Arrow', open(file, memory, true));
 };
+
+/** The same for bytes in memory, with no wait for a promise. */
+export function* readArrowBytes(file: InputFile, memory: Allocator): Work<TableProvider> {
+  return yield* reading(file.name, 'Arrow', open(file, memory, false));
+}

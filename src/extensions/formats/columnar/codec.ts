@@ -1,5 +1,6 @@
-import { decompress } from 'fzstd';
-import type { Allocator } from '../../../core/memory/allocator.js';
+import { isPause, type Stream } from '../../../core/common/work.js';
+import { Allocator } from '../../../core/memory/allocator.js';
+import { unzstd } from '../compression/zstd.js';
 import { expect } from './decoding.js';
 
 export interface Codec {
@@ -16,13 +17,31 @@ export function decompressed(codec: Codec, input: Uint8Array, length: number, me
   return output;
 }
 
+const WRONG_LENGTH = 'compressed data does not have the length that its header says';
+
+function* streamOf(bytes: Uint8Array): Stream<Uint8Array> {
+  yield bytes;
+}
+
+/** Runs a streaming decompressor on a whole buffer, and stops it as soon as it gives more than `output` holds. */
+export function decodeWhole(
+  decompress: (compressed: Stream<Uint8Array>) => Stream<Uint8Array>,
+  input: Uint8Array,
+  output: Uint8Array,
+): void {
+  let written = 0;
+  for (const block of decompress(streamOf(input))) {
+    if (isPause(block)) continue;
+    expect(written + block.length <= output.length, WRONG_LENGTH);
+    output.set(block, written);
+    written += block.length;
+  }
+  expect(written === output.length, WRONG_LENGTH);
+}
+
 export const ZSTD: Codec = {
   // The four bytes of a run-length block give up to 128 KiB.
   maxRatio: 32_768,
-  decode(input, output) {
-    // The library hands back another array when it meets a second frame, and then has overwritten the first.
-    // fzstd compares its target with a number. That would print all its bytes as text, at more cost than the decoding.
-    const target = Object.assign(output.subarray(), { valueOf: () => 0 });
-    expect(decompress(input, target) === target, 'a ZSTD buffer does not hold exactly one frame');
-  },
+  // The window is not counted: it lasts for this call, and only as much of it is used as `output` holds.
+  decode: (input, output) => decodeWhole((compressed) => unzstd(compressed, new Allocator()), input, output),
 };

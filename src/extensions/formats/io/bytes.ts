@@ -39,14 +39,19 @@ export class ByteReader {
     return concatBytes(pieces);
   }
 
-  *hasMore(): Work<boolean> {
-    while (this.rest.length === 0) {
+  /** The bytes ahead, without consuming them: at least `length`, or fewer at the end. */
+  *peek(length: number): Work<Uint8Array> {
+    while (this.rest.length < length) {
       const step = this.blocks.next();
-      if (step.done) return false;
+      if (step.done) break;
       if (isPause(step.value)) yield step.value;
-      else this.rest = step.value;
+      else this.rest = this.rest.length === 0 ? step.value : concatBytes([this.rest, step.value]);
     }
-    return true;
+    return this.rest;
+  }
+
+  *hasMore(): Work<boolean> {
+    return (yield* this.peek(1)).length > 0;
   }
 
   close(): void {

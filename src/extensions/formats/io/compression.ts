@@ -1,55 +1,50 @@
 import type { InputFile } from '../../../core/catalog/file-format.js';
-import type { FileSystem } from '../../../core/catalog/file-system.js';
-import { drain, type Stream, type Work, waitFor } from '../../../core/common/work.js';
+import { SkepError } from '../../../core/common/errors.js';
+import { drain, isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
-import { ByteReader, hasPrefix, headOf } from './bytes.js';
-import { damaged } from './errors.js';
+import { inflate, isGzip } from '../compression/gzip.js';
+import { isZstd, unzstd, WindowTooLarge } from '../compression/zstd.js';
+import { loadZstdWasm } from '../compression/zstd-module.js';
+import { headOf } from './bytes.js';
+import { damaged, unreadable } from './errors.js';
 import { COMPRESSED_NAME } from './paths.js';
-import { isZstd, unzstd } from './zstd.js';
 
-const GZIP_MAGIC = [0x1f, 0x8b];
-/** How much text usually shrinks, to estimate a size. */
+/** A typical compression ratio of text, to estimate a size. */
 const USUAL_RATIO = 4;
-/** Deflate expands at most a thousandfold, so this bounds what one write can produce. */
-const WEB_WRITE_BYTES = 16_384;
 
-/** Gunzips through the web platform's `DecompressionStream`. */
-function* webGunzip(compressed: Stream<Uint8Array>, name: string): Stream<Uint8Array> {
-  const input = new ByteReader(compressed);
-  const { readable, writable } = new DecompressionStream('gzip');
-  const [reader, writer] = [readable.getReader(), writable.getWriter()];
-  const fail = (cause: unknown): never => {
-    throw damaged(name, 'gzip', cause);
-  };
-  let output = reader.read();
-  let writing: Promise<void> | undefined;
-  let ended = false;
+interface Compression {
+  readonly name: string;
+  matches(head: Uint8Array): boolean;
+  decompress(compressed: Stream<Uint8Array>, memory: Allocator): Stream<Uint8Array>;
+}
+
+const COMPRESSIONS: readonly Compression[] = [
+  { name: 'gzip', matches: isGzip, decompress: (compressed) => inflate(compressed, 'gzip') },
+  {
+    name: 'Zstandard',
+    matches: isZstd,
+    *decompress(compressed, memory) {
+      yield* loadZstdWasm();
+      // Readers keep blocks, and the decoder reuses its buffer.
+      for (const step of unzstd(compressed, memory)) yield isPause(step) ? step : step.slice();
+    },
+  },
+];
+
+function* decompressedBlocks(file: InputFile, compression: Compression, parent: Allocator): Stream<Uint8Array> {
+  const memory = parent.child(`the decompression of '${file.name}'`);
   try {
-    for (;;) {
-      if (!writing && !ended) {
-        const piece = yield* input.take(WEB_WRITE_BYTES);
-        ended = piece.length === 0;
-        writing = ended ? writer.close() : writer.write(new Uint8Array(piece));
-      }
-      // A write may wait for a read, and a read for the next write.
-      const step = yield* waitFor(Promise.race([output, writing ?? output]).catch(fail));
-      if (!step) {
-        writing = undefined;
-      } else if (step.done) {
-        return;
-      } else {
-        yield step.value;
-        output = reader.read();
-      }
-    }
+    yield* compression.decompress(file.blocks(parent), memory);
+  } catch (error) {
+    if (error instanceof WindowTooLarge) throw unreadable(file.name, error.message);
+    throw error instanceof SkepError ? error : damaged(file.name, compression.name, error);
   } finally {
-    input.close();
-    void Promise.allSettled([output, writing, reader.cancel()]);
+    memory.close();
   }
 }
 
 /** Content that can only be produced from its start. It is held in memory once a reader asks for a range. */
-class ExpandedFile implements InputFile {
+class DecompressedFile implements InputFile {
   private whole: Uint8Array | undefined;
 
   constructor(
@@ -76,15 +71,15 @@ class ExpandedFile implements InputFile {
   }
 }
 
-/** The file's content, expanded if its first bytes are those of gzip or Zstandard. */
-export function* decompressed(file: InputFile, fileSystem: FileSystem | undefined, memory: Allocator): Work<InputFile> {
+/** The file's content, decompressed if its magic number is that of gzip or Zstandard. */
+export function* decompressed(file: InputFile, memory: Allocator): Work<InputFile> {
   const { name } = file;
   const head = yield* headOf(file.blocks(memory), 4);
-  const size = file.size * USUAL_RATIO;
-  if (isZstd(head)) return new ExpandedFile(name, size, (memory) => unzstd(file.blocks(memory), name, memory));
-  if (hasPrefix(head, GZIP_MAGIC)) {
-    const gunzip = fileSystem?.gunzip ?? webGunzip;
-    return new ExpandedFile(name, size, (memory) => gunzip(file.blocks(memory), name));
+  const compression = COMPRESSIONS.find(({ matches }) => matches(head));
+  if (compression) {
+    return new DecompressedFile(name, file.size * USUAL_RATIO, (memory) =>
+      decompressedBlocks(file, compression, memory),
+    );
   }
   // Browsers often expand a download and keep its name, so only a file too short to tell is refused.
   if (COMPRESSED_NAME.test(name) && head.length < 4) throw damaged(name, 'compressed', 'it ends too soon');

@@ -92,7 +92,7 @@ export function* openFiles(request: FileRequest, context: OpenContext): Work<Tab
   const found: InputFile[] = [];
   for (const pattern of request.paths) {
     for (const stored of yield* locateFiles(pattern, context)) {
-      found.push(yield* decompressed(stored, context.fileSystem, context.memory));
+      found.push(yield* decompressed(stored, context.memory));
     }
   }
   const kept = yield* withoutEmptyText(found, request, context);

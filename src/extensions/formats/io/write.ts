@@ -39,7 +39,7 @@ export function createFile(path: string, fileSystem: FileSystem | undefined): Ou
   checkName(path);
   if (!fileSystem) throw new SkepError('UNSUPPORTED', `Cannot write '${path}': there is no file system here.`);
   const file = fileSystem.create(path);
-  return COMPRESSED_NAME.test(path) ? { ...file, write: (bytes) => file.write(fileSystem.gzip(bytes)) } : file;
+  return COMPRESSED_NAME.test(path) ? fileSystem.gzip(file) : file;
 }
 
 /**

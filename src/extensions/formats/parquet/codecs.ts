@@ -1,13 +1,16 @@
 import type { CompressionCodec } from 'hyparquet';
 import { type Work, waitFor } from '../../../core/common/work.js';
 import { viewOf } from '../../../core/vector/utf8.js';
-import { type Codec, ZSTD } from '../columnar/codec.js';
+import { type Codec, decodeWhole, ZSTD } from '../columnar/codec.js';
 import { BadInput, expect } from '../columnar/decoding.js';
 import { decodeLz4Block, LZ4_MAX_RATIO } from '../columnar/lz4.js';
+import { inflate, isGzip } from '../compression/gzip.js';
+import { loadZstdWasm } from '../compression/zstd-module.js';
 import { decodeSnappy } from './snappy.js';
 
 const WRONG_LENGTH = 'a page does not have the length that its header says';
 
+/** hyparquet-compressors has LZ4 too, but pads a block that ends early with zeros, where this is an error. */
 function decodeRawLz4(input: Uint8Array, output: Uint8Array): void {
   expect(decodeLz4Block(input, output, 0) === output.length, WRONG_LENGTH);
 }
@@ -34,18 +37,20 @@ function decodeLegacyLz4(input: Uint8Array, output: Uint8Array): void {
   expect(written === output.length, WRONG_LENGTH);
 }
 
+/** Some writers leave out the gzip wrapper. */
+function decodeGzip(input: Uint8Array, output: Uint8Array): void {
+  decodeWhole((compressed) => inflate(compressed, isGzip(input) ? 'gzip' : 'raw'), input, output);
+}
+
 const loaded = new Map<CompressionCodec, Codec>([
   ['SNAPPY', { maxRatio: 22, decode: decodeSnappy }],
   ['ZSTD', ZSTD],
+  ['GZIP', { maxRatio: 1032, decode: decodeGzip }],
   ['LZ4_RAW', { maxRatio: LZ4_MAX_RATIO, decode: decodeRawLz4 }],
   ['LZ4', { maxRatio: LZ4_MAX_RATIO, decode: decodeLegacyLz4 }],
 ]);
 
 async function importCodec(name: CompressionCodec): Promise<Codec> {
-  if (name === 'GZIP') {
-    const { gunzip } = await import('hyparquet-compressors/src/gzip.js');
-    return { maxRatio: 1032, decode: (input, output) => gunzip(input, output) };
-  }
   if (name === 'BROTLI') {
     const { decompressBrotli } = await import('hyparquet-compressors/src/brotli.js');
     return {
@@ -61,8 +66,9 @@ async function importCodec(name: CompressionCodec): Promise<Codec> {
   throw new BadInput(`its compression, ${name ?? 'of an unknown kind'}, is not supported`);
 }
 
-/** The codec, or undefined for none. The rarer ones are loaded on first use. */
+/** The codec, or undefined for none. The large ones are loaded on first use. */
 export function* codecNamed(name: CompressionCodec): Work<Codec | undefined> {
+  if (name === 'ZSTD') yield* loadZstdWasm();
   if (name !== 'UNCOMPRESSED' && !loaded.has(name)) loaded.set(name, yield* waitFor(importCodec(name)));
   return loaded.get(name);
 }

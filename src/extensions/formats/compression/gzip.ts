@@ -8,17 +8,24 @@ import {
   zlibInflateInit2,
   zlibInflateReset,
 } from 'pako';
-import { isPause, type Stream } from '../../core/common/work.js';
-import { damaged } from '../../extensions/formats/io/errors.js';
+import { isPause, type Stream } from '../../../core/common/work.js';
+import { hasPrefix } from '../io/bytes.js';
 
-/** zlib's way to ask for the gzip wrapper and the largest window. */
-const GZIP_WINDOW_BITS = 16 + 15;
+/** zlib's `windowBits` for the largest window, with the gzip wrapper and with none. */
+const WINDOW_BITS = { gzip: 16 + 15, raw: -15 };
 const OUTPUT_BYTES = 256 * 1024;
 
-/** Node's own zlib streams only through the event loop, which a synchronous query cannot wait for. */
-export function* gunzip(compressed: Stream<Uint8Array>, name: string): Stream<Uint8Array> {
+export function isGzip(head: Uint8Array): boolean {
+  return hasPrefix(head, [0x1f, 0x8b]);
+}
+
+/**
+ * Decompresses any number of members. The platforms' own streams cannot: Node's needs the event loop, which a
+ * synchronous query cannot wait for, and `DecompressionStream` refuses a second member.
+ */
+export function* inflate(compressed: Stream<Uint8Array>, wrapper: keyof typeof WINDOW_BITS): Stream<Uint8Array> {
   const stream = new ZStream();
-  zlibInflateInit2(stream, GZIP_WINDOW_BITS);
+  zlibInflateInit2(stream, WINDOW_BITS[wrapper]);
   let betweenMembers = false;
   for (const block of compressed) {
     if (isPause(block)) {
@@ -26,7 +33,7 @@ export function* gunzip(compressed: Stream<Uint8Array>, name: string): Stream<Ui
       continue;
     }
     Object.assign(stream, { input: block, next_in: 0, avail_in: block.length });
-    while (stream.avail_in > 0) {
+    while (stream.avail_in > 0 || (stream.avail_out === 0 && !betweenMembers)) {
       if (betweenMembers && block[stream.next_in] === 0) {
         // Tape tools pad a file with zeros.
         stream.next_in++;
@@ -40,9 +47,9 @@ export function* gunzip(compressed: Stream<Uint8Array>, name: string): Stream<Ui
       const start = stream.next_out;
       const status = zlibInflate(stream, Z_NO_FLUSH);
       betweenMembers = status === Z_STREAM_END;
-      if (!betweenMembers && status !== Z_OK && status !== Z_BUF_ERROR) throw damaged(name, 'gzip', stream.msg);
+      if (!betweenMembers && status !== Z_OK && status !== Z_BUF_ERROR) throw new Error(stream.msg);
       yield stream.next_out > start ? stream.output.subarray(start, stream.next_out) : undefined;
     }
   }
-  if (!betweenMembers) throw damaged(name, 'gzip', 'it ends too soon');
+  if (!betweenMembers) throw new Error('it ends too soon');
 }

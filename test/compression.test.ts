@@ -1,0 +1,82 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { gunzipSync, gzipSync, inflateRawSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { Database as BrowserDatabase } from '../src/index.js';
+import { Database } from '../src/node.js';
+import { contentOf, fixture, SAMPLE } from './columnar-support.js';
+import { scratchFolder } from './files-folder.js';
+
+describe('Zstandard', () => {
+  /** 200 numbers with their digests, 102 MB of padding, and the same rows in reverse. */
+  const FAR_MATCHES = fixture('far-matches.csv.zst');
+  const CHECK = `SELECT count(*), count(*) FILTER (WHERE digest = sha256(CAST(n AS VARCHAR)))
+    FROM 'far.csv.zst' WHERE n > 0`;
+
+  /** A frame with a header, one raw block, and a checksum of zero. */
+  const WRONG_CHECKSUM = ['28b52ffd0458', '2100006e0a310a', '00000000'].join('');
+
+  function withFile(bytes) {
+    const db = new Database();
+    db.registerFile('far.csv.zst', bytes);
+    return db;
+  }
+
+  /** The fixture with a header that declares another window. */
+  function withWindowLog(log) {
+    return readFileSync(FAR_MATCHES).fill((log - 10) << 3, 5, 6);
+  }
+
+  test('matches that lie over 96 MiB back, in a synchronous query', () => {
+    expect(withFile(readFileSync(FAR_MATCHES)).querySync(CHECK).textRows()).toEqual([['400', '400']]);
+  }, 60_000);
+
+  test('a window of 1 GiB is read while the data fits in 128 MiB', async () => {
+    expect((await withFile(withWindowLog(30)).query(CHECK)).textRows()).toEqual([['400', '400']]);
+  }, 60_000);
+
+  test('a larger frame with such a window is refused', async () => {
+    const runLengthBlock = Uint8Array.of(2, 0, 16, 0x78);
+    const bytes = Buffer.concat([withWindowLog(30).subarray(0, 6), ...Array(1100).fill(runLengthBlock)]);
+    const query = withFile(bytes).query("FROM read_parquet('far.csv.zst')");
+    await expect(query).rejects.toThrow(/far\.csv\.zst.*window of over 128 MiB/);
+  }, 60_000);
+
+  test('without WebAssembly, far matches are right and a wrong checksum is an error', () => {
+    const script = `
+      import { readFileSync } from 'node:fs';
+      const { Database } = await import('${new URL('../src/node.ts', import.meta.url)}');
+      delete globalThis.WebAssembly;
+      const db = new Database({ threads: 1 });
+      db.registerFile('far.csv.zst', readFileSync(${JSON.stringify(FAR_MATCHES)}));
+      console.log(db.querySync(${JSON.stringify(CHECK)}).textRows().join());
+      db.registerFile('bad.csv.zst', Buffer.from('${WRONG_CHECKSUM}', 'hex'));
+      console.log(await db.query("FROM 'bad.csv.zst'").catch(String));`;
+    const output = execFileSync(process.execPath, ['--import', 'tsx', '--input-type=module', '--eval', script]);
+    expect(String(output)).toMatch(/^400,400\n.*checksum does not match/);
+  }, 120_000);
+
+  test('a browser registers compressed Arrow bytes without waiting', () => {
+    const db = new BrowserDatabase();
+    db.register('t', readFileSync(fixture('sample-zstd.arrows')));
+    expect(contentOf(db.querySync('FROM t'))).toEqual(contentOf(db.querySync(SAMPLE)));
+  });
+});
+
+describe('gzip', () => {
+  test('a browser reads several members, empty ones among them', async () => {
+    const db = new BrowserDatabase();
+    db.registerFile('a.csv.gz', new Blob(['n\n1\n', '', '2\n3', '4\n', ''].map((text) => gzipSync(text))));
+    expect((await db.query("FROM 'a.csv.gz'")).textRows()).toEqual([['1'], ['2'], ['34']]);
+  });
+
+  test.each([0, 50_000])('%i rows are written as a single member', async (count) => {
+    const path = `${scratchFolder()}/a.jsonl.gz`;
+    await new Database().query(`COPY (FROM range(${count}) r(n)) TO '${path}'`);
+    const bytes = readFileSync(path);
+    const expected = Array.from({ length: count }, (_, n) => `{"n":${n}}\n`).join('');
+    expect(String(gunzipSync(bytes))).toBe(expected);
+    // Raw inflation stops at the end of the first member.
+    expect(String(inflateRawSync(bytes.subarray(10)))).toBe(expected);
+  });
+});
