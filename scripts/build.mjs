@@ -1,8 +1,9 @@
 // Builds dist/: the library as a few ES modules with its dependencies outside them, its types, and the command.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import { build } from 'esbuild';
+import { build as rolldown } from 'rolldown';
 
 const COMMAND = 'dist/skep.js';
 const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
@@ -16,24 +17,26 @@ const WARM_UP = {
     FROM t JOIN stdin u ON t.id = u.id WHERE u.name <> 'x' GROUP BY t.name ORDER BY n DESC, 1`,
 };
 
-async function buildLibrary() {
-  await build({
-    entryPoints: {
-      index: 'src/index.ts',
-      node: 'src/node.ts',
-      spark: 'src/spark.ts',
-      'lab/index': 'src/lab/index.ts',
-      worker: 'src/platform/node/worker.ts',
-    },
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    target: 'es2022',
-    packages: 'external',
-    logLevel: 'warning',
+/** Rolldown, unlike esbuild, leaves in the entry's chunk all that a lazily loaded part shares with it. */
+function bundle(input, chunkFileNames) {
+  return rolldown({
+    input,
+    external: (id) => !id.startsWith('.') && !isAbsolute(id),
+    platform: 'neutral',
+    transform: { target: 'es2022' },
+    output: { dir: 'dist', chunkFileNames, comments: { jsdoc: false } },
   });
+}
+
+async function buildLibrary() {
+  const entries = {
+    index: './src/index.ts',
+    node: './src/node.ts',
+    spark: './src/spark.ts',
+    'lab/index': './src/lab/index.ts',
+  };
+  await bundle(entries, 'chunks/[name]-[hash].js');
+  await bundle({ worker: './src/platform/node/worker.ts' }, 'worker/[name]-[hash].js');
   // Types are checked by `npm run typecheck`; a user's install only needs the declarations.
   execFileSync('tsc', ['--noCheck', '--emitDeclarationOnly'], {
     stdio: 'inherit',

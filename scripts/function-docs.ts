@@ -1,14 +1,14 @@
 import { CORE_FAMILIES } from '../src/core/functions/core.js';
 import type { Definition } from '../src/core/functions/definition.js';
-import { BUILT_IN_EXTENSIONS } from '../src/extensions/index.js';
+import { NODE_EXTENSIONS } from '../src/platform/node/extensions.js';
 
 /** Every family of built-in functions, with the dialect in which its names mean it. */
 export const FAMILIES = [
-  ...[...CORE_FAMILIES, ...BUILT_IN_EXTENSIONS.flatMap(({ functions = [] }) => functions)].map((family) => ({
+  ...[...CORE_FAMILIES, ...NODE_EXTENSIONS.flatMap(({ functions = [] }) => functions)].map((family) => ({
     ...family,
     dialect: 'standard' as const,
   })),
-  ...BUILT_IN_EXTENSIONS.flatMap(({ dialect }) =>
+  ...NODE_EXTENSIONS.flatMap(({ dialect }) =>
     (dialect?.functions ?? []).map((family) => ({ ...family, dialect: dialect?.name })),
   ),
 ];

@@ -1,10 +1,8 @@
 import { Database as CoreDatabase } from './core/session/database.js';
 import { type OneQueryOptions, queryOnce } from './core/session/one-query.js';
-import type { DatabaseOptions } from './core/session/options.js';
 import type { Platform } from './core/session/platform.js';
 import { PLATFORM } from './core/session/platform.js';
 import type { SqlFragment } from './core/session/sql.js';
-import { BUILT_IN_EXTENSIONS } from './extensions/index.js';
 import { WEB } from './platform/web/platform.js';
 
 export { type ErrorCode, type Position, SkepError, type Span } from './core/common/errors.js';
@@ -21,12 +19,6 @@ export type { OneQueryOptions, SqlFragment };
 export class Database extends CoreDatabase {
   /** @internal */
   static override readonly [PLATFORM]: Platform = WEB;
-
-  /** An empty database. It shares no table, setting or function with any other. */
-  constructor(options: DatabaseOptions = {}) {
-    super(options);
-    for (const extension of BUILT_IN_EXTENSIONS) this.use(extension);
-  }
 }
 
 /**

@@ -8,6 +8,7 @@ import { WASM_BASE64 } from './extensions/formats/compression/generated/wasm.js'
 import { provideZstdWasm } from './extensions/formats/compression/zstd-module.js';
 import { setUtf8Check } from './extensions/formats/text/utf8-check.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
+import { NODE_EXTENSIONS } from './platform/node/extensions.js';
 import { nodeFileSystem } from './platform/node/file-system.js';
 import { NODE_THREADS } from './platform/node/threads.js';
 import { nodeUtf8Check } from './platform/node/utf8-check.js';
@@ -26,6 +27,7 @@ const NODE: Platform = {
     threads: availableParallelism(),
     memoryLimit: Math.floor(Math.min(totalmem(), process.constrainedMemory() || totalmem()) * MEMORY_SHARE),
   },
+  extensions: NODE_EXTENSIONS,
   fileSystem: nodeFileSystem,
   threads: NODE_THREADS,
   heapShare(moreBytes) {

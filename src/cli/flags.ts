@@ -2,9 +2,9 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { FileFormat } from '../core/catalog/file-format.js';
 import { toDelimiter } from '../extensions/formats/csv/options.js';
 import { formatNames } from '../extensions/formats/io/paths.js';
-import { BUILT_IN_EXTENSIONS } from '../extensions/index.js';
+import { NODE_EXTENSIONS } from '../platform/node/extensions.js';
 
-export const FILE_FORMATS: readonly FileFormat[] = BUILT_IN_EXTENSIONS.flatMap(({ formats = [] }) => formats);
+export const FILE_FORMATS: readonly FileFormat[] = NODE_EXTENSIONS.flatMap(({ formats = [] }) => formats);
 export const FORMATS: readonly string[] = ['table', ...formatNames(FILE_FORMATS, 'write')];
 export type Format = (typeof FORMATS)[number];
 export const BINARY_FORMATS = ['arrow', 'parquet'];

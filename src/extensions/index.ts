@@ -1,6 +1,7 @@
 import type { Extension } from '../core/session/extension.js';
 import { arrow } from './formats/arrow/index.js';
 import { csv } from './formats/csv/index.js';
+import type { LoadFileCode } from './formats/file-code.js';
 import { files } from './formats/io/index.js';
 import { json } from './formats/json/index.js';
 import { parquet } from './formats/parquet/index.js';
@@ -10,14 +11,7 @@ import { hive } from './hive/index.js';
 import { explainSpark } from './spark/explain.js';
 
 /** Everything that `skep` adds to the core. */
-export const BUILT_IN_EXTENSIONS: readonly Extension[] = [
-  ...FUNCTION_EXTENSIONS,
-  hive,
-  files,
-  csv,
-  json,
-  markdown,
-  arrow,
-  parquet,
-  explainSpark,
-];
+export function builtInExtensions(load: LoadFileCode): Extension[] {
+  const formats = [files(load), csv(load), json(load), markdown, arrow(load), parquet(load)];
+  return [...FUNCTION_EXTENSIONS, hive, ...formats, explainSpark];
+}

@@ -52,8 +52,10 @@ export class Database {
 
   /** An empty database. It shares no table, setting or function with any other. */
   constructor(options: DatabaseOptions = {}) {
-    this.#engine = new Engine(options, new.target[PLATFORM]);
+    const platform = new.target[PLATFORM];
+    this.#engine = new Engine(options, platform);
     engines.set(this, this.#engine);
+    for (const extension of platform.extensions ?? []) this.use(extension);
   }
 
   /**

@@ -4,12 +4,12 @@ import { complete, drain } from '../../../core/common/work.js';
 import type { Extension, Rows } from '../../../core/session/extension.js';
 import { kindOf } from '../../../core/session/values/infer.js';
 import type { Chunk } from '../../../core/vector/batch.js';
+import type { LoadFileCode } from '../file-code.js';
 import { memoryFile } from '../io/bytes.js';
-import { readFunctions } from '../io/index.js';
+import { fileOpener, readFunctions } from '../io/index.js';
 import { exportArrow } from './export.js';
 import { importArrow, isArrowTable } from './import.js';
 import { readArrow, readArrowBytes } from './reader.js';
-import { arrowEncoder } from './writer.js';
 
 function* readIpc(bytes: Uint8Array, context: OpenContext): Work<Rows> {
   const { memory, warn } = context;
@@ -29,10 +29,21 @@ function importRows(source: unknown, context: OpenContext): Rows | undefined {
 export const ARROW_FUNCTIONS = { read_arrow: 'arrow' };
 
 /** Arrow's IPC files, and apache-arrow's tables on their way in and out. */
-export const arrow: Extension = {
-  name: 'arrow',
-  tableFunctions: readFunctions(ARROW_FUNCTIONS),
-  formats: [{ name: 'arrow', endings: ['arrow', 'arrows', 'feather', 'ipc'], read: readArrow, write: arrowEncoder }],
-  importRows,
-  toArrow: exportArrow,
-};
+export function arrow(load: LoadFileCode): Extension {
+  return {
+    name: 'arrow',
+    tableFunctions: readFunctions(ARROW_FUNCTIONS, fileOpener(load)),
+    formats: [
+      {
+        name: 'arrow',
+        endings: ['arrow', 'arrows', 'feather', 'ipc'],
+        read: readArrow,
+        *write(columns, options) {
+          return (yield* load()).arrowEncoder(columns, options);
+        },
+      },
+    ],
+    importRows,
+    toArrow: exportArrow,
+  };
+}

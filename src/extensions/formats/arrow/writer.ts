@@ -1,4 +1,6 @@
-import { Message, type RecordBatch, RecordBatchFileWriter, type Schema } from 'apache-arrow';
+import type { RecordBatch, Schema } from 'apache-arrow';
+import { Message } from 'apache-arrow/ipc/metadata/message';
+import { RecordBatchFileWriter } from 'apache-arrow/ipc/writer';
 import type { Encoder, Options } from '../../../core/catalog/file-format.js';
 import type { Field } from '../../../core/types/sql-type.js';
 import { bytesOf } from '../columnar/decoding.js';

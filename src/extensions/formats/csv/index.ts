@@ -1,39 +1,40 @@
-import type { InputFile, Options, ReadContext } from '../../../core/catalog/file-format.js';
-import type { TableProvider } from '../../../core/catalog/table-provider.js';
-import type { Work } from '../../../core/common/work.js';
+import type { FileFormat, InputFile, Options, ReadContext } from '../../../core/catalog/file-format.js';
 import type { Extension } from '../../../core/session/extension.js';
-import { readFunctions } from '../io/index.js';
+import type { LoadFileCode } from '../file-code.js';
+import { fileOpener, readFunctions } from '../io/index.js';
 import { formatOfPath } from '../io/paths.js';
-import { readCsv } from './reader.js';
-import { delimitedEncoder } from './writer.js';
 
-function readTsv(file: InputFile, options: Options, context: ReadContext): Work<TableProvider> {
+function tsvOptions(file: InputFile, options: Options, context: ReadContext): Options {
   const hasDelimiter = ['delim', 'delimiter', 'sep', 'separator'].some((name) => options.has(name));
   // A name can be wrong, so the CSV reader takes it as a hint only.
   const isHinted = hasDelimiter || formatOfPath(file.name, context.formats) === 'tsv';
-  return readCsv(file, isHinted ? options : new Map([...options, ['delim', '\t']]), context);
+  return isHinted ? options : new Map([...options, ['delim', '\t']]);
 }
 
 export const CSV_FUNCTIONS = { read_csv: 'csv', read_csv_auto: 'csv' };
 
-export const csv: Extension = {
-  name: 'csv',
-  tableFunctions: readFunctions(CSV_FUNCTIONS),
-  formats: [
-    {
-      name: 'csv',
-      endings: ['csv'],
-      read: readCsv,
-      write: (columns, options) => delimitedEncoder(columns, options, 'csv'),
-      infersTypes: true,
+export function csv(load: LoadFileCode): Extension {
+  const writable = (name: 'csv' | 'tsv' | 'excel', endings: readonly string[]): FileFormat => ({
+    name,
+    endings,
+    *write(columns, options) {
+      return (yield* load()).delimitedEncoder(columns, options, name);
     },
-    {
-      name: 'tsv',
-      endings: ['tsv', 'tab'],
-      read: readTsv,
-      write: (columns, options) => delimitedEncoder(columns, options, 'tsv'),
-      infersTypes: true,
+  });
+  const readable = (name: 'csv' | 'tsv', endings: readonly string[]): FileFormat => ({
+    ...writable(name, endings),
+    *read(file, options, context) {
+      return yield* (yield* load()).readCsv(
+        file,
+        name === 'tsv' ? tsvOptions(file, options, context) : options,
+        context,
+      );
     },
-    { name: 'excel', endings: [], write: (columns, options) => delimitedEncoder(columns, options, 'excel') },
-  ],
-};
+    infersTypes: true,
+  });
+  return {
+    name: 'csv',
+    tableFunctions: readFunctions(CSV_FUNCTIONS, fileOpener(load)),
+    formats: [readable('csv', ['csv']), readable('tsv', ['tsv', 'tab']), writable('excel', [])],
+  };
+}

@@ -3,18 +3,23 @@ import type { TableProvider } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import type { Work } from '../../../core/common/work.js';
 import type { Extension } from '../../../core/session/extension.js';
+import type { LoadFileCode } from '../file-code.js';
 import type { FileRequest } from './open.js';
-import { openFiles } from './open.js';
 import { looksLikePath } from './paths.js';
-import { writeFile } from './write.js';
 
 /** Opens the files of a request as one table. */
 export type FileOpener = (request: FileRequest, context: OpenContext) => Work<TableProvider>;
 
+export function fileOpener(load: LoadFileCode): FileOpener {
+  return function* (request, context) {
+    return yield* (yield* load()).openFiles(request, context);
+  };
+}
+
 /** Table functions such as `read_csv`, from the format that each reads. */
 export function readFunctions(
   formats: Readonly<Record<string, string>>,
-  open: FileOpener = openFiles,
+  open: FileOpener,
 ): Record<string, TableFunction> {
   const reading =
     (name: string, format: string): TableFunction =>
@@ -28,7 +33,7 @@ export function readFunctions(
 }
 
 /** Takes a name in FROM for a file if it is quoted, is registered or looks like a path. */
-export function fileResolver(open: FileOpener = openFiles): TableResolver {
+export function fileResolver(open: FileOpener): TableResolver {
   return (name, isPath, context) => {
     if (!isPath && !context.registered.has(name) && !looksLikePath(name, context.formats)) return undefined;
     const { format, options: optionsByFormat } = context.readDefaults;
@@ -37,4 +42,12 @@ export function fileResolver(open: FileOpener = openFiles): TableResolver {
 }
 
 /** Files as tables, in whichever formats the database has: paths, globs, compression and partitions. */
-export const files: Extension = { name: 'files', resolveTable: fileResolver(), writeFile };
+export function files(load: LoadFileCode): Extension {
+  return {
+    name: 'files',
+    resolveTable: fileResolver(fileOpener(load)),
+    *writeFile(...args) {
+      return yield* (yield* load()).writeFile(...args);
+    },
+  };
+}

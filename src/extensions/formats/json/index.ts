@@ -1,8 +1,7 @@
 import type { FileFormat } from '../../../core/catalog/file-format.js';
 import type { Extension } from '../../../core/session/extension.js';
-import { readFunctions } from '../io/index.js';
-import { readJson } from './reader.js';
-import { jsonEncoder } from './writer.js';
+import type { LoadFileCode } from '../file-code.js';
+import { fileOpener, readFunctions } from '../io/index.js';
 
 export const JSON_READ_FUNCTIONS = {
   read_json: 'json',
@@ -11,19 +10,22 @@ export const JSON_READ_FUNCTIONS = {
   read_jsonl: 'jsonl',
 };
 
-function format(name: 'json' | 'jsonl', endings: readonly string[]): FileFormat {
-  return {
+export function json(load: LoadFileCode): Extension {
+  const format = (name: 'json' | 'jsonl', endings: readonly string[]): FileFormat => ({
     name,
     endings,
-    read: readJson,
-    write: (columns, options) => jsonEncoder(columns, options, name),
+    *read(file, options, context) {
+      return yield* (yield* load()).readJson(file, options, context);
+    },
+    *write(columns, options) {
+      return (yield* load()).jsonEncoder(columns, options, name);
+    },
     infersTypes: true,
     sparse: true,
+  });
+  return {
+    name: 'json files',
+    tableFunctions: readFunctions(JSON_READ_FUNCTIONS, fileOpener(load)),
+    formats: [format('json', ['json']), format('jsonl', ['jsonl', 'ndjson'])],
   };
 }
-
-export const json: Extension = {
-  name: 'json files',
-  tableFunctions: readFunctions(JSON_READ_FUNCTIONS),
-  formats: [format('json', ['json']), format('jsonl', ['jsonl', 'ndjson'])],
-};
