@@ -21,7 +21,7 @@ import { follow, parsePath, type Step } from './path.js';
 import type { Tape } from './tape.js';
 import * as Token from './tape.js';
 
-const JSON_COST = 500;
+export const JSON_COST = 500;
 
 type Reader = (tape: Tape, token: number) => Value;
 
@@ -58,7 +58,7 @@ function atPath(returns: SqlType, read: Reader, { optional = 0, missing = null a
   };
 }
 
-function textAt(tape: Tape, token: number): string | null {
+export function textAt(tape: Tape, token: number): string | null {
   const kind = tape.kind(token);
   if (kind === Token.NULL) return null;
   return kind === Token.STRING || kind === Token.ESCAPED_STRING ? tape.text(token) : compactAt(tape, token);
@@ -89,31 +89,7 @@ function keysAt(tape: Tape, token: number): string[] {
   return tape.kind(token) === Token.OBJECT ? membersOf(tape, token).map((member) => keyOf(tape, member)) : [];
 }
 
-const hiveStepsFor = rememberLast(parsePath);
-
-function getJsonObject(text: string, path: string): string | null {
-  const tape = parseDocument(text);
-  const steps = hiveStepsFor(path);
-  if (!tape || path[0] !== '$' || steps instanceof Failure) return null;
-  if (steps.some(({ index = 0 }) => index < 0)) return null;
-  let tokens = [ROOT];
-  for (const step of steps) {
-    // In Hive a key reaches into each element of an array.
-    const entered = (token: number) => (tape.kind(token) === Token.ARRAY ? membersOf(tape, token) : token);
-    tokens = follow(tape, step.key === undefined ? tokens : tokens.flatMap(entered), step);
-  }
-  if (tokens.length > 1) return list(tokens.map((token) => compactAt(tape, token)));
-  return tokens.length === 0 ? null : textAt(tape, tokens[0]);
-}
-
-function getJsonMember(text: string, key: string): string | null {
-  const tape = parseDocument(text);
-  if (!tape) return null;
-  const [token] = follow(tape, [ROOT], { key });
-  return token === undefined ? null : textAt(tape, token);
-}
-
-function list(elements: readonly string[]): string {
+export function jsonArray(elements: readonly string[]): string {
   return `[${joinTexts(elements, ',')}]`;
 }
 
@@ -125,7 +101,7 @@ function object(members: readonly (readonly [key: string, json: string])[]): str
 function toJson(value: Value, type: SqlType): string {
   if (value === null) return 'null';
   const parts = value as readonly Value[];
-  if (type.id === 'ARRAY') return list(parts.map((element) => toJson(element, type.element)));
+  if (type.id === 'ARRAY') return jsonArray(parts.map((element) => toJson(element, type.element)));
   if (type.id === 'STRUCT') return object(type.fields.map((field, i) => [field.name, toJson(parts[i], field.type)]));
   if (type.id === 'MAP') {
     return object((parts as Value[][]).map(([key, each]) => [formatValue(key, type.key), toJson(each, type.value)]));
@@ -173,20 +149,6 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     description: "Like `json_extract`, but a string loses its quotes and JSON's null is NULL.",
     example: [`json_extract_string('{"a": ["x", 2]}', '$.a[0]')`, 'x'],
     resolve: atPath(VARCHAR, textAt),
-  },
-  {
-    name: 'get_json_object',
-    usage: 'get_json_object(json, path)',
-    description: 'Like `json_extract_string`, but bad input gives NULL, and several matches give a JSON array.',
-    example: [`get_json_object('[{"a": 1}, {"a": 2}]', '$[*].a')`, '[1,2]'],
-    resolve: signature([VARCHAR, VARCHAR], VARCHAR, getJsonObject, { cost: JSON_COST }),
-  },
-  {
-    name: 'get_json_member',
-    usage: 'get_json_member(json, key)',
-    description: 'What `json_tuple` gives for one key, which is taken literally. Bad input gives NULL.',
-    example: [`get_json_member('{"a.b": 1}', 'a.b')`, '1'],
-    resolve: signature([VARCHAR, VARCHAR], VARCHAR, getJsonMember, { cost: JSON_COST }),
   },
   {
     name: 'json_valid',
@@ -241,7 +203,7 @@ export const JSON_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'json_array(value, ...)',
     description: 'A JSON array of the values, each as `to_json` writes it.',
     example: ["json_array(1, 'a', NULL)", '[1,"a",null]'],
-    resolve: writing(1, (values, types) => list(values.map((value, index) => toJson(value, types[index])))),
+    resolve: writing(1, (values, types) => jsonArray(values.map((value, index) => toJson(value, types[index])))),
   },
   {
     name: 'json_object',

@@ -2,6 +2,7 @@ import type { AggregateFunction, ScalarFunction } from '../../../core/functions/
 import { CONDITIONAL_VARIANTS } from './conditional.js';
 import { DATETIME_VARIANTS, HIVE_DATE_FUNCTIONS } from './datetime.js';
 import { HASH_VARIANTS, HIVE_HASH_FUNCTIONS } from './hash.js';
+import { HIVE_JSON_FUNCTIONS } from './json.js';
 import { MATH_VARIANTS } from './math.js';
 import { HIVE_NESTED_FUNCTIONS, NESTED_VARIANTS } from './nested.js';
 import { PATTERN_VARIANTS } from './regex.js';
@@ -13,6 +14,7 @@ export const HIVE_FUNCTIONS: readonly ScalarFunction[] = [
   ...HIVE_TEXT_FUNCTIONS,
   ...HIVE_DATE_FUNCTIONS,
   ...HIVE_NESTED_FUNCTIONS,
+  ...HIVE_JSON_FUNCTIONS,
   ...HIVE_HASH_FUNCTIONS,
 ];
 
