@@ -1,3 +1,4 @@
+import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { Database as PortableDatabase } from '../src/index.js';
 import { Database } from '../src/node.js';
@@ -135,4 +136,20 @@ test('a prepared statement sees the tables of each run', async () => {
   expect(await valuesOf(count.query([0]))).toEqual([2]);
   db.register('t', { a: [0.5] });
   expect(await valuesOf(count.querySync([0.25]))).toEqual([1]);
+});
+
+test('a Blob whose class, promises and buffers are of another realm is read', async () => {
+  const foreign = runInNewContext(`
+    class Blob {
+      constructor(bytes) { this.bytes = Uint8Array.from(bytes); this.size = bytes.length; }
+      get [Symbol.toStringTag]() { return 'Blob'; }
+      slice(from, to) { return new Blob(this.bytes.subarray(from, to)); }
+      async arrayBuffer() { return this.bytes.buffer; }
+    }
+    (bytes) => new Blob(bytes)`);
+  const blob = foreign(Buffer.from('a,b\n1,x\n2,y\n'));
+  expect(blob.arrayBuffer()).not.toBeInstanceOf(Promise);
+  const db = new Database();
+  db.registerFile('t.csv', blob);
+  expect((await db.query("SELECT sum(a), max(b) FROM 't.csv'")).arrays()).toEqual([[3, 'y']]);
 });

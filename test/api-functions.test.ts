@@ -113,3 +113,29 @@ describe.each([
     expect(arrays(db, 'SELECT f(s) OVER (), f(s) OVER () FROM t LIMIT 1')[0].toSorted()).toEqual([302, 303]);
   });
 });
+
+describe("a user's function is not taken for one of the engine's by its name", () => {
+  const VALUES = '(VALUES (1), (-2), (3)) t(i)';
+  function withFunction(name: string, args = ['INTEGER'], options = {}) {
+    const db = new Database(options);
+    db.registerFunction(name, { args, returns: 'INTEGER' }, (value: number) => value * 100);
+    return (sql: string) => db.querySync(sql).arrays().flat();
+  }
+
+  test('lenient', () => {
+    const run = withFunction('lenient');
+    expect(run(`SELECT lenient(i) FROM ${VALUES}`)).toEqual([100, -200, 300]);
+    expect(run(`SELECT i FROM ${VALUES} JOIN range(4) ON i = range WHERE lenient(i) > 150`)).toEqual([3]);
+  });
+
+  test.each(['standard', 'hive'])('hive_abs, in the %s dialect', (dialect) => {
+    const run = withFunction('hive_abs', ['INTEGER'], { dialect });
+    expect(run(`SELECT abs(i) FROM ${VALUES}`)).toEqual([1, 2, 3]);
+    expect(run(`SELECT hive_abs(i) FROM ${VALUES}`)).toEqual([100, -200, 300]);
+  });
+
+  test('forecast, in EXPLAIN', () => {
+    const run = withFunction('forecast', ['INTEGER', 'INTEGER']);
+    expect(run(`EXPLAIN SELECT forecast(i, 7) FROM ${VALUES}`).join('\n')).toMatch(/ forecast\(\w+, 7\)/);
+  });
+});

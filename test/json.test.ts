@@ -191,3 +191,12 @@ describe('bad input', () => {
     await fc.assert(property, { seed: 1, numRuns: 400 });
   });
 });
+
+test('a view reads a key that first appears after the sample', async () => {
+  const db = new Database();
+  db.registerFile('late.jsonl', Buffer.from(`${'{"early": 1}\n'.repeat(60_000)}{"early": 1, "late": 7}\n`));
+  await db.query("CREATE VIEW v AS SELECT late FROM 'late.jsonl'; CREATE VIEW w AS SELECT late + 1 AS later FROM v");
+  expect((await db.query('SELECT max(late) FROM v')).arrays()).toEqual([[7]]);
+  expect((await db.query('SELECT max(later) FROM w')).arrays()).toEqual([[8]]);
+  await expect(db.query("CREATE VIEW x AS SELECT never FROM 'late.jsonl'")).rejects.toThrow('Unknown column');
+});
