@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { benchmarkPredicates, renderHtml, renderText } from '../src/lab/index.js';
 import { placesOf, summarize } from '../src/lab/timing.js';
 import { Database } from '../src/node.js';
@@ -9,14 +9,23 @@ db.querySync(`
     CASE WHEN i % 100 = 99 THEN 'bad' ELSE CAST(i AS VARCHAR) END AS text FROM range(4200) r(i);
   CREATE TABLE u AS SELECT i AS id, i % 3 AS c FROM range(500) r(i);
   CREATE VIEW v AS SELECT * FROM t WHERE a < 50 AND b < 3`);
-// So slow that it belongs last on any machine. It passes every row that it is given.
-db.registerFunction('slow', { args: ['BIGINT'], returns: 'BOOLEAN' }, (value: number) => {
-  let sum = 0;
-  for (let step = 0; step < 300; step++) sum += Math.sqrt(value + step);
-  return sum > 0;
+
+// On this clock only `slow` takes time, apart from a tick for each reading, by which every timing loop ends.
+let now = 0;
+beforeEach(() => {
+  vi.spyOn(performance, 'now').mockImplementation(() => {
+    now += 0.05;
+    return now;
+  });
+});
+afterEach(() => vi.restoreAllMocks());
+
+db.registerFunction('slow', { args: ['BIGINT'], returns: 'BOOLEAN' }, () => {
+  now += 0.01;
+  return true;
 });
 
-/** The budget only bounds the run. It is ample, so that a busy machine does not thin the rows. */
+/** The budget is ample, so that the rows are not thinned. */
 const lab = (sql: string, options = {}) => benchmarkPredicates(db, sql, { budget: 60_000, ...options });
 const small = (sql: string, options = {}) => lab(sql, { sampleRows: 300, ...options });
 const termsOf = (report) => report.connectives.map(({ terms }) => terms.map(({ sql }) => sql));

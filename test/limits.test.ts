@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { QueryGuard } from '../src/core/common/guard.js';
 import { LIMITS } from '../src/core/common/limits.js';
 import { EAGER_SHARING } from '../src/core/exec/parallel/protocol.js';
@@ -115,23 +115,51 @@ test('a process with a small heap outlives values that do not fit in it', () => 
   expect(String(execFileSync(process.execPath, [...flags, '-e', script, ...queries]))).toBe('MEMORY\nMEMORY\n');
 });
 
-// Left alone, each of these would run for minutes or for ever.
+// The clock ticks a second for each reading, so time passes only as often as the work checks its deadline.
 describe.each(['query', 'querySync'])('timeout in %s', (method) => {
+  const TICKS_IN_THE_WORK = 30;
+  const TICKS_TO_STOP = 10;
+  afterEach(() => vi.restoreAllMocks());
+
+  const joinOn = (condition) => `SELECT count(*) FROM range(1000000) a JOIN range(1000000) b ON ${condition}`;
+  const windowOf = (call) =>
+    `SELECT max(s) FROM (SELECT ${call} OVER (ORDER BY range ROWS 200000 PRECEDING) s FROM range(400000))`;
+  const manyJoins = `SELECT count(*) FROM range(2) t0 ${list(450, (n) => `JOIN range(2) t${n + 1} USING (range)`, ' ')}`;
+
+  // Each must check its deadline often enough to be stopped. `before` does all that comes before the named work.
   test.each([
     ['a scan', `SELECT count(*) FROM ${ENDLESS} WHERE range % 7 = 9`],
-    ['a join', 'SELECT count(*) FROM range(1000000) a JOIN range(1000000) b ON a.range * b.range = -7'],
+    ['a join', joinOn('a.range * b.range = -7'), joinOn('a.range = b.range')],
     ['a sort', `SELECT * FROM ${ENDLESS} ORDER BY -range LIMIT 3`],
-    ['a window', "SELECT sum(length(s)) FROM (SELECT string_agg('abcdef') OVER (ORDER BY range) s FROM range(200000))"],
+    ['a window', windowOf("string_agg(DISTINCT 'a')"), windowOf('count(*)')],
     ['a recursion', 'WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT count(*) FROM r'],
-    ['an INSERT', `CREATE TABLE t (a BIGINT); INSERT INTO t SELECT * FROM ${ENDLESS} WHERE range % 7 = 9`],
-    ['slow rows', "SELECT sum(levenshtein(repeat('a', 2000) || range, repeat('b', 2000))) FROM range(4000)"],
-    ['one LIKE', "SELECT repeat('a', 2000000) LIKE '%' || repeat('a_', 20000) || 'b%'"],
-    ['one regexp_replace', "SELECT regexp_replace(repeat('a', 50000), 'a*b|a', 'x', 'g')"],
-    ['planning', `SELECT count(*) FROM range(2) t0 ${list(450, (n) => `JOIN range(2) t${n + 1} USING (range)`, ' ')}`],
-  ])('it stops %s', async (_name, sql) => {
-    const db = new Database({ timeout: 100 });
+    [
+      'an INSERT',
+      `INSERT INTO t SELECT * FROM ${ENDLESS} WHERE range % 7 = 9`,
+      'INSERT INTO t FROM range(0) WHERE range % 7 = 9',
+    ],
+    ['slow rows', "SELECT sum(levenshtein(repeat('a', 300) || range, repeat('b', 300))) FROM range(8000)"],
+    ['one LIKE', "SELECT repeat('a', 2000000 + range) LIKE '%' || repeat('a_', 20000) || 'b%' FROM range(1)"],
+    ['one regexp_replace', "SELECT regexp_replace(repeat('a', 50000 + range), 'a*b|a', 'x', 'g') FROM range(1)"],
+    [
+      'constant folding',
+      "SELECT repeat('a', 2000000) LIKE '%' || repeat('a_', 20000) || 'b%'",
+      "SELECT repeat('a', 2) LIKE '%' || repeat('a_', 2) || 'b%'",
+    ],
+    ['planning', manyJoins, `EXPLAIN DESC ${manyJoins}`],
+  ])('it stops %s', async (_name, sql, before = `EXPLAIN ${sql}`) => {
+    const db = new Database({ threads: 1 });
+    db.querySync("CREATE TABLE t (a BIGINT); SET timeout = '1000h'");
+    let ticks = 0;
+    vi.spyOn(performance, 'now').mockImplementation(() => 1000 * ++ticks);
+    await db[method](before);
+    const timeout = ticks + TICKS_IN_THE_WORK;
+    db.querySync(`SET timeout = '${timeout}s'`);
+    const used = memoryOf(db);
+    ticks = 0;
     await expect(async () => db[method](sql)).rejects.toMatchObject({ code: 'TIMEOUT' });
-    expect(memoryOf(db)).toBe(0);
+    expect(ticks).toBeLessThanOrEqual(timeout + TICKS_TO_STOP);
+    expect(memoryOf(db)).toBe(used);
   });
 });
 

@@ -23,6 +23,13 @@ function counting(rows: number, options = {}) {
   return { db, calls };
 }
 
+/** With a clock that stands still, the adaptive order rests on the pass rates and the estimated costs alone. */
+function stopClock() {
+  vi.spyOn(performance, 'now').mockReturnValue(0);
+}
+
+afterEach(() => vi.restoreAllMocks());
+
 function explain(db: Database, sql: string) {
   return db.querySync(`EXPLAIN ${sql}`).textRows().join('\n');
 }
@@ -158,6 +165,7 @@ describe('every order gives the rows of a row-by-row reference, or fails where i
 
   test('on a table large enough for the adaptive mode to reorder', () => {
     db.querySync("SET disabled_rules = 'all'; SET predicate_order = 'adaptive'");
+    stopClock();
     const terms = analyzedTerms(db, 'SELECT id FROM t WHERE CAST(text AS INTEGER) < 99 AND a < 3');
     expect(terms[0].term).toBe('a < 3');
   });
@@ -248,7 +256,6 @@ describe("'written' keeps the order through every rewrite", () => {
 
 describe('the adaptive mode, on a clock that only the terms advance', () => {
   const ROWS = 400_000;
-  afterEach(() => vi.restoreAllMocks());
 
   /** `slow` takes 2,000 ns a row and `quick` 100. The clock moves in steps of `resolution` milliseconds. */
   function onClock(resolution: number, costs: { slow?: number; quick?: number } = {}) {
@@ -309,11 +316,9 @@ describe('EXPLAIN ANALYZE', () => {
     ['an OR', 't WHERE i % 100 < 1 OR i % 100 < 99', '% 100 < 99'],
     ['a join', 't JOIN t u ON t.i = u.i AND (t.i + u.i) % 101 < 98 AND (t.i + u.i) % 100 < 1', '% 100 < 1'],
   ])('gives the order in which %s ended', (_name, from, first) => {
-    // With a clock that stands still, the order rests on the pass rates alone.
-    const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+    stopClock();
     const { db } = counting(30_000, { disabledRules: 'FilterSortPredicates' });
     const terms = analyzedTerms(db, `SELECT count(*) FROM ${from}`);
-    clock.mockRestore();
     expect(terms[0].term).toContain(first);
     expect(terms[1].rowsIn).toBeLessThan(10_000);
   });

@@ -3,6 +3,7 @@ import { MessagePort, Worker } from 'node:worker_threads';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { EAGER_SHARING } from '../src/core/exec/parallel/protocol.js';
+import { ReduceSinkOperator } from '../src/core/exec/shuffle/reduce-sink.js';
 import { engineOf } from '../src/core/session/database.js';
 import { Database } from '../src/node.js';
 import { scratchFolder } from './files-folder.js';
@@ -38,15 +39,22 @@ describe('threads give the rows of one thread', () => {
     'SELECT k FROM kinds WHERE NOT EXISTS (FROM facts WHERE facts.k = kinds.k AND id < 700) ORDER BY k',
     'SELECT id, amount IN (SELECT k FROM kinds) FROM facts',
     'SELECT id FROM facts WHERE k < 500 ORDER BY tag LIMIT 20',
+    'SELECT id, TRY_CAST(substr(label, 3 + id % 2) AS INTEGER) FROM facts',
+    "SELECT id, DATE '2024-01-01' + INTERVAL (k) DAY FROM facts",
   ])('%s', async (sql) => {
     const posted = vi.spyOn(Worker.prototype, 'postMessage');
     expect((await threaded.query(sql)).textRows()).toEqual((await single.query(sql)).textRows());
     expect(posted).toHaveBeenCalled();
   });
 
-  test.each(sltFiles())('%s', async (file) => {
+  // Threads share only the scans of stored tables. One of these two has an empty table, and the other calls uuid().
+  const serial = ['found-subqueries.slt', 'hashes.slt'];
+  const withTables = sltFiles().filter((file) => readRecords(file).some(({ sql }) => /^CREATE TABLE/i.test(sql)));
+  test.each(withTables)('%s', async (file) => {
+    const posted = vi.spyOn(Worker.prototype, 'postMessage');
     const db = eager({ threads: 2 }, 3);
     for (const record of readRecords(file)) expect(await faultOf(db, record), record.place).toBeUndefined();
+    expect(posted.mock.calls.length > 0, 'a worker ran').toBe(!serial.includes(file));
   });
 });
 
@@ -88,11 +96,13 @@ describe('a shuffle gives the rows of one sink', () => {
   test('or gives way to the plain sink, if the sample has missed most of the rows', async () => {
     const db = new Database({ threads: 1, memoryLimit: '56MB' });
     db.querySync('CREATE TABLE t AS SELECT range AS id, range * 7919 % 400000 AS k FROM range(400000)');
+    const mapped = vi.spyOn(ReduceSinkOperator.prototype, 'consume');
     const rows = db
       .querySync(`SELECT count(*), sum(n) FROM (SELECT k % 100, count(DISTINCT k) AS n, sum(x + id)
       FROM t JOIN range(300) d (x) ON id BETWEEN 1000 AND if(x = 0, 400000, 11000) GROUP BY 1)`)
       .arrays();
     expect(rows).toEqual([[100, 399_000]]);
+    expect(mapped.mock.results.at(-1)).toMatchObject({ type: 'throw', value: { code: 'MEMORY' } });
   });
 
   test('while another is being read, and after one is left early', async () => {

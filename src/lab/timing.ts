@@ -50,7 +50,8 @@ export function placesOf(timings: readonly Timing[]): number[] {
 /** Times the contenders in turns, so that a busy moment on the machine slows them all alike. */
 export function* race(contenders: readonly Contender[], deadline: number): Work<Timing[]> {
   const slice = Math.min(SLICE_MILLISECONDS, (deadline - performance.now()) / (4 * PLANNED_ROUNDS * contenders.length));
-  const bench = new Bench({ time: Math.max(0, slice), iterations: 1, warmup: false, throws: true });
+  const clock = (): number => performance.now();
+  const bench = new Bench({ time: Math.max(0, slice), iterations: 1, warmup: false, throws: true, now: clock });
   for (const [index, setUp] of contenders.entries()) {
     let run = (): void => {};
     const beforeEach = (): void => {
