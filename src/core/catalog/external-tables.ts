@@ -1,7 +1,7 @@
 import type { Work } from '../common/work.js';
-import type { Options, OptionValue, ReadContext } from './file-format.js';
+import type { FileLocation, InputFile, Options, OptionValue, ReadContext } from './file-format.js';
 import type { FileSystem } from './file-system.js';
-import type { TableProvider } from './table-provider.js';
+import type { RemoteSplits, ScanContext, SplitReader, TableProvider } from './table-provider.js';
 
 // Tables that are not in the catalog: files, and the tables of other systems. Opening one may have to wait.
 
@@ -28,3 +28,13 @@ export type TableFunction = (
 
 /** Opens the table of that name, or gives undefined if the name is not of its kind. `isPath` is for one in quotes. */
 export type TableResolver = (name: string, isPath: boolean, context: OpenContext) => Work<TableProvider> | undefined;
+
+/** What a worker thread offers the reader of a provider's `RemoteSplits`. */
+export interface RemoteContext extends ScanContext {
+  /** The file whose `location` this is. */
+  openFile(location: FileLocation): InputFile;
+  /** For splits that are made of other splits. */
+  openSplits(remote: RemoteSplits, context: ScanContext): Work<SplitReader>;
+}
+
+export type SplitReaderFactory = (data: never, context: RemoteContext) => Work<SplitReader>;

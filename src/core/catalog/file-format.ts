@@ -4,12 +4,20 @@ import type { Field, SqlType } from '../types/sql-type.js';
 import type { Chunk } from '../vector/batch.js';
 import type { TableProvider } from './table-provider.js';
 
+/** Plain data by which another thread opens the same file: a path that has been checked, or shared content. */
+export type FileLocation = { readonly name: string } & (
+  | { readonly path: string; readonly size: number; readonly version: string }
+  | { readonly content: Uint8Array | Blob }
+);
+
 /** The content of one file, already decompressed, wherever it is kept. */
 export interface InputFile {
   /** The path as the user wrote it, for messages. */
   readonly name: string;
   /** Exact after `readAt` has been used; before that, an estimate if the file is compressed. */
   readonly size: number;
+  /** Absent for a pipe and for compressed content, which only the thread that opened them can read. */
+  readonly location?: FileLocation;
   /** The content from its start, in blocks of any size that the reader may keep. It can be called many times. */
   blocks(memory: Allocator): Stream<Uint8Array>;
   /** `length` bytes from `offset`, or fewer at the end of the file, which the reader may keep. */

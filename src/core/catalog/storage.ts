@@ -1,182 +1,143 @@
-import { type Allocator, Scratch } from '../memory/allocator.js';
-import { INTEGER, isIntegral, isText, type SqlType } from '../types/sql-type.js';
-import { valueBytes } from '../types/value.js';
-import { type Batch, CHUNK_SIZE, type Chunk } from '../vector/batch.js';
-import { ColumnBuilder, flatten } from '../vector/builder.js';
-import { firstRowsOf, KeyHashTable } from '../vector/keys/key-hash-table.js';
-import { allRows, nonNullRows, type Selection } from '../vector/selection.js';
+import type { Work } from '../common/work.js';
+import type { Allocator } from '../memory/allocator.js';
+import type { SqlType } from '../types/sql-type.js';
+import { isIntegral } from '../types/sql-type.js';
+import type { Batch, Chunk } from '../vector/batch.js';
+import { bytesOfChunk, CHUNK_SIZE, withRows } from '../vector/batch.js';
+import { ChunkBuilder, ColumnBuilder } from '../vector/builder.js';
+import { asText } from '../vector/gather.js';
+import { leavesOf } from '../vector/nested.js';
+import { allRows } from '../vector/selection.js';
+import type { DictionaryVector, FlatVector, IntegralVector, Nulls, TextVector } from '../vector/vector.js';
 import {
+  bytesOfVector,
   dictionaryVector,
-  type FlatVector,
   laneFor,
-  type NumericVector,
   numericVector,
-  offsetTextVector,
+  offsetListVector,
   relabel,
-  type TextVector,
-  type Vector,
+  structVector,
 } from '../vector/vector.js';
+import { narrowWide } from '../vector/wide.js';
+import type { ZoneMap } from '../vector/zone-map.js';
 import { magnitude, withZoneMap, zoneMapOf } from '../vector/zone-map.js';
+import { copyOfText, DictionaryEncoder, unifyDictionaries } from './dictionary-encoder.js';
 
-/** A text column is kept as a dictionary while it has no more distinct values than this. */
-const MAX_DICTIONARY = 32_768;
+/** A chunk of long values ends early, so that no vector's offsets overflow. */
+const MAX_CHUNK_BYTES = 1 << 27;
 
-/** A copy with no spare room, in the narrowest lane that holds its values. */
-function tighten(vector: FlatVector, size: number): FlatVector {
-  const { type } = vector;
-  const { nullCount, range } = zoneMapOf(vector, size);
-  const nulls = nullCount > 0 && vector.nulls ? vector.nulls.slice(0, size) : null;
-  if (vector.kind === 'numeric') {
-    const bound = range && isIntegral(type) ? magnitude(range) : vector.bound;
-    const values = laneFor(type, bound) === 'int32' ? new Int32Array(vector.values) : vector.values.slice();
-    return withZoneMap(numericVector(type, values, nulls, bound), { nullCount, range });
-  }
-  if (vector.kind === 'dictionary') return dictionaryVector(vector.codes.slice(), vector.entries, nulls);
-  if (vector.kind === 'boxed') return relabel(vector, type, nulls);
-  const offsets = new Int32Array(size + 1);
-  offsets.set(vector.ends, 1);
-  return offsetTextVector(type, vector.bytes.slice(), offsets, nulls);
-}
-
-/** Gives a text column's values codes in one dictionary for all its chunks. */
-class DictionaryEncoder {
-  private readonly index: KeyHashTable;
-  private readonly entries: ColumnBuilder;
-  private readonly codes = new Scratch(Int32Array);
-  private readonly scratchRows = [new Scratch(Int32Array), new Scratch(Int32Array)];
-
-  constructor(type: SqlType, memory: Allocator) {
-    this.index = new KeyHashTable([type], memory);
-    this.entries = new ColumnBuilder(type, memory);
-  }
-
-  get isFull(): boolean {
-    return this.index.size > MAX_DICTIONARY;
-  }
-
-  encode(vector: FlatVector, rows: Selection, size: number): NumericVector {
-    const present = nonNullRows(vector.nulls, rows, this.scratchRows[0].take(size));
-    const codes = vector.nulls ? this.codes.takeZeroed(size) : this.codes.take(size);
-    const known = this.index.size;
-    this.index.add([vector], present, codes);
-    if (this.index.size > known) {
-      this.entries.appendAt(
-        vector,
-        firstRowsOf(codes, present, known, this.index.size, this.scratchRows[1].take(size + 1)),
-      );
-    }
-    return numericVector(INTEGER, codes, vector.nulls, this.index.size);
-  }
-
-  finish(): TextVector {
-    // Through a fresh builder as plain text, as the entries may have come from another dictionary.
-    const plain = new ColumnBuilder(this.entries.type);
-    plain.appendValue('');
-    plain.append(this.entries.finish(), allRows(this.entries.length));
-    const { type, bytes, ends } = plain.finish() as TextVector;
-    return offsetTextVector(type, bytes.slice(), ends.slice(), null);
-  }
-}
-
-class ColumnWriter {
-  private vectors: FlatVector[] = [];
-  private encoder: DictionaryEncoder | undefined;
-  private open: ColumnBuilder;
+/** Makes the stored form of one column's chunks: no spare room, the narrowest lanes, and dictionaries for text. */
+class ColumnCompressor {
+  /** One for each text leaf. */
+  private readonly encoders: DictionaryEncoder[] = [];
+  private textLeaves = 0;
 
   constructor(
-    private readonly type: SqlType,
-    private readonly memory: Allocator,
-  ) {
-    if (isText(type)) this.encoder = new DictionaryEncoder(type, memory);
-    this.open = new ColumnBuilder(this.encoder ? INTEGER : type, this.memory);
+    private readonly stored: Allocator,
+    private readonly work: Allocator,
+  ) {}
+
+  /** The vector comes from a builder, so its lists and texts lie end to end. */
+  compress(vector: FlatVector, size: number): FlatVector {
+    this.textLeaves = 0;
+    return this.copy(vector, size);
   }
 
-  append(vector: Vector, rows: Selection, size: number): void {
-    if (this.encoder?.isFull) this.stopEncoding(this.encoder);
-    this.open.append(this.encoder ? this.encoder.encode(flatten(vector, size), rows, size) : vector, rows);
+  private copy(vector: FlatVector, size: number): FlatVector {
+    const { type } = vector;
+    const zoneMap = zoneMapOf(vector, size);
+    const nulls = zoneMap.nullCount > 0 && vector.nulls ? this.stored.copy(vector.nulls) : null;
+    switch (vector.kind) {
+      case 'numeric':
+      case 'wide':
+        return withZoneMap(relabel(this.narrowest(vector, size, zoneMap), type, nulls), zoneMap);
+      case 'text':
+      case 'dictionary':
+        return this.text(vector, size, nulls);
+      case 'list': {
+        const offsets = this.stored.allocate(Int32Array, size + 1);
+        offsets.set(vector.ends, 1);
+        return offsetListVector(type, offsets, this.copy(vector.elements, offsets[size]), nulls);
+      }
+      case 'struct':
+        return structVector(
+          type,
+          vector.fields.map((field) => this.copy(field, size)),
+          nulls,
+        );
+    }
   }
 
-  endChunk(): void {
-    const vector = tighten(this.open.finish(), this.open.length);
-    if (vector.kind !== 'boxed') this.memory.reserve(bytesOf(vector));
-    this.vectors.push(vector);
-    this.open.clear();
+  private narrowest(vector: IntegralVector, size: number, { range }: ZoneMap): IntegralVector {
+    const { type } = vector;
+    const bound = range && isIntegral(type) ? magnitude(range) : vector.bound;
+    if (vector.kind === 'wide') return narrowWide(vector, size, bound, this.stored);
+    const values =
+      laneFor(type, bound) === 'int32' ? this.stored.copy(vector.values, Int32Array) : this.stored.copy(vector.values);
+    return numericVector(type, values, null, bound);
   }
 
-  finish(): FlatVector[] {
-    if (this.encoder) this.stopEncoding(this.encoder);
-    return this.vectors;
-  }
-
-  private stopEncoding(encoder: DictionaryEncoder): void {
-    const entries = encoder.finish();
-    const decode = (codes: FlatVector): FlatVector =>
-      dictionaryVector((codes as NumericVector).values as Int32Array, entries, codes.nulls);
-    this.vectors = this.vectors.map(decode);
-    const started = this.open;
-    this.open = new ColumnBuilder(this.type, this.memory);
-    this.open.append(decode(started.finish()), allRows(started.length));
-    this.encoder = undefined;
+  private text(vector: TextVector | DictionaryVector, size: number, nulls: Nulls): FlatVector {
+    const leaf = this.textLeaves++;
+    this.encoders[leaf] ??= new DictionaryEncoder(vector.type, this.work);
+    if (!this.encoders[leaf].isFull) {
+      const codes = this.stored.allocate(Int32Array, size);
+      return dictionaryVector(codes, this.encoders[leaf].encode(vector, size, codes), nulls);
+    }
+    if (vector.kind === 'text') return copyOfText(vector, nulls, this.stored);
+    const plain = new ColumnBuilder(vector.type, this.stored);
+    plain.append(asText(vector, allRows(size)), allRows(size));
+    return relabel(plain.finish(), vector.type, nulls);
   }
 }
 
 /** Copies batches into the chunks of a table. */
 export class ChunkWriter {
-  private readonly columns: ColumnWriter[];
-  private readonly sizes: number[] = [];
-  private openSize = 0;
+  private readonly work: Allocator;
+  private readonly open: ChunkBuilder;
+  private readonly compressors: readonly ColumnCompressor[];
+  private readonly chunks: Chunk[] = [];
 
-  constructor(types: readonly SqlType[], memory: Allocator) {
-    this.columns = types.map((type) => new ColumnWriter(type, memory));
+  /** The chunks come from `memory`, which must not be pooled. */
+  constructor(
+    types: readonly SqlType[],
+    private readonly memory: Allocator,
+  ) {
+    this.work = memory.child('a table', { shared: false });
+    this.open = new ChunkBuilder(types, this.work);
+    this.compressors = types.map(() => new ColumnCompressor(memory, this.work));
   }
 
-  append({ columns, size, rows }: Batch): void {
-    for (let from = 0; from < rows.length; ) {
-      const piece = rows.subarray(from, from + CHUNK_SIZE - this.openSize);
-      for (const [index, writer] of this.columns.entries()) writer.append(columns[index], piece, size);
+  append(batch: Batch): void {
+    const { open } = this;
+    for (let from = 0; from < batch.rows.length; ) {
+      const piece = batch.rows.subarray(from, from + CHUNK_SIZE - open.size);
+      open.append(withRows(batch, piece));
       from += piece.length;
-      this.openSize += piece.length;
-      if (this.openSize === CHUNK_SIZE) this.endChunk();
+      if (open.size === CHUNK_SIZE || bytesOfChunk(open.finish()) > MAX_CHUNK_BYTES) this.endChunk();
     }
   }
 
-  finish(): Chunk[] {
-    if (this.openSize > 0) this.endChunk();
-    const vectors = this.columns.map((writer) => writer.finish());
-    return this.sizes.map((size, index) => ({ columns: vectors.map((column) => column[index]), size }));
+  /** The chunks since the last call. They are complete once they have been through `unifyDictionaries`. */
+  flush(): Chunk[] {
+    if (this.open.size > 0) this.endChunk();
+    return this.chunks.splice(0);
+  }
+
+  *finish(): Work<Chunk[]> {
+    const chunks = yield* unifyDictionaries(this.flush(), this.memory);
+    this.work.close();
+    return chunks;
   }
 
   private endChunk(): void {
-    for (const writer of this.columns) writer.endChunk();
-    this.sizes.push(this.openSize);
-    this.openSize = 0;
+    const { columns, size } = this.open.finish();
+    this.chunks.push({
+      columns: columns.map((column, index) => this.compressors[index].compress(column as FlatVector, size)),
+      size,
+    });
+    this.open.clear();
   }
-}
-
-/** What a stored vector holds, without its dictionary. */
-function bytesOf(vector: Vector): number {
-  const nullBytes = vector.nulls?.length ?? 0;
-  switch (vector.kind) {
-    case 'numeric':
-      return nullBytes + vector.values.byteLength;
-    case 'text':
-      return nullBytes + vector.bytes.length + vector.starts.byteLength;
-    case 'dictionary':
-      return nullBytes + vector.codes.byteLength;
-    case 'boxed':
-      return nullBytes + valueBytes(vector.values);
-    case 'constant':
-      return 0;
-  }
-}
-
-const chunkBytes = new WeakMap<Chunk, number>();
-
-/** The memory that a chunk holds, without any dictionaries. */
-export function bytesOfChunk(chunk: Chunk): number {
-  const bytes = chunkBytes.get(chunk) ?? chunk.columns.reduce((sum, column) => sum + bytesOf(column), 0);
-  chunkBytes.set(chunk, bytes);
-  return bytes;
 }
 
 /** The memory that a table's chunks hold. */
@@ -185,8 +146,8 @@ export function storedBytes(chunks: readonly Chunk[]): number {
   let total = 0;
   for (const chunk of chunks) {
     total += bytesOfChunk(chunk);
-    for (const column of chunk.columns) if (column.kind === 'dictionary') dictionaries.add(column.entries);
+    for (const leaf of chunk.columns.flatMap(leavesOf)) if (leaf.kind === 'dictionary') dictionaries.add(leaf.entries);
   }
-  for (const entries of dictionaries) total += bytesOf(entries);
+  for (const entries of dictionaries) total += bytesOfVector(entries);
   return total;
 }

@@ -1,7 +1,7 @@
 import type { Stream, Work } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { ColumnSchema, TableDesc } from '../plan/plan.js';
-import type { Chunk } from '../vector/batch.js';
+import type { Batch, Chunk } from '../vector/batch.js';
 import type { FlatVector } from '../vector/vector.js';
 import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
 
@@ -22,31 +22,65 @@ export interface ColumnStatistics {
 
 export type TableStatistics = (position: number) => ColumnStatistics;
 
-/** A helper thread that decodes pieces of files, in the order in which it is sent them. */
-export interface Courier {
-  send(format: string, input: unknown): void;
-  /** The next result, if it has come. */
-  receive(): { output: unknown } | undefined;
-  /** Resolves when `receive` has something to say. */
-  activity(): Promise<unknown>;
-  release(): void;
-}
+/** Positions of fields, from a struct column down through the structs in it. */
+export type FieldPath = readonly number[];
 
-export interface ScanRequest {
-  /** Positions of the wanted columns, ascending. The chunks hold these and no others; there may be none. */
-  readonly columns: readonly number[];
+/** What a scan offers whoever reads for it, on each thread. */
+export interface ScanContext {
   /**
    * False when no row of a piece of the source can pass the query's filters, so that the piece may be skipped unread.
    * `zoneMapAt` is asked about columns by position in the source.
    */
   canMatch(zoneMapAt: (column: number) => ZoneMap | undefined): boolean;
-  /** Counts the scan's buffers. It is closed when the statement ends. */
+  /** Counts the reader's buffers, and is closed after the scan. It is not pooled, as results may keep dictionaries. */
   readonly memory: Allocator;
+  /** The most rows in a batch that decodes on demand. */
+  readonly batchSize?: number;
   warn(message: string): void;
-  /** Present if the source is large and other threads may be used. It gives those that are ready, which may be none yet. */
-  readonly hireHelpers?: () => Courier[];
-  /** Reports the share of the source, from 0 to 1, that has been read or skipped. */
+  /** Reports the share, from 0 to 1, that has been read or skipped: of the source, or for a split of that split. */
   progress(fraction: number): void;
+  /** Adds to the bytes of a file that EXPLAIN ANALYZE shows as read and as skipped. */
+  countBytes?(read: number, skipped: number): void;
+}
+
+export interface ScanRequest extends ScanContext {
+  /** Positions of the wanted columns, ascending. The chunks hold these and no others; there may be none. */
+  readonly columns: readonly number[];
+  /** By position, the only parts of some struct columns that are read. Their other fields may be given as NULL. */
+  readonly fields?: ReadonlyMap<number, readonly FieldPath[]>;
+  /** How many threads may read. */
+  readonly threads?: number;
+}
+
+/** Reads splits on one thread, in ascending order, though other threads take some in between. */
+export interface SplitReader {
+  /** Chunks, or batches that decode on demand (see `Batch.load`). Each is valid until the next is asked for. */
+  read(split: number): Stream<Chunk | Batch>;
+  /** Plain data for `Splits.finish`, after this thread's last split. */
+  report?(): unknown;
+}
+
+/** What another thread needs to make a reader: the name of an extension's `splitReaders` entry, and plain data for it. */
+export interface RemoteSplits {
+  readonly reader: string;
+  readonly data: unknown;
+}
+
+/**
+ * One scan, in parts that can be read on their own: chunk ranges, row groups, record batches, byte ranges of text. One
+ * after another they give the rows in order. Threads claim them in ascending order and start on them at once, so a split
+ * may wait for an earlier one, if it pauses meanwhile and is released when that one fails or is closed.
+ */
+export interface Splits {
+  readonly count: number;
+  /** The calling thread's reader. */
+  open(context: ScanContext): Work<SplitReader>;
+  /** Without it, the calling thread reads them all. */
+  readonly remote?: RemoteSplits;
+  /** On the calling thread, once every split has been read to its end: for warnings that sum up the whole. */
+  finish?(reports: readonly unknown[]): void;
+  /** On the calling thread, when a split has thrown `SchemaChanged`: corrects the provider's columns. */
+  correctSchema?(): Work;
 }
 
 /** Anything that a query can scan: a version of a table, a file, a range of numbers. */
@@ -71,6 +105,8 @@ export interface TableProvider {
    * it is resident, its chunks are valid only until the next, as batches are, though their dictionaries may be kept.
    */
   scan(request: ScanRequest): Stream<Chunk>;
+  /** The same rows in parts that threads can share. A query takes these in place of `scan`, unless there are none. */
+  splits?(request: ScanRequest): Work<Splits | undefined>;
   /**
    * Present on a source whose `columns` were inferred from a sample. It reads the whole source to make them certain, and
    * says whether they changed.

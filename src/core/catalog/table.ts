@@ -1,6 +1,7 @@
 import { addNew } from '../common/collections.js';
 import { SkepError } from '../common/errors.js';
 import type { Stream } from '../common/work.js';
+import { complete } from '../common/work.js';
 import { Allocator } from '../memory/allocator.js';
 import type { ColumnSchema } from '../plan/plan.js';
 import { formatValue } from '../types/format.js';
@@ -109,7 +110,7 @@ export class Table implements TableProvider {
       memory,
     );
     for (const chunk of chunks.slice(from)) writer.append(batchOf(chunk.columns, chunk.size));
-    return [...chunks.slice(0, from), ...writer.finish()];
+    return [...chunks.slice(0, from), ...complete(writer.finish())];
   }
 
   private checkNotNull({ columns, size }: Chunk): void {

@@ -1,6 +1,5 @@
 import type { Stream } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
-import { withScratchFrom } from '../memory/allocator.js';
 import { type Column, type ExprNodeDesc, TRUE } from '../plan/expr.js';
 import type { Branch, GroupByDesc, JoinDesc, Plan, SetOperationDesc, TableScanDesc } from '../plan/plan.js';
 import { columnsOf, outputOf } from '../plan/traverse.js';
@@ -47,7 +46,7 @@ class NodeCompiler {
   ) {
     const profile = context.profile?.of(plan);
     // A reader's dictionaries may end up in the result, so they cannot come from the pool.
-    const memory = context.memory.child(OWNERS[plan.kind], plan.kind === 'scan' ? undefined : context.lease);
+    const memory = context.memory.child(OWNERS[plan.kind], plan.kind === 'scan' ? { pooled: false } : {});
     profile?.memory.push(memory);
     this.local = operatorContext(context, memory, profile?.connectives);
   }
@@ -223,5 +222,5 @@ function compileBranch(
 
 /** The pipeline that gives the wanted columns of an optimized plan. */
 export function compile(query: Branch, context: ExecutionContext): Pipeline {
-  return withScratchFrom(context.lease, () => compileBranch(query, context, new Map()));
+  return compileBranch(query, context, new Map());
 }

@@ -2,7 +2,7 @@ import type { Bindings } from '../catalog/bindings.js';
 import type { Settings } from '../common/settings.js';
 import type { Stream, Work } from '../common/work.js';
 import type { FunctionRegistry } from '../functions/registry.js';
-import type { Allocator, BufferLease } from '../memory/allocator.js';
+import type { Allocator } from '../memory/allocator.js';
 import type { Chunk } from '../vector/batch.js';
 import type { OperatorContext } from './evaluators/factory.js';
 import type { TermOrder } from './evaluators/term-order.js';
@@ -29,7 +29,6 @@ export interface ExecutionContext {
   readonly settings: Settings;
   readonly bindings: Bindings;
   readonly memory: Allocator;
-  readonly lease: BufferLease;
   warn(message: string): void;
   /** Registers a scan of about so many rows, and gives the function through which it reports the share it has read. */
   trackScan(rowCount: number): (fraction: number) => void;

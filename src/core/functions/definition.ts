@@ -4,9 +4,9 @@ import { commonType, widensTo } from '../types/coercion.js';
 import { NULL_TYPE, type SqlType, VARCHAR } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
 import type { Batch, Failures } from '../vector/batch.js';
-import type { Subtotals } from '../vector/row-loops.js';
 import type { Selection } from '../vector/selection.js';
 import type { FlatVector, Vector } from '../vector/vector.js';
+import type { Subtotals } from './aggregates/group-sums.js';
 
 /** What is known of an argument when a call is analyzed. */
 export interface Argument {
@@ -69,7 +69,7 @@ export interface ScalarOverload extends Signature {
   /** Time for one row, where a comparison of numbers is 1. The default goes by the argument types. */
   readonly cost?: number;
   /**
-   * The same logic on plain numbers, without checks. It is used while no argument is in the BigInt lane and `bound`, if
+   * The same logic on plain numbers, without checks. It is used while no argument is in the wide lane and `bound`, if
    * there is one, shows that the result is exact and in range. A predicate's must give only true or false.
    */
   readonly numeric?: (...args: never[]) => number | boolean | null;

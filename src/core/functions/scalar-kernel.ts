@@ -1,3 +1,4 @@
+import { cached } from '../common/collections.js';
 import { Failure } from '../common/errors.js';
 import { checkInterrupt, hasTimeout } from '../common/guard.js';
 import type { Allocator } from '../memory/allocator.js';
@@ -5,27 +6,32 @@ import { boundOfType, MAX_SAFE, rangeOfType } from '../types/exact.js';
 import { isIntegral } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
 import { type Batch, type Failures, withRows } from '../vector/batch.js';
-import { type Access, type Logic, type Loop, loopFor, type Output } from '../vector/loops.js';
+import type { LoopShape, RowLogic, Store } from '../vector/loops.js';
+import { type Access, generateLoop, type Loop, UNROLL } from '../vector/loops.js';
 import { allRows, isDense, narrowed, type Selection } from '../vector/selection.js';
+import type { NumericArray } from '../vector/vector.js';
 import { boundOf, numericVector, type Vector, valueAt } from '../vector/vector.js';
 import { VectorWriter } from '../vector/writer.js';
 import { magnitude, rangeOf } from '../vector/zone-map.js';
 import type { ScalarOverload } from './definition.js';
 
-const ACCESS_CODES: Record<Access, number> = {
-  constant: 1,
-  int32: 2,
-  float64: 3,
-  boolean: 4,
-  boxed: 5,
-  reader: 6,
-  smallConstant: 7,
-};
-const OUTPUT_CODES: Record<Output, number> = { int32: 0, float64: 1, boolean: 2, diverted: 3, selection: 4 };
-/** Up to here a shape, at three bits for each argument, is a small integer. */
-const MAX_CODED_ARGUMENTS = 8;
+/** V8 inlines only so much into one loop, so only logic with a source this short is repeated in it. */
+const MAX_UNROLLED_SOURCE = 100;
+const MAX_CACHED_LOOPS = 4096;
 
-function isPlainNumber(vector: Vector): boolean {
+/** Closures of the same source share a loop, as V8 can still inline them, so what one query has warmed up serves the next. */
+const warmLoops = new Map<string, Loop>();
+
+function loopFor(name: string, logic: RowLogic, variant: string, shape: Omit<LoopShape, 'unroll'>): Loop {
+  const source = String(logic);
+  const isSmall = source.length <= MAX_UNROLLED_SOURCE && shape.store !== 'slow' && !shape.accesses.includes('reader');
+  if (warmLoops.size >= MAX_CACHED_LOOPS) warmLoops.clear();
+  return cached(warmLoops, `${name} ${variant} ${source}`, () =>
+    generateLoop({ ...shape, unroll: isSmall ? UNROLL : 1 }),
+  );
+}
+
+export function isPlainNumber(vector: Vector): boolean {
   if (vector.kind !== 'constant') return vector.kind === 'numeric';
   return typeof vector.value === 'number' || typeof vector.value === 'boolean';
 }
@@ -49,7 +55,7 @@ function inTimedSteps(batch: Batch, run: (step: Batch) => void): void {
 /** Runs a function's logic for one row over a batch, in the loop and the lane that suit the batch. */
 export class ScalarKernel {
   private readonly writer: VectorWriter;
-  private readonly loops = new Map<number | string, Loop>();
+  private readonly loops = new Map<string, Loop>();
   /** Results up to here are exact as doubles and fit the result's type. */
   private readonly safeBound: number;
   private failures: Failures | undefined;
@@ -70,7 +76,7 @@ export class ScalarKernel {
   select(args: Batch, out: Int32Array): Selection | undefined {
     const { numeric } = this.overload;
     if (!numeric || !this.allPlainNumbers(args)) return undefined;
-    return narrowed(args.rows, out, this.run(numeric, args, 'selection', out));
+    return narrowed(args.rows, out, this.run(numeric, args, 'select', out));
   }
 
   evaluate(args: Batch, failures: Failures): Vector {
@@ -82,15 +88,15 @@ export class ScalarKernel {
     const inRange = bound === undefined || bound <= this.safeBound;
     const known = bound !== undefined && inRange;
     writer.start(args.size, known ? bound : Math.min(MAX_SAFE, boundOfType(returns)));
-    const output = writer.lane === 'text' || writer.lane === 'boxed' ? 'diverted' : writer.lane;
+    const store = writer.lane === 'byte' ? 'boolean' : writer.isNumeric ? 'number' : 'slow';
     const logic = plain && inRange ? numeric : scalar;
     const isCheap = logic === numeric && (this.overload.cost ?? 0) === 1;
     const { slots } = writer;
-    const run = (batch: Batch) =>
-      this.run(logic, batch, output === 'byte' ? 'boolean' : output, output === 'diverted' ? null : slots);
+    const run = (batch: Batch) => this.run(logic, batch, store, slots);
     if (logic === scalar && hasTimeout()) inTimedSteps(args, run);
     else run(isCheap ? withGapsFilled(args) : args);
-    if (this.wideRows.length > 0) writer.setWide(this.wideRows.splice(0), this.wideResults.splice(0));
+    for (const [index, value] of this.wideResults.splice(0).entries()) writer.set(this.wideRows[index], value);
+    this.wideRows.length = 0;
 
     const result = writer.finish();
     if (known || result.kind !== 'numeric' || !isIntegral(returns) || result.values instanceof Int32Array)
@@ -101,7 +107,7 @@ export class ScalarKernel {
     return numericVector(returns, values, nulls, magnitude(rangeOf(values, rows)));
   }
 
-  private readonly divert = (row: number, result: unknown): void => {
+  private readonly slowPath = (row: number, result: unknown): void => {
     if (result instanceof Failure) {
       if (!this.failures?.has(row)) this.failures?.set(row, result);
       this.writer.setNull(row);
@@ -132,32 +138,24 @@ export class ScalarKernel {
   private accessTo(vector: Vector): Access {
     if (vector.kind === 'constant') {
       const { value } = vector;
-      return typeof value === 'number' && Object.is(value | 0, value) ? 'smallConstant' : 'constant';
+      return typeof value === 'number' && Object.is(value | 0, value) ? 'int' : 'whole';
     }
-    if (this.overload.handlesNulls && vector.nulls) return 'reader';
-    if (vector.kind !== 'numeric') return vector.kind === 'boxed' ? 'boxed' : 'reader';
-    if (vector.values instanceof Int32Array) return 'int32';
-    return vector.values instanceof Float64Array ? 'float64' : 'boolean';
+    if (vector.kind !== 'numeric' || (this.overload.handlesNulls && vector.nulls)) return 'reader';
+    return vector.values instanceof Uint8Array ? 'flag' : 'slot';
   }
 
-  private run(logic: Logic, { columns, rows }: Batch, output: Output, out: { [row: number]: number } | null): number {
+  private run(logic: RowLogic, { columns, rows }: Batch, store: Store, out: NumericArray): number {
     const dense = isDense(rows);
-    const accesses: Access[] = [];
-    const inputs: unknown[] = [];
-    let shape = OUTPUT_CODES[output] * 4 + (dense ? 2 : 0) + (logic === this.overload.scalar ? 1 : 0);
-    for (const column of columns) {
-      const access = this.accessTo(column);
-      accesses.push(access);
-      if (column.kind === 'constant') inputs.push(column.value);
-      else inputs.push(access !== 'reader' && 'values' in column ? column.values : valueAt.bind(null, column));
-      if (accesses.length <= MAX_CODED_ARGUMENTS) shape = shape * 8 + ACCESS_CODES[access];
-    }
-    const key = accesses.length <= MAX_CODED_ARGUMENTS ? shape : `${shape} ${accesses}`;
-    let loop = this.loops.get(key);
-    if (!loop) {
-      loop = loopFor(this.name, logic, accesses, output, dense);
-      this.loops.set(key, loop);
-    }
-    return loop(logic, inputs, rows, out, this.divert);
+    const accesses = columns.map((column) => this.accessTo(column));
+    let variant = `${store} ${dense} ${logic === this.overload.scalar} ${out.BYTES_PER_ELEMENT}`;
+    const inputs = columns.map((column, index) => {
+      variant += accesses[index];
+      if (column.kind === 'constant') return column.value;
+      if (column.kind !== 'numeric' || accesses[index] === 'reader') return valueAt.bind(null, column);
+      variant += column.values.BYTES_PER_ELEMENT;
+      return column.values;
+    });
+    const loop = cached(this.loops, variant, () => loopFor(this.name, logic, variant, { accesses, store, dense }));
+    return loop(logic, inputs, rows, out, 0, this.slowPath);
   }
 }

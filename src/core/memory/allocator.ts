@@ -1,44 +1,27 @@
 import { SkepError } from '../common/errors.js';
-import { isPoolable, MAX_POOLED_BYTES, returnBuffers, takeBuffer } from './buffer-pool.js';
+import { MAX_INT32 } from '../types/exact.js';
+import { BufferLease, newBuffer } from './buffer-pool.js';
 
 export type TypedArray = Uint8Array | Uint16Array | Int32Array | Uint32Array | Float64Array;
 
 export interface ArrayClass<Values> {
   new (length: number): Values;
-  new (buffer: ArrayBuffer, offset: number, length: number): Values;
+  new (buffer: ArrayBufferLike, offset: number, length: number): Values;
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** The pooled buffers that the operators of one statement hold. No result may share their memory. */
-export class BufferLease {
-  private buffers: ArrayBuffer[] = [];
-  private bytesLeft: number;
-
-  /** Buffers leased outlive their use, so only a part of the memory that is `available` goes to them. */
-  constructor(available: number) {
-    this.bytesLeft = Math.min(MAX_POOLED_BYTES, available / 4);
-  }
-
-  take(bytes: number): ArrayBuffer | undefined {
-    if (!isPoolable(bytes) || bytes > this.bytesLeft) return undefined;
-    this.bytesLeft -= bytes;
-    const buffer = takeBuffer(bytes);
-    this.buffers.push(buffer);
-    return buffer;
-  }
-
-  /** For when the operators have stopped for good. */
-  end(): void {
-    if (this.buffers.length > 0) returnBuffers(this.buffers);
-    this.buffers = [];
-    this.bytesLeft = 0;
-  }
+export interface AllocatorOptions {
+  /**
+   * With true, buffers come from the pool and go back when this allocator is closed, so nothing may outlive it. With
+   * false they are the collector's, as those of results and tables must be. Without it the parent decides.
+   */
+  readonly pooled?: boolean;
+  /** Whether other threads are to read the buffers in place. Without it the parent decides. */
+  readonly shared?: boolean;
 }
 
-function newArray<Values>(arrayClass: ArrayClass<Values>, length: number, lease: BufferLease | undefined): Values {
-  const buffer = lease?.take(length * arrayClass.BYTES_PER_ELEMENT);
-  return buffer ? new arrayClass(buffer, 0, length) : new arrayClass(length);
-}
+/** A smaller buffer is copied to another thread as quickly as it is shared. */
+const MIN_SHARED_BYTES = 1 << 12;
 
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KB', 'MB', 'GB', 'TB'];
@@ -55,15 +38,23 @@ export class Allocator {
   used = 0;
   peak = 0;
 
+  private readonly lease: BufferLease | undefined;
+  private readonly ownsLease: boolean;
+  private readonly isShared: boolean;
+
   /** `owner` completes the sentence "Out of memory in …". */
   constructor(
     private readonly owner = 'the query',
     private parent?: Allocator,
-    private readonly lease?: BufferLease,
-  ) {}
+    { pooled, shared }: AllocatorOptions = {},
+  ) {
+    this.ownsLease = pooled === true;
+    if (pooled !== false) this.lease = pooled ? new BufferLease(this.available) : parent?.lease;
+    this.isShared = shared ?? parent?.isShared ?? false;
+  }
 
-  child(owner: string, lease = this.lease): Allocator {
-    return new Allocator(owner, this, lease);
+  child(owner = this.owner, options?: AllocatorOptions): Allocator {
+    return new Allocator(owner, this, options);
   }
 
   /** The bytes that can still be had. */
@@ -90,11 +81,26 @@ export class Allocator {
     const bytes = length * arrayClass.BYTES_PER_ELEMENT;
     this.reserve(bytes);
     try {
-      return newArray(arrayClass, length, this.lease);
+      return this.newArray(arrayClass, length, this.isShared && bytes >= MIN_SHARED_BYTES);
     } catch {
       this.release(bytes);
       throw this.outOfMemory(`the system refused a buffer of ${formatBytes(bytes)}`);
     }
+  }
+
+  copy<Values extends TypedArray>(array: TypedArray, arrayClass: ArrayClass<Values>): Values;
+  copy<Values extends TypedArray>(array: Values): Values;
+  copy(array: TypedArray, arrayClass = array.constructor as ArrayClass<TypedArray>): TypedArray {
+    const copy = this.allocate(arrayClass, array.length);
+    copy.set(array);
+    return copy;
+  }
+
+  /** A zero-filled array that is not counted. */
+  newArray<Values extends TypedArray>(arrayClass: ArrayClass<Values>, length: number, shared = false): Values {
+    const bytes = length * arrayClass.BYTES_PER_ELEMENT;
+    const buffer = this.lease?.take(bytes, shared) ?? (shared ? newBuffer(bytes, true) : undefined);
+    return buffer ? new arrayClass(buffer, 0, length) : new arrayClass(length);
   }
 
   free(array: TypedArray): void {
@@ -104,7 +110,10 @@ export class Allocator {
   /** The array itself if it has room for `length` values, else a copy at least twice as long. */
   grow<Values extends TypedArray>(array: Values, length: number): Values {
     if (length <= array.length) return array;
-    const grown = this.allocate(array.constructor as ArrayClass<Values>, Math.max(length, array.length * 2));
+    const grown = this.allocate(
+      array.constructor as ArrayClass<Values>,
+      Math.max(length, Math.min(MAX_INT32, array.length * 2)),
+    );
     grown.set(array);
     this.free(array);
     return grown;
@@ -115,6 +124,12 @@ export class Allocator {
     this.parent?.release(this.used);
     this.parent = undefined;
     this.used = 0;
+    if (this.ownsLease) this.lease?.end();
+  }
+
+  /** Leaves the pooled buffers to the collector, as another thread may still be using them. */
+  abandonBuffers(): void {
+    this.lease?.abandon();
   }
 
   private count(bytes: number): void {
@@ -129,30 +144,21 @@ export class Allocator {
   }
 }
 
-/** The lease of the operators that are being made. A parameter would have to reach every evaluator and kernel. */
-let scratchLoan: BufferLease | undefined;
-
-/** Makes operators that will stop before the lease ends, so that their scratch buffers can be leased too. */
-export function withScratchFrom<Made>(lease: BufferLease, make: () => Made): Made {
-  scratchLoan = lease;
-  try {
-    return make();
-  } finally {
-    scratchLoan = undefined;
-  }
-}
-
 /** A buffer that is used again for every batch, because allocating one costs as much as filling it. */
 export class Scratch<Values extends TypedArray> {
   private array: Values | undefined;
-  private readonly lease = scratchLoan;
 
-  constructor(private readonly arrayClass: ArrayClass<Values>) {}
+  /** With `memory`, it comes from the pool if that does. */
+  constructor(
+    private readonly arrayClass: ArrayClass<Values>,
+    private readonly memory?: Allocator,
+  ) {}
 
   /** At least `length` slots, holding whatever the last use left. */
   take(length: number): Values {
     if (!this.array || this.array.length < length) {
-      this.array = newArray(this.arrayClass, Math.max(length, 2 * (this.array?.length ?? 0)), this.lease);
+      const grown = Math.max(length, 2 * (this.array?.length ?? 0));
+      this.array = this.memory?.newArray(this.arrayClass, grown) ?? new this.arrayClass(grown);
     }
     return this.array;
   }

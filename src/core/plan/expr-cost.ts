@@ -3,7 +3,7 @@ import { laneFor } from '../vector/vector.js';
 import type { ExprNodeDesc, ExprNodeGenericFuncDesc } from './expr.js';
 import { hasFunction } from './expr.js';
 
-const COST_BY_LANE = { byte: 4, int32: 4, float64: 4, text: 80, boxed: 120 };
+const COST_BY_LANE = { byte: 4, int32: 4, float64: 4, wide: 40, text: 80, list: 120, struct: 120 };
 
 /** Logic on text or nested values goes through JavaScript objects, which is where its time goes. */
 function defaultCost(expr: ExprNodeGenericFuncDesc): number {
@@ -12,7 +12,7 @@ function defaultCost(expr: ExprNodeGenericFuncDesc): number {
 
 /** The time to compute the expression for one row. A comparison of numbers, about a nanosecond, is 1. */
 export function costOf(expr: ExprNodeDesc): number {
-  if (expr.kind === 'field') return costOf(expr.struct) + COST_BY_LANE.boxed;
+  if (expr.kind === 'field') return costOf(expr.struct);
   if (expr.kind === 'constant' || expr.kind === 'column') return 0;
   const own = hasFunction(expr) ? (expr.fn.cost ?? defaultCost(expr)) : SPECIAL_FORMS[expr.kind].cost;
   return expr.args.reduce((sum, arg) => sum + costOf(arg), own);

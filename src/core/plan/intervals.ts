@@ -1,4 +1,5 @@
 import type { FunctionRegistry } from '../functions/registry.js';
+import type { Exact } from '../types/exact.js';
 import { isIntegral, isNumber } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
 import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
@@ -36,6 +37,14 @@ function isOrdinary(value: unknown): value is number {
   return typeof value === 'number' && !Number.isNaN(value);
 }
 
+/** Zone maps round whole numbers past 2^53 in the same way, so a range that is ruled out by these really is. */
+function roundedConfinement(subject: ExprNodeDesc, operator: string, ends: readonly number[]): Confinement | undefined {
+  if (operator === '<>' || operator === '<=>') return undefined;
+  const min = operator.startsWith('<') ? Number.NEGATIVE_INFINITY : ends.reduce((least, end) => Math.min(least, end));
+  const max = operator.startsWith('>') ? Number.POSITIVE_INFINITY : ends.reduce((most, end) => Math.max(most, end));
+  return { subject, min, max, exact: false };
+}
+
 /** A double's range has no end above, as NaN lies there. */
 export function confinementOf(term: ExprNodeDesc): Confinement | undefined {
   if (isCall(term, 'between')) {
@@ -45,6 +54,8 @@ export function confinementOf(term: ExprNodeDesc): Confinement | undefined {
   const test = constantTest(term);
   if (!test || !(isIntegral(test.subject.type) || isNumber(test.subject.type))) return undefined;
   const { subject, operator, value } = test;
+  const ends = (Array.isArray(value) ? value : [value]) as Exact[];
+  if (ends.some((end) => typeof end === 'bigint')) return roundedConfinement(subject, operator, ends.map(Number));
   if (Array.isArray(value) && value.every(isOrdinary)) {
     const min = value.reduce((least, item) => Math.min(least, item));
     return { subject, min, max: value.reduce((most, item) => Math.max(most, item)), exact: false };

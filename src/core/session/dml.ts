@@ -26,7 +26,7 @@ export function* store(memory: Allocator, { columns }: TableSchema, batches: Ite
     memory.child('a table'),
   );
   yield* drain(batches, (batch) => writer.append(batch));
-  return writer.finish();
+  return yield* writer.finish();
 }
 
 export function tableNamed({ catalog }: Engine, name: TableName): Table {

@@ -1,7 +1,7 @@
 import type { Table as ArrowTable } from 'apache-arrow';
 import type { DialectRules } from '../analyzer/dialect.js';
 import type { RowGenerator } from '../analyzer/environment.js';
-import type { OpenContext, TableFunction, TableResolver } from '../catalog/external-tables.js';
+import type { OpenContext, SplitReaderFactory, TableFunction, TableResolver } from '../catalog/external-tables.js';
 import type { FileFormat, Options } from '../catalog/file-format.js';
 import type { Dialect } from '../common/settings.js';
 import type { Stream, Work } from '../common/work.js';
@@ -39,6 +39,8 @@ export interface Extension {
   readonly tableFunctions?: Readonly<Record<string, TableFunction>>;
   /** Asked about each name in FROM that the catalog does not have. */
   readonly resolveTable?: TableResolver;
+  /** What a worker thread makes of a provider's `RemoteSplits`, by name. */
+  readonly splitReaders?: Readonly<Record<string, SplitReaderFactory>>;
   readonly formats?: readonly FileFormat[];
   /** They run to a fixed point, after the core's logical rules and before its cost-based ones. */
   readonly rules?: readonly Rule[];

@@ -8,7 +8,6 @@ import type { Settings } from '../common/settings.js';
 import type { ExecutionContext } from '../exec/context.js';
 import type { Profile } from '../exec/profile.js';
 import type { Allocator } from '../memory/allocator.js';
-import { BufferLease } from '../memory/allocator.js';
 import type { PlanningContext, Rule } from '../optimizer/rule.js';
 import type { TableFunction as TableFunctionNode } from '../parser/ast.js';
 import { ColumnFactory } from '../plan/expr.js';
@@ -34,7 +33,7 @@ export class StatementContext implements PlanningContext {
   /** For one attempt. */
   memory: Allocator;
   private readonly statementMemory: Allocator;
-  private readonly lease: BufferLease;
+  private readonly operatorMemory: Allocator[] = [];
   /** Of this attempt's scans. They may rest on an inferred schema that the next attempt has corrected. */
   private readonly scanWarnings: string[] = [];
   private readonly callContext = { now: Date.now() * 1000 };
@@ -50,7 +49,6 @@ export class StatementContext implements PlanningContext {
     this.bindings = new Bindings(this.extensions.functions);
     this.statementMemory = this.engine.memory.child('the query');
     this.memory = this.statementMemory.child('the result');
-    this.lease = new BufferLease(this.memory.available);
     this.tables = this.engine.catalog.snapshot();
     query.scans = [];
   }
@@ -70,7 +68,7 @@ export class StatementContext implements PlanningContext {
 
   close(): void {
     this.statementMemory.close();
-    this.lease.end();
+    for (const memory of this.operatorMemory) memory.close();
   }
 
   /** For the analyzer. */
@@ -101,7 +99,9 @@ export class StatementContext implements PlanningContext {
 
   /** For the operators. */
   executionContext(profile?: Profile): ExecutionContext {
-    const { settings, bindings, memory, lease, query } = this;
+    const { settings, bindings, query } = this;
+    const memory = this.memory.child('the query', { pooled: true });
+    this.operatorMemory.push(memory);
     const warn = (message: string): void => {
       if (!query.warnings.has(message)) this.scanWarnings.push(message);
       this.warn(message);
@@ -110,6 +110,6 @@ export class StatementContext implements PlanningContext {
     const affordable = sharing.isEager ? settings.threads : Math.floor(memory.available / BYTES_PER_THREAD);
     const count = query.canWait ? Math.max(1, Math.min(settings.threads, affordable)) : 1;
     const threads = platform.threads && { ...platform.threads, sharing, count };
-    return { settings, bindings, memory, lease, warn, trackScan: (rows) => query.trackScan(rows), threads, profile };
+    return { settings, bindings, memory, warn, trackScan: (rows) => query.trackScan(rows), threads, profile };
   }
 }

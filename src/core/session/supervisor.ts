@@ -1,5 +1,4 @@
 import { WriteConflict } from '../catalog/catalog.js';
-import { bytesOfChunk } from '../catalog/storage.js';
 import { SchemaChanged } from '../catalog/table-provider.js';
 import { SkepError } from '../common/errors.js';
 import type { QueryGuard } from '../common/guard.js';
@@ -8,6 +7,7 @@ import { isPause, type Stream } from '../common/work.js';
 import type { Statement } from '../parser/ast.js';
 import type { Field } from '../types/sql-type.js';
 import type { Chunk } from '../vector/batch.js';
+import { bytesOfChunk } from '../vector/batch.js';
 import type { Output } from './outputs.js';
 import type { QueryContext } from './query-context.js';
 import { confirmSchemas } from './stages.js';

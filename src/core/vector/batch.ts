@@ -1,6 +1,6 @@
 import type { Failure } from '../common/errors.js';
 import { allRows, type Selection } from './selection.js';
-import { sliceVector, type Vector } from './vector.js';
+import { bytesOfVector, sliceVector, type Vector } from './vector.js';
 
 /** Rows that are kept: a piece of a table or of a result. Nothing in it changes. */
 export interface Chunk {
@@ -14,6 +14,11 @@ export interface Chunk {
  */
 export interface Batch extends Chunk {
   readonly rows: Selection;
+  /**
+   * Present, in place of `columns`, between a file and its filter: decodes a column for at least the given rows. It may
+   * be asked again for others, and what it gave before stays good for the rows that were asked for then.
+   */
+  readonly load?: (position: number, rows: Selection) => Vector;
 }
 
 /** Rows in a full chunk. */
@@ -22,12 +27,17 @@ export const CHUNK_SIZE = 65_536;
 /** The rows of a batch that could not be computed, and why. Such a row reads as NULL in the meantime. */
 export type Failures = Map<number, Failure>;
 
-export function batchOf(columns: readonly Vector[], size: number, rows: Selection = allRows(size)): Batch {
-  return { columns, size, rows };
+export function batchOf(
+  columns: readonly Vector[],
+  size: number,
+  rows: Selection = allRows(size),
+  load?: Batch['load'],
+): Batch {
+  return { columns, size, rows, load };
 }
 
 export function withRows(batch: Batch, rows: Selection): Batch {
-  return rows === batch.rows ? batch : batchOf(batch.columns, batch.size, rows);
+  return rows === batch.rows ? batch : batchOf(batch.columns, batch.size, rows, batch.load);
 }
 
 /** Cuts a chunk into batches, copying nothing. */
@@ -36,4 +46,9 @@ export function* batchesOf({ columns, size }: Chunk, batchSize: number): Generat
     const to = Math.min(size, from + batchSize);
     yield batchOf(size <= batchSize ? columns : columns.map((column) => sliceVector(column, from, to)), to - from);
   }
+}
+
+/** The memory that a chunk holds, without any dictionaries. */
+export function bytesOfChunk({ columns }: Chunk): number {
+  return columns.reduce((sum, column) => sum + bytesOfVector(column), 0);
 }

@@ -1,16 +1,16 @@
-import { appendLoop } from './row-loops.js';
+import { rowLoop } from './loops.js';
 import { copyBytes, copyWords, viewOf } from './utf8.js';
-import type { Nulls, TextVector } from './vector.js';
+import type { ListVector, Nulls, TextVector } from './vector.js';
 
 /** From this many bytes on, one call into the platform copies faster than a loop. */
 const LONG_TEXT = 96;
 const SHARED_ROWS = 1 << 18;
 let shared = new Int32Array(0);
 
-const valuesAt = appendLoop((index, source: Int32Array) => source[index]);
-const lengthsAt = appendLoop((index, starts: Int32Array, ends: Int32Array) => ends[index] - starts[index]);
+const valuesAt = rowLoop('append', ['slot'], (value: number) => value);
+const lengthsAt = rowLoop('append', ['slot', 'slot'], (start: number, end: number) => end - start);
 
-/** Where some values lie in their vector's bytes. It is good until the next call. */
+/** Where some texts lie in their bytes, or some lists in their elements. It is good until the next call. */
 export interface Locations {
   readonly starts: Int32Array;
   readonly lengths: Int32Array;
@@ -26,9 +26,9 @@ function roomFor(count: number): Int32Array {
   return room;
 }
 
-/** The values at `indices`, which with `codes` are rows of a dictionary over `source`. A NULL has no bytes. */
-export function locateTexts(
-  source: TextVector,
+/** The values at `indices`, which with `codes` are rows of a dictionary over `source`. A NULL is empty. */
+export function locateRanges(
+  source: TextVector | ListVector,
   indices: Int32Array,
   codes: Int32Array | null,
   nulls: Nulls,
@@ -36,12 +36,12 @@ export function locateTexts(
   const count = indices.length;
   const room = roomFor(count);
   const [starts, lengths] = [room.subarray(0, count), room.subarray(count, 2 * count)];
-  if (codes) valuesAt(indices, starts, codes, null, null);
+  if (codes) valuesAt(indices, starts, codes);
   // The code under a NULL may be anything.
   if (codes && nulls) for (let k = 0; k < count; k++) starts[k] &= nulls[indices[k]] - 1;
   const places = codes ? starts : indices;
-  lengthsAt(places, lengths, source.starts, source.ends, null);
-  valuesAt(places, starts, source.starts, null, null);
+  lengthsAt(places, lengths, source.starts, source.ends);
+  valuesAt(places, starts, source.starts);
   if (nulls) for (let k = 0; k < count; k++) lengths[k] &= nulls[indices[k]] - 1;
   let total = 0;
   let gaps = 0;

@@ -1,4 +1,4 @@
-import { mapLoop, selectLoop } from './row-loops.js';
+import { rowLoop } from './loops.js';
 import type { Nulls } from './vector.js';
 
 /** The live rows of a batch, in ascending order. A selection is never changed by whoever receives it. */
@@ -34,14 +34,14 @@ export function narrowed(rows: Selection, out: Int32Array, count: number): Selec
   return count === rows.length ? rows : out.subarray(0, count);
 }
 
-const selectByMask = selectLoop((row, mask: Uint8Array, flip: number) => mask[row] ^ flip);
-const selectWithId = selectLoop((row, ids: Int32Array, lowest: number) => ~(ids[row] - (lowest | 0)) >>> 31);
-const selectWithoutId = selectLoop((row, ids: Int32Array) => ids[row] >>> 31);
-const fillLoop = mapLoop((_row, value: number) => value);
+const selectByMask = rowLoop('select', ['slot', 'int'], (flag: number, flip: number) => flag ^ flip);
+const selectWithId = rowLoop('select', ['slot', 'int'], (id: number, lowest: number) => ~(id - lowest) >>> 31);
+const selectWithoutId = rowLoop('select', ['slot'], (id: number) => id >>> 31);
+const fillLoop = rowLoop('map', ['int'], (value: number) => value);
 
 /** The rows whose byte in `mask` is `wanted`, 0 or 1. `out` may be the buffer of `rows`. */
 export function rowsWhere(mask: Uint8Array, wanted: 0 | 1, rows: Selection, out: Int32Array): Selection {
-  return narrowed(rows, out, selectByMask(rows, out, mask, wanted ^ 1, null));
+  return narrowed(rows, out, selectByMask(rows, out, mask, wanted ^ 1));
 }
 
 export function nonNullRows(nulls: Nulls, rows: Selection, out: Int32Array): Selection {
@@ -50,15 +50,15 @@ export function nonNullRows(nulls: Nulls, rows: Selection, out: Int32Array): Sel
 
 /** The rows whose id is at least `lowest`. `out` may be the buffer of `rows`. */
 export function rowsWithId(ids: Int32Array, rows: Selection, out: Int32Array, lowest = 0): Selection {
-  return narrowed(rows, out, selectWithId(rows, out, ids, lowest, null));
+  return narrowed(rows, out, selectWithId(rows, out, ids, lowest));
 }
 
 export function rowsWithoutId(ids: Int32Array, rows: Selection, out: Int32Array): Selection {
-  return narrowed(rows, out, selectWithoutId(rows, out, ids, null, null));
+  return narrowed(rows, out, selectWithoutId(rows, out, ids));
 }
 
 export function markRows(mask: Uint8Array, rows: Selection, value: 0 | 1): void {
-  fillLoop(rows, mask, value, null, null);
+  fillLoop(rows, mask, value);
 }
 
 /** The rows that are not among `removed`, of a batch with `size` slots. It allocates, so it is not for a hot path. */
@@ -66,4 +66,9 @@ export function rowsExcept(rows: Selection, removed: Selection, size: number): S
   const mask = new Uint8Array(size);
   markRows(mask, removed, 1);
   return rowsWhere(mask, 0, rows, new Int32Array(rows.length));
+}
+
+/** How many slots a vector needs to hold the rows. */
+export function slotsFor(rows: Selection): number {
+  return rows.length === 0 ? 0 : rows[rows.length - 1] + 1;
 }

@@ -1,8 +1,11 @@
-import { type Exact, MAX_SAFE } from '../types/exact.js';
-import { type Interval, intervalLength } from '../types/value.js';
-import { perShape } from './codegen.js';
+import { rowLoop } from './loops.js';
+import { segmentOf } from './stored.js';
 import { viewOf } from './utf8.js';
-import type { BoxedVector, NumericArray, TextVector } from './vector.js';
+import type { NumericArray, TextVector, WideVector } from './vector.js';
+import { WORD_RANGE } from './words.js';
+
+/** For up to this many rows, the views that a generated loop takes cost more than it saves. */
+const FEW_ROWS = 64;
 
 /** Spells each value of a key as one or more whole numbers, its codes, which compare as the values do. */
 export interface SortKeyEncoder {
@@ -12,15 +15,15 @@ export interface SortKeyEncoder {
   continues?(magnitude: number, depth: number): boolean;
 }
 
-const integerLoop = perShape(
-  (values: NumericArray, rows: Int32Array, from: number, to: number, sign: number, codes: Float64Array) => {
-    for (let i = from; i < to; i++) codes[i] = values[rows[i]] * sign;
-  },
-);
+const integerCodes = rowLoop('append', ['slot', 'int'], (value: number, sign: number) => value * sign);
 
 export function integerCoder(values: NumericArray): SortKeyEncoder {
-  const loop = integerLoop(values);
-  return { write: (rows, from, to, _depth, sign, codes) => loop(values, rows, from, to, sign, codes) };
+  return {
+    write(rows, from, to, _depth, sign, codes) {
+      if (to - from > FEW_ROWS) integerCodes(rows.subarray(from, to), codes.subarray(from, to), values, sign);
+      else for (let i = from; i < to; i++) codes[i] = values[rows[i]] * sign;
+    },
+  };
 }
 
 export function dictionaryCoder(entryOfRow: Int32Array, rankOfEntry: Int32Array): SortKeyEncoder {
@@ -76,18 +79,36 @@ export function textCoder({ bytes, starts, ends }: TextVector): SortKeyEncoder {
   };
 }
 
-/** For BigInts and intervals: the nearest double, and then each time the nearest double to what is left over. */
-export function wideCoder({ type, values, nulls }: BoxedVector): SortKeyEncoder {
+/** Each code is three of a value's 16-bit digits, from the top. Only the first is signed. */
+export function wideCoder({ words, width }: WideVector): SortKeyEncoder {
+  const digits = new Uint16Array(words.buffer, words.byteOffset, 2 * words.length);
+  const digitCount = 2 * width;
+  return {
+    write(rows, from, to, depth, sign, codes) {
+      const top = digitCount - 1 - 3 * depth;
+      for (let i = from; i < to; i++) {
+        const at = rows[i] * digitCount + top;
+        const first = depth === 0 ? (digits[at] << 16) >> 16 : digits[at];
+        const rest = (top > 0 ? digits[at - 1] * 65_536 : 0) + (top > 1 ? digits[at - 2] : 0);
+        codes[i] = (first * WORD_RANGE + rest) * sign;
+      }
+    },
+    continues: (_magnitude, depth) => 3 * (depth + 1) < digitCount,
+  };
+}
+
+/** For a column in segments, each of which has a coder that agrees with the others. */
+export function segmentedCoder(coders: readonly SortKeyEncoder[], starts: readonly number[]): SortKeyEncoder {
+  const [local, code] = [new Int32Array(1), new Float64Array(1)];
   return {
     write(rows, from, to, depth, sign, codes) {
       for (let i = from; i < to; i++) {
-        if (nulls?.[rows[i]]) continue;
-        const value = values[rows[i]];
-        let rest = type.id === 'INTERVAL' ? intervalLength(value as Interval) : (value as Exact);
-        for (let level = 0; level < depth; level++) rest = BigInt(rest) - BigInt(Number(rest));
-        codes[i] = Number(rest) * sign;
+        const segment = segmentOf(starts, rows[i]);
+        local[0] = rows[i] - starts[segment];
+        coders[segment].write(local, 0, 1, depth, sign, code);
+        codes[i] = code[0];
       }
     },
-    continues: (magnitude) => magnitude > MAX_SAFE,
+    continues: coders[0].continues,
   };
 }

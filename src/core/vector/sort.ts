@@ -1,12 +1,24 @@
 import { inSlices, SLICE_ROWS, type Work } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
-import { isFloating, isNested } from '../types/sql-type.js';
-import { compareValues } from '../types/value.js';
+import { BINARY, isFloating, isNested } from '../types/sql-type.js';
 import { asText } from './gather.js';
+import { KeyBytesEncoder } from './key-bytes.js';
+import type { KeyVector } from './normalize.js';
+import { KeyNormalizer } from './normalize.js';
 import { RadixSorter } from './radix.js';
 import { allRows } from './selection.js';
-import { dictionaryCoder, doubleCoder, integerCoder, type SortKeyEncoder, textCoder, wideCoder } from './sort-codes.js';
-import { type BoxedVector, type FlatVector, type Nulls, type Vector, valueAt } from './vector.js';
+import {
+  dictionaryCoder,
+  doubleCoder,
+  integerCoder,
+  type SortKeyEncoder,
+  segmentedCoder,
+  textCoder,
+  wideCoder,
+} from './sort-codes.js';
+import type { StoredVector } from './stored.js';
+import { ColumnStore, segmentEnd, sliceStored } from './stored.js';
+import type { FlatVector, Nulls, NumericVector, TextVector, WideVector } from './vector.js';
 
 export interface SortOrder {
   readonly descending: boolean;
@@ -17,7 +29,6 @@ export const ASCENDING: SortOrder = { descending: false, nullsFirst: false };
 
 /** Beyond the code of any value. */
 const NULL_CODE = 2 ** 130;
-const COMPARISONS_PER_PAUSE = 8192;
 
 interface Key extends SortOrder {
   /** Its place among the caller's keys. */
@@ -42,45 +53,42 @@ function* identity(size: number, memory: Allocator): Work<Int32Array> {
   return rows;
 }
 
-/** Nested values have no codes of their own, so a merge sort ranks them. */
-function* rankNested(vector: BoxedVector, size: number, memory: Allocator): Work<Int32Array> {
-  const compare = (left: number, right: number) => compareValues(valueAt(vector, left), valueAt(vector, right));
-  let rows = yield* identity(size, memory);
-  let spare: Int32Array = memory.allocate(Int32Array, size);
-  for (let width = 1; width < size; width *= 2) {
-    for (let from = 0; from < size; from += 2 * width) {
-      const middle = Math.min(size, from + width);
-      const to = Math.min(size, middle + width);
-      for (let i = from, left = from, right = middle; i < to; i++) {
-        const takeLeft = right === to || (left < middle && compare(rows[left], rows[right]) <= 0);
-        spare[i] = rows[takeLeft ? left++ : right++];
-        if ((i + 1) % COMPARISONS_PER_PAUSE === 0) yield;
-      }
-    }
-    [rows, spare] = [spare, rows];
+/** Rows whose keys are spelled out between two pauses. */
+const ENCODED_ROWS = 2048;
+
+/** The keys of nested values as bytes. */
+function* encodeKeys(column: StoredVector, size: number, memory: Allocator): Work<StoredVector> {
+  const [encoder, keys] = [new KeyBytesEncoder(memory), new ColumnStore(BINARY, memory)];
+  for (let from = 0, to = 0; from < size; from = to) {
+    to = Math.min(size, from + ENCODED_ROWS, segmentEnd(column, from));
+    const rows = allRows(to - from);
+    keys.append(encoder.encode(sliceStored(column, from, to) as FlatVector, rows), rows);
+    yield;
   }
-  for (let i = 0, rank = 0; i < size; i++) {
-    if (i > 0 && compare(rows[i - 1], rows[i]) !== 0) rank++;
-    spare[rows[i]] = rank;
-    if ((i + 1) % COMPARISONS_PER_PAUSE === 0) yield;
-  }
-  return spare;
+  return keys.finish();
 }
 
-function* coderFor(vector: FlatVector, size: number, memory: Allocator): Work<SortKeyEncoder> {
-  switch (vector.kind) {
-    case 'numeric':
-      return isFloating(vector.type) ? doubleCoder(vector.values as Float64Array) : integerCoder(vector.values);
-    case 'text':
-      return textCoder(vector);
-    case 'dictionary': {
-      const entryCount = vector.entries.starts.length;
-      if (entryCount > size) return textCoder(asText(vector, allRows(size)));
-      return dictionaryCoder(vector.codes, (yield* rankRows([vector.entries], entryCount, memory)).ranks);
-    }
-    case 'boxed':
-      return isNested(vector.type) ? integerCoder(yield* rankNested(vector, size, memory)) : wideCoder(vector);
+function* coderFor(column: StoredVector, size: number, memory: Allocator): Work<SortKeyEncoder> {
+  if (isNested(column.type)) return yield* coderFor(yield* encodeKeys(column, size, memory), size, memory);
+  if (column.kind === 'segmented') {
+    const { segments, starts } = column;
+    const texts = segments.map((segment, index) => asText(segment, allRows(starts[index + 1] - starts[index])));
+    return segmentedCoder(texts.map(textCoder), starts);
   }
+  const isInterval = column.type.id === 'INTERVAL';
+  const vector = isInterval
+    ? new KeyNormalizer(memory).normalize(column as FlatVector, allRows(size))
+    : (column as KeyVector);
+  if (vector.kind !== 'dictionary') return coderOf(vector);
+  const entryCount = vector.entries.starts.length;
+  if (entryCount > size) return textCoder(asText(vector, allRows(size)));
+  return dictionaryCoder(vector.codes, (yield* rankRows([vector.entries], entryCount, memory)).ranks);
+}
+
+export function coderOf(vector: NumericVector | WideVector | TextVector): SortKeyEncoder {
+  if (vector.kind === 'text') return textCoder(vector);
+  if (vector.kind === 'wide') return wideCoder(vector);
+  return isFloating(vector.type) ? doubleCoder(vector.values as Float64Array) : integerCoder(vector.values);
 }
 
 /** Sorts all rows by the first code of the first key, and then each run of equal codes by whatever comes next. */
@@ -156,7 +164,7 @@ class MultiKeySorter {
  * each position the first key, counted from 1, in which its row differs from the one before.
  */
 export function* sortRows(
-  keys: readonly Vector[],
+  keys: readonly StoredVector[],
   orders: readonly SortOrder[],
   size: number,
   memory: Allocator,
@@ -182,7 +190,7 @@ export interface Ranking {
   readonly distinctCount: number;
 }
 
-export function* rankRows(keys: readonly Vector[], size: number, memory: Allocator): Work<Ranking> {
+export function* rankRows(keys: readonly StoredVector[], size: number, memory: Allocator): Work<Ranking> {
   const differences = memory.allocate(Uint16Array, size);
   const orders = keys.map(() => ASCENDING);
   const rows = yield* sortRows(keys, orders, size, memory, differences);

@@ -95,3 +95,30 @@ export function compareBytes(
   }
   return leftEnd - leftStart - (rightEnd - rightStart);
 }
+
+/** Whether two texts of the given length are the same. */
+export function sameBytes(
+  left: DataView,
+  leftStart: number,
+  right: DataView,
+  rightStart: number,
+  length: number,
+): boolean {
+  const last = length - WORD;
+  if (last < 0) {
+    for (let i = 0; i < length; i++) if (left.getUint8(leftStart + i) !== right.getUint8(rightStart + i)) return false;
+    return true;
+  }
+  let difference = left.getInt32(leftStart + last, true) ^ right.getInt32(rightStart + last, true);
+  if (length > FOUR_WORDS) {
+    for (let i = 0; i < last && difference === 0; i += WORD) {
+      difference = left.getInt32(leftStart + i, true) ^ right.getInt32(rightStart + i, true);
+    }
+  } else {
+    const inner = secondWord(length);
+    difference |= left.getInt32(leftStart, true) ^ right.getInt32(rightStart, true);
+    difference |= left.getInt32(leftStart + inner, true) ^ right.getInt32(rightStart + inner, true);
+    difference |= left.getInt32(leftStart + last - inner, true) ^ right.getInt32(rightStart + last - inner, true);
+  }
+  return difference === 0;
+}

@@ -1,48 +1,32 @@
 import { isFloating } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
-import { perShape } from './codegen.js';
-import { allRows, isDense, nonNullRows, type Selection } from './selection.js';
-import type { NumericArray, NumericVector, Vector } from './vector.js';
+import { NO_OUTPUT, rowLoop } from './loops.js';
+import { allRows, nonNullRows, type Selection } from './selection.js';
+import type { IntegralVector, NumericArray, NumericVector, Vector } from './vector.js';
+import { wideRange } from './wide.js';
 
-/** With no values, `min` is Infinity and `max` is -Infinity. */
+/** A whole number past 2^53 counts as its nearest double, which keeps the order. With no values, `min` is Infinity and `max` is -Infinity. */
 export interface NumberRange {
   readonly min: number;
   readonly max: number;
 }
 
-const rangeLoop = perShape((values: NumericArray, rows: Selection): NumberRange => {
-  let min = values[rows[0]];
-  let max = min;
-  for (let k = 1; k < rows.length; k++) {
-    const value = values[rows[k]];
-    if (value < min) min = value;
-    if (value > max) max = value;
-  }
-  return { min, max };
-});
-
-const denseRangeLoop = perShape((values: NumericArray, count: number): NumberRange => {
-  let min = values[0];
-  let max = min;
-  // Four values to a turn, as V8 checks the array on each. The last turn overlaps the one before it.
-  for (let turn = 0; turn < count; turn += 4) {
-    const i = Math.min(turn, count - 4);
-    const a = values[i];
-    const b = values[i + 1];
-    const c = values[i + 2];
-    const d = values[i + 3];
-    if (a < min || b < min || c < min || d < min) min = Math.min(a, b, c, d);
-    if (a > max || b > max || c > max || d > max) max = Math.max(a, b, c, d);
-  }
-  return { min, max };
+const widenRange = rowLoop('none', ['slot', 'whole'], (value: number, range: Float64Array) => {
+  if (value < range[0]) range[0] = value;
+  if (value > range[1]) range[1] = value;
 });
 
 /** The range of the given rows, none of which may be NULL or NaN. */
 export function rangeOf(values: NumericArray, rows: Selection): NumberRange {
-  if (rows.length === 0) return { min: Number.POSITIVE_INFINITY, max: Number.NEGATIVE_INFINITY };
-  return rows.length >= 4 && isDense(rows)
-    ? denseRangeLoop(values)(values, rows.length)
-    : rangeLoop(values)(values, rows);
+  const range = Float64Array.of(Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY);
+  widenRange(rows, NO_OUTPUT, values, range);
+  return { min: range[0], max: range[1] };
+}
+
+/** The same for numbers in any lane. */
+export function rangeOfVector(vector: IntegralVector, rows: Selection): NumberRange {
+  if (vector.kind === 'numeric') return rangeOf(vector.values, rows);
+  return rows.length === 0 ? rangeOf(vector.words, rows) : wideRange(vector, rows);
 }
 
 export function magnitude({ min, max }: NumberRange): number {
@@ -52,7 +36,7 @@ export function magnitude({ min, max }: NumberRange): number {
 /** What is known of one column of a chunk without reading it. */
 export interface ZoneMap {
   readonly nullCount: number;
-  /** Of the values that are not NULL. Absent for text, for the boxed lane, and where there is a NaN. */
+  /** Of the values that are not NULL. Absent for text, nested values and intervals, and where there is a NaN. */
   readonly range?: NumberRange;
   /** The value of every row, as for a `key=value` folder. */
   readonly constant?: Value;
@@ -74,13 +58,15 @@ export function withZoneMap<Copy extends Vector>(copy: Copy, summary: ZoneMap): 
 export function zoneMapOf(vector: Vector, size: number): ZoneMap {
   if (vector.kind === 'constant') {
     const { value } = vector;
-    const range = typeof value === 'number' && !Number.isNaN(value) ? { min: value, max: value } : undefined;
+    const isNumber = typeof value === 'bigint' || (typeof value === 'number' && !Number.isNaN(value));
+    const range = isNumber ? { min: Number(value), max: Number(value) } : undefined;
     return { nullCount: value === null ? size : 0, range, constant: value };
   }
   let summary = summaries.get(vector);
   if (!summary) {
     const rows = vector.nulls ? nonNullRows(vector.nulls, allRows(size), new Int32Array(size)) : allRows(size);
-    const range = vector.kind === 'numeric' && !hasNaN(vector, size) ? rangeOf(vector.values, rows) : undefined;
+    const isOrdered = vector.kind === 'wide' || (vector.kind === 'numeric' && !hasNaN(vector, size));
+    const range = isOrdered ? rangeOfVector(vector, rows) : undefined;
     summary = { nullCount: size - rows.length, range };
     summaries.set(vector, summary);
   }

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, type Stats, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import type { InputFile } from '../../core/catalog/file-format.js';
+import type { FileLocation, InputFile } from '../../core/catalog/file-format.js';
 import type { FileAccess, FileSystem } from '../../core/catalog/file-system.js';
 import { SkepError } from '../../core/common/errors.js';
 import type { Work } from '../../core/common/work.js';
@@ -26,26 +26,27 @@ function version(stats: Stats): string {
 }
 
 /** Each read opens the file anew, so a scan that is abandoned half way holds nothing. */
-function regularFile(name: string, path: string, stats: Stats): InputFile {
+export function regularFile(location: Extract<FileLocation, { path: string }>): InputFile {
+  const { name, path, size } = location;
   function* readInto(target: Uint8Array, offset: number): Work {
     yield;
     onFile('read', name, () => {
       const descriptor = openSync(path, 'r');
       try {
         readRange(descriptor, offset, target);
-        if (version(fstatSync(descriptor)) !== version(stats))
+        if (version(fstatSync(descriptor)) !== location.version)
           throw unreadable(name, 'it changed while it was being read');
       } finally {
         closeSync(descriptor);
       }
     });
   }
-  const file = rangedFile(name, stats.size, function* (start, end) {
+  const file = rangedFile(name, size, function* (start, end) {
     const bytes = onFile('read', name, () => new Uint8Array(end - start));
     yield* readInto(bytes, start);
     return bytes;
   });
-  return { ...file, readInto };
+  return { ...file, location, readInto };
 }
 
 export function nodeFileSystem(access: FileAccess): FileSystem {
@@ -70,7 +71,7 @@ export function nodeFileSystem(access: FileAccess): FileSystem {
       }
       const path = guard(name);
       const stats = onFile('read', name, () => statSync(path));
-      if (stats.isFile()) return regularFile(name, path, stats);
+      if (stats.isFile()) return regularFile({ name, path, size: stats.size, version: version(stats) });
       return spooled(identity(stats), name, () => openSync(path, 'r'));
     },
     create: (name) => createOutput(name, guard(name)),

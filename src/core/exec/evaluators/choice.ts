@@ -10,8 +10,8 @@ import { ExprNodeConstantEvaluator } from './simple.js';
 /** Tries its alternatives in order, each on only the rows that no earlier one took. */
 abstract class ChoiceEvaluator extends ExprNodeEvaluator {
   private readonly writer: VectorWriter;
-  private readonly taken = new Scratch(Uint8Array);
-  private readonly open = new Scratch(Int32Array);
+  private readonly taken: Scratch<Uint8Array>;
+  private readonly open: Scratch<Int32Array>;
 
   constructor(
     protected readonly args: readonly ExprNodeEvaluator[],
@@ -19,7 +19,9 @@ abstract class ChoiceEvaluator extends ExprNodeEvaluator {
     type: SqlType,
     memory: Allocator,
   ) {
-    super();
+    super(memory);
+    this.taken = new Scratch(Uint8Array, memory);
+    this.open = new Scratch(Int32Array, memory);
     this.writer = new VectorWriter(type, memory);
   }
 

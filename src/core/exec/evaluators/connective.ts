@@ -1,4 +1,4 @@
-import { Scratch } from '../../memory/allocator.js';
+import { type Allocator, Scratch } from '../../memory/allocator.js';
 import { BOOLEAN } from '../../types/sql-type.js';
 import type { Batch, Failures } from '../../vector/batch.js';
 import { flatten } from '../../vector/builder.js';
@@ -18,9 +18,9 @@ export class ConnectiveEvaluator extends ExprNodeEvaluator {
   private readonly isAnd: boolean;
   /** For each term, the rows of this batch on which it failed. */
   private readonly termFailures: readonly Failures[];
-  private readonly open = new Scratch(Int32Array);
+  private readonly open: Scratch<Int32Array>;
   private readonly sampled = new Scratch(Int32Array);
-  private readonly mask = new Scratch(Uint8Array);
+  private readonly mask: Scratch<Uint8Array>;
   private readonly unknown = new Scratch(Uint8Array);
   private readonly values = new Scratch(Uint8Array);
 
@@ -29,8 +29,11 @@ export class ConnectiveEvaluator extends ExprNodeEvaluator {
     private readonly evaluators: readonly ExprNodeEvaluator[],
     private readonly ordering: TermOrder,
     private readonly nullDecides: boolean,
+    memory: Allocator,
   ) {
-    super();
+    super(memory);
+    this.open = new Scratch(Int32Array, memory);
+    this.mask = new Scratch(Uint8Array, memory);
     this.isAnd = ordering.name === 'and';
     this.termFailures = evaluators.map(() => new Map());
   }

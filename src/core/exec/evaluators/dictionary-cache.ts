@@ -4,15 +4,9 @@ import { DATE } from '../../types/sql-type.js';
 import { type Batch, batchOf, type Failures } from '../../vector/batch.js';
 import { ColumnBuilder } from '../../vector/builder.js';
 import { gather, VectorScratch } from '../../vector/gather.js';
-import { mapLoop, selectLoop } from '../../vector/row-loops.js';
+import { rowLoop } from '../../vector/loops.js';
 import { allRows, narrowed, type Selection } from '../../vector/selection.js';
-import {
-  dictionaryVector,
-  type FlatVector,
-  type NumericArray,
-  numericVector,
-  type Vector,
-} from '../../vector/vector.js';
+import { dictionaryOf, dictionaryVector, type FlatVector, numericVector, type Vector } from '../../vector/vector.js';
 
 /** The results for all of a dictionary's entries are worked out once it has served this share of as many rows. */
 const DICTIONARY_PAYOFF = 0.25;
@@ -22,8 +16,8 @@ const DAYS_PAYOFF = 2;
 /** A cheaper function of a date is no slower than a lookup. */
 const MIN_DATE_COST = 3;
 
-const selectByCode = selectLoop((row, codes: Int32Array, passes: Uint8Array) => passes[codes[row]]);
-const shiftDays = mapLoop((row, days: NumericArray, shift: number) => days[row] + shift);
+const selectByCode = rowLoop('select', ['slot', 'whole'], (code: number, passes: Uint8Array) => passes[code]);
+const shiftDays = rowLoop('map', ['slot', 'int'], (day: number, shift: number) => day + shift);
 
 let everyDay: FlatVector | undefined;
 
@@ -34,7 +28,8 @@ let everyDay: FlatVector | undefined;
 export class DictionaryEvalCache {
   /** The place of the one argument that is not a constant of the query, or -1 if the call does not qualify. */
   private readonly varying: number;
-  private known: { values: FlatVector; rowsSeen: number; results?: FlatVector } | undefined;
+  /** `id` is the dictionary's, or 0 for dates. */
+  private known: { id: number; rowsSeen: number; results?: FlatVector } | undefined;
   private readonly codes = new Scratch(Int32Array);
   private readonly scratch = new VectorScratch();
 
@@ -58,11 +53,7 @@ export class DictionaryEvalCache {
   select(args: Batch, out: Int32Array): Selection | undefined {
     const results = this.resultsFor(args);
     if (results?.kind !== 'numeric' || results.nulls) return undefined;
-    return narrowed(
-      args.rows,
-      out,
-      selectByCode(args.rows, out, this.codesOf(args), results.values as Uint8Array, null),
-    );
+    return narrowed(args.rows, out, selectByCode(args.rows, out, this.codesOf(args), results.values));
   }
 
   private possibleValues(column: Vector | undefined): FlatVector | undefined {
@@ -84,14 +75,15 @@ export class DictionaryEvalCache {
     const column = columns[this.varying];
     if (column.kind === 'dictionary') return column.codes;
     const codes = this.codes.take(size);
-    if (column.kind === 'numeric') shiftDays(rows, codes, column.values, DAYS_EACH_WAY, null);
+    if (column.kind === 'numeric') shiftDays(rows, codes, column.values, DAYS_EACH_WAY);
     return codes;
   }
 
   private resultsFor(args: Batch): FlatVector | undefined {
     const values = this.varying < 0 ? undefined : this.possibleValues(args.columns[this.varying]);
     if (!values) return undefined;
-    if (this.known?.values !== values) this.known = { values, rowsSeen: 0 };
+    const id = values.kind === 'text' ? dictionaryOf(values).id : 0;
+    if (this.known?.id !== id) this.known = { id, rowsSeen: 0 };
     const { known } = this;
     const count = values.kind === 'text' ? values.starts.length : 2 * DAYS_EACH_WAY;
     known.rowsSeen += args.rows.length;

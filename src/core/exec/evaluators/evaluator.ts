@@ -1,4 +1,4 @@
-import { Scratch } from '../../memory/allocator.js';
+import { type Allocator, Scratch } from '../../memory/allocator.js';
 import type { Batch, Failures } from '../../vector/batch.js';
 import { NO_ROWS, nonNullRows, rowsWhere, type Selection } from '../../vector/selection.js';
 import type { NumericVector, Vector } from '../../vector/vector.js';
@@ -8,7 +8,11 @@ import type { NumericVector, Vector } from '../../vector/vector.js';
  * that it cannot compute is added to `failures`; nothing is thrown, because another term may yet decide that row.
  */
 export abstract class ExprNodeEvaluator {
-  protected readonly selected = new Scratch(Int32Array);
+  protected readonly selected: Scratch<Int32Array>;
+
+  constructor(memory?: Allocator) {
+    this.selected = new Scratch(Int32Array, memory);
+  }
 
   /** A vector that holds the expression's value for each of the rows, which must not be empty. */
   abstract evaluate(batch: Batch, rows: Selection, failures: Failures): Vector;

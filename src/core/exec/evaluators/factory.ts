@@ -107,7 +107,7 @@ export class ExprNodeEvaluatorFactory {
         return new ExprNodeColumnEvaluator(position);
       }
       case 'field':
-        return new ExprNodeFieldEvaluator(this.get(expr.struct), expr.index, expr.type, memory);
+        return new ExprNodeFieldEvaluator(this.get(expr.struct), expr.index, expr.type);
       case 'call':
       case 'cast':
         return new ExprNodeGenericFuncEvaluator(
@@ -149,6 +149,7 @@ export class ExprNodeEvaluatorFactory {
       all.map(({ evaluator }) => evaluator),
       ordering,
       nullDecides,
+      this.context.memory,
     );
   }
 }

@@ -16,9 +16,8 @@ const CHEAP = 2;
 export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
   private readonly general: ScalarKernel;
   private readonly special: Kernel | undefined;
-  private readonly present = new Scratch(Int32Array);
-  private readonly nulls = new Scratch(Uint8Array);
-  private readonly scratch = new VectorScratch();
+  private readonly present: Scratch<Int32Array>;
+  private readonly scratch: VectorScratch;
   private readonly byValue: DictionaryEvalCache;
 
   constructor(
@@ -27,7 +26,9 @@ export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
     private readonly args: readonly ExprNodeEvaluator[],
     memory: Allocator,
   ) {
-    super();
+    super(memory);
+    this.present = new Scratch(Int32Array, memory);
+    this.scratch = new VectorScratch(memory);
     this.general = new ScalarKernel(desc.fn.id, overload, memory);
     this.special = desc.columns.length > 0 ? overload.kernel?.(memory) : undefined;
     this.byValue = new DictionaryEvalCache(desc, (values, failures) => this.apply(values, failures));
@@ -42,7 +43,7 @@ export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
     const flat = flatten(result, batch.size);
     const masks = args.columns.filter((column) => column.nulls);
     if (masks.length === 1 && !flat.nulls) return relabel(flat, flat.type, masks[0].nulls);
-    const nulls = this.nulls.take(batch.size).fill(1, 0, batch.size);
+    const nulls = this.scratch.nulls.take(batch.size).fill(1, 0, batch.size);
     markRows(nulls, nonNullRows(flat.nulls, args.rows, this.selected.take(rows.length)), 0);
     return relabel(flat, flat.type, nulls);
   }

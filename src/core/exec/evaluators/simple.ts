@@ -1,11 +1,11 @@
-import { type Allocator, Scratch } from '../../memory/allocator.js';
+import { Scratch } from '../../memory/allocator.js';
 import type { SqlType } from '../../types/sql-type.js';
 import { BOOLEAN } from '../../types/sql-type.js';
 import type { Value } from '../../types/value.js';
 import type { Batch, Failures } from '../../vector/batch.js';
+import { fieldOf } from '../../vector/nested.js';
 import { markRows, rowsWhere, type Selection } from '../../vector/selection.js';
-import { numericVector, type Vector, valueAt } from '../../vector/vector.js';
-import { VectorWriter } from '../../vector/writer.js';
+import { constantVector, numericVector, type Vector, valueAt } from '../../vector/vector.js';
 import { ExprNodeEvaluator } from './evaluator.js';
 
 export class ExprNodeConstantEvaluator extends ExprNodeEvaluator {
@@ -23,29 +23,27 @@ export class ExprNodeColumnEvaluator extends ExprNodeEvaluator {
     super();
   }
 
-  evaluate(batch: Batch): Vector {
-    return batch.columns[this.position];
+  evaluate(batch: Batch, rows: Selection): Vector {
+    return batch.load ? batch.load(this.position, rows) : batch.columns[this.position];
   }
 }
 
+/** Gives a struct's field as it is, with the struct's NULLs. */
 export class ExprNodeFieldEvaluator extends ExprNodeEvaluator {
-  private readonly writer: VectorWriter;
+  private readonly nulls = new Scratch(Uint8Array);
 
   constructor(
     private readonly struct: ExprNodeEvaluator,
     private readonly index: number,
-    type: SqlType,
-    memory: Allocator,
+    private readonly type: SqlType,
   ) {
     super();
-    this.writer = new VectorWriter(type, memory);
   }
 
   evaluate(batch: Batch, rows: Selection, failures: Failures): Vector {
     const structs = this.struct.evaluate(batch, rows, failures);
-    this.writer.start(batch.size);
-    for (const row of rows) this.writer.set(row, (valueAt(structs, row) as Value[] | null)?.[this.index] ?? null);
-    return this.writer.finish();
+    if (structs.kind === 'struct') return fieldOf(structs, this.index, rows, this.nulls);
+    return constantVector(this.type, (valueAt(structs, 0) as Value[] | null)?.[this.index] ?? null);
   }
 }
 

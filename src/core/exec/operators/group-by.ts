@@ -1,4 +1,5 @@
 import type { Stream, Work } from '../../common/work.js';
+import type { Subtotals } from '../../functions/aggregates/group-sums.js';
 import type { Accumulator } from '../../functions/definition.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
 import { type Allocator, Scratch } from '../../memory/allocator.js';
@@ -9,7 +10,6 @@ import { INTEGER } from '../../types/sql-type.js';
 import { type Batch, batchesOf, batchOf, type Chunk } from '../../vector/batch.js';
 import { ChunkBuilder, ColumnBuilder, flatten } from '../../vector/builder.js';
 import { gather } from '../../vector/gather.js';
-import type { Subtotals } from '../../vector/row-loops.js';
 import { allRows, nonNullRows, type Selection } from '../../vector/selection.js';
 import { sortRows } from '../../vector/sort.js';
 import { constantVector, type NumericVector, numericVector, sliceVector, type Vector } from '../../vector/vector.js';

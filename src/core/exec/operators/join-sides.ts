@@ -3,7 +3,7 @@ import { type Column, type ExprNodeDesc, isConstant } from '../../plan/expr.js';
 import { type Batch, batchOf, type Failures } from '../../vector/batch.js';
 import { flatten } from '../../vector/builder.js';
 import { gather, VectorScratch } from '../../vector/gather.js';
-import { mapLoop } from '../../vector/row-loops.js';
+import { rowLoop } from '../../vector/loops.js';
 import { NO_ROWS, nonNullRows, rowsExcept, type Selection } from '../../vector/selection.js';
 import { constantVector, isNullAt, relabel, type Vector } from '../../vector/vector.js';
 import type { ExprNodeEvaluator } from '../evaluators/evaluator.js';
@@ -58,7 +58,7 @@ export class KeyEvaluator {
   }
 }
 
-const eitherMask = mapLoop((row, left: Uint8Array, right: Uint8Array) => left[row] | right[row]);
+const eitherMask = rowLoop('map', ['slot', 'slot'], (left: number, right: number) => left | right);
 
 /** Gathers chosen columns of both sides for pairs of rows. Nothing is gathered before it is needed. */
 export class PairColumns {
@@ -93,7 +93,7 @@ export class PairColumns {
       const flat = flatten(gathered, size);
       if (!flat.nulls) return relabel(flat, flat.type, unmatched);
       const nulls = scratch.nulls.take(size);
-      eitherMask(rows, nulls, unmatched, flat.nulls, null);
+      eitherMask(rows, nulls, unmatched, flat.nulls);
       return relabel(flat, flat.type, nulls);
     });
     return batchOf(columns, size, rows);

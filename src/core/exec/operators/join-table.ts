@@ -3,14 +3,14 @@ import { type Allocator, Scratch } from '../../memory/allocator.js';
 import { sortById } from '../../vector/counting-sort.js';
 import { gatherArray } from '../../vector/gather.js';
 import { KeyHashTable } from '../../vector/keys/key-hash-table.js';
-import { scatterLoop } from '../../vector/row-loops.js';
+import { rowLoop } from '../../vector/loops.js';
 import { allRows, NO_ROWS, type Selection } from '../../vector/selection.js';
 import type { Vector } from '../../vector/vector.js';
 
 /** Rows indexed between two pauses. */
 const SLICE = 1 << 18;
 
-const placeById = scatterLoop((row, ids: Int32Array) => ids[row]);
+const placeById = rowLoop('scatter', ['slot'], (id: number) => id);
 
 /** Candidate pairs of rows. For each of `rows`, `buildRows` has the build row and `probeRows` the probe row. */
 export interface Pairs {
@@ -125,7 +125,7 @@ export class JoinTable {
     if (isUnique && rows.length === size && isIdentity(ids)) return new JoinTable(index, NO_ROWS, ids, true);
     const rowsById = memory.allocate(Int32Array, rows.length);
     const starts = memory.allocate(Int32Array, isUnique ? 0 : index.size + 1);
-    if (isUnique) placeById(rows, rowsById, ids, null, null);
+    if (isUnique) placeById(rows, rowsById, ids);
     else sortById(rows, ids, starts, rowsById);
     memory.free(ids);
     return new JoinTable(index, starts, rowsById, false);

@@ -5,7 +5,7 @@ import { type Column, TRUE } from '../../plan/expr.js';
 import { showsRight } from '../../plan/traverse.js';
 import { BOOLEAN } from '../../types/sql-type.js';
 import { type Batch, batchOf } from '../../vector/batch.js';
-import { storeLoop } from '../../vector/row-loops.js';
+import { rowLoop } from '../../vector/loops.js';
 import { allRows, markRows, NO_ROWS, rowsExcept, rowsWhere, type Selection } from '../../vector/selection.js';
 import { constantVector, isNullAt, numericVector, type Vector, valueAt } from '../../vector/vector.js';
 import { trueRows } from '../evaluators/evaluator.js';
@@ -214,7 +214,7 @@ export class JoinOperator implements Operator {
     if (built.matched) noteMatches(built.matched, buildRows, rows, spec);
     if (spec.keepsProbe || !this.emitsPairs) noteMatches(state.matched, probeRows ?? allRows(size), rows, spec);
     if (state.partners) {
-      copyPartners(rows, state.partners, buildRows, probeRows ?? allRows(size), null);
+      copyPartners(rows, state.partners, probeRows ?? allRows(size), buildRows);
       return undefined;
     }
     return this.emitsPairs
@@ -247,12 +247,12 @@ export class JoinOperator implements Operator {
   }
 }
 
-const markPairs = storeLoop(() => 1);
-const copyPartners = storeLoop((pair, buildRows: Int32Array) => buildRows[pair]);
+const markPairs = rowLoop('put', ['slot'], () => 1);
+const copyPartners = rowLoop('put', ['slot', 'slot'], (_probeRow: number, buildRow: number) => buildRow);
 
 function noteMatches(matched: Uint8Array, rowOf: Int32Array, pairs: Selection, { type, span }: JoinSpec): void {
   if (type !== 'single') {
-    markPairs(pairs, matched, null, rowOf, null);
+    markPairs(pairs, matched, rowOf);
     return;
   }
   for (let k = 0; k < pairs.length; k++) {

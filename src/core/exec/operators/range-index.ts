@@ -3,9 +3,11 @@ import { type Allocator, Scratch } from '../../memory/allocator.js';
 import type { Column } from '../../plan/expr.js';
 import { type Batch, batchOf, type Chunk } from '../../vector/batch.js';
 import { flatten } from '../../vector/builder.js';
-import { narrowed, nonNullRows, type Selection } from '../../vector/selection.js';
+import { allRows, narrowed, nonNullRows, type Selection } from '../../vector/selection.js';
 import { ASCENDING, sortRows } from '../../vector/sort.js';
-import type { BoxedVector, NumericVector, Vector } from '../../vector/vector.js';
+import type { IntegralVector, NumericVector, Vector } from '../../vector/vector.js';
+import { numericVector } from '../../vector/vector.js';
+import { doublesOf } from '../../vector/wide.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
 import type { RangeBound } from './join-spec.js';
 
@@ -15,8 +17,10 @@ function asDouble(value: unknown): number {
   return Number.isNaN(double) ? Number.POSITIVE_INFINITY : double;
 }
 
-function valuesOf(vector: Vector, size: number): NumericVector | BoxedVector {
-  return flatten(vector, size) as NumericVector | BoxedVector;
+function valuesOf(vector: Vector, size: number): NumericVector {
+  const flat = flatten(vector, size) as IntegralVector;
+  if (flat.kind === 'numeric') return flat;
+  return numericVector(flat.type, doublesOf(flat, allRows(size), new Float64Array(size)), flat.nulls, flat.bound);
 }
 
 /** How many of the ascending limits are below the value or, with `orEqual`, not above it. */

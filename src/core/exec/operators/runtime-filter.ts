@@ -2,10 +2,9 @@ import type { Allocator } from '../../memory/allocator.js';
 import type { Column } from '../../plan/expr.js';
 import { overlaps } from '../../plan/intervals.js';
 import type { Batch } from '../../vector/batch.js';
-import { perShape } from '../../vector/codegen.js';
-import { selectLoop } from '../../vector/row-loops.js';
+import { NO_OUTPUT, rowLoop } from '../../vector/loops.js';
 import { narrowed, nonNullRows, type Selection } from '../../vector/selection.js';
-import type { NumericArray, Vector } from '../../vector/vector.js';
+import type { Vector } from '../../vector/vector.js';
 import { type NumberRange, rangeOf, type ZoneMap } from '../../vector/zone-map.js';
 import { ExprNodeEvaluator } from '../evaluators/evaluator.js';
 import type { ExtraTerm } from '../evaluators/factory.js';
@@ -19,14 +18,14 @@ const BITS_PER_KEY = 256;
 const USELESS = 0.8;
 const BATCHES_SAT_OUT = 15;
 
-const selectMembers = selectLoop((row, keys: NumericArray, bits: Int32Array, wordMask: number) => {
-  const key = keys[row] | 0;
-  return (bits[(key >> 5) & wordMask] >> key) & 1;
-});
+const selectMembers = rowLoop(
+  'select',
+  ['slot', 'whole', 'int'],
+  (key: number, bits: Int32Array, wordMask: number) => (bits[(key >> 5) & wordMask] >> key) & 1,
+);
 
-const setMembers = perShape((keys: NumericArray, rows: Selection, bits: Int32Array) => {
-  const wordMask = bits.length - 1;
-  for (let k = 0; k < rows.length; k++) bits[(keys[rows[k]] >> 5) & wordMask] |= 1 << keys[rows[k]];
+const setMembers = rowLoop('none', ['slot', 'whole'], (key: number, bits: Int32Array) => {
+  bits[(key >> 5) & (bits.length - 1)] |= 1 << key;
 });
 
 /**
@@ -45,7 +44,7 @@ export class RuntimeFilter {
     this.range = rangeOf(keys.values, rows);
     const wanted = Math.min(MAX_BITS, this.probeBound + 1, Math.max(MIN_BITS, rows.length * BITS_PER_KEY));
     this.bits = memory.allocate(Int32Array, 2 ** Math.ceil(Math.log2(Math.ceil(wanted / 32))));
-    setMembers(keys.values)(keys.values, rows, this.bits);
+    setMembers(rows, NO_OUTPUT, keys.values, this.bits);
   }
 
   canMatch(summary: ZoneMap | undefined): boolean {

@@ -36,8 +36,7 @@ export function tableScan(
     columns: positions,
     memory,
     warn: context.warn,
-    hireHelpers:
-      threads && threads.count > 1 ? () => threads.pool.lease(threads.count - 1, threads.sharing.isEager) : undefined,
+    batchSize,
     progress: context.trackScan(source.rowCount),
     canMatch(zoneMapAt) {
       const zoneMapOf: ZoneMapLookup = (id) => zoneMapAt(positions[columns.findIndex((column) => column.id === id)]);

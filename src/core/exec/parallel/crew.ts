@@ -1,9 +1,8 @@
-import { bytesOfChunk } from '../../catalog/storage.js';
 import { SkepError } from '../../common/errors.js';
 import { type Stream, type Work, waitFor } from '../../common/work.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
 import type { Allocator } from '../../memory/allocator.js';
-import { type Batch, batchesOf, type Chunk } from '../../vector/batch.js';
+import { type Batch, batchesOf, bytesOfChunk, type Chunk } from '../../vector/batch.js';
 import type { Operator } from '../pipeline.js';
 import { claimMorsel, collect, consumeMorsel, type MorselSink, runMorsel } from './morsels.js';
 import {

@@ -2,7 +2,7 @@ import { SkepError } from '../../common/errors.js';
 import { underGuard } from '../../common/guard.js';
 import type { Work } from '../../common/work.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
-import { Allocator, BufferLease, withScratchFrom } from '../../memory/allocator.js';
+import { Allocator } from '../../memory/allocator.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { enterExchange, leaveExchange } from '../shuffle/exchange.js';
 import { ReduceSinkOperator } from '../shuffle/reduce-sink.js';
@@ -30,7 +30,6 @@ function sinkFor(replica: NonNullable<Job['sink']>, context: OperatorContext): M
 
 /** One helper thread's share of a job. */
 class Shift {
-  private readonly lease: BufferLease;
   private readonly memory: Allocator;
   /** The morsel to blame for an error, or -1 if the caller is not waiting for one from this thread. */
   private morsel = -1;
@@ -40,8 +39,7 @@ class Shift {
     private readonly functions: FunctionRegistry,
     private readonly send: (reply: Reply) => void,
   ) {
-    this.lease = new BufferLease(job.memoryLimit);
-    this.memory = new Allocator('a worker thread', undefined, this.lease);
+    this.memory = new Allocator('a worker thread', undefined, { pooled: true });
     this.memory.limit = job.memoryLimit;
   }
 
@@ -61,7 +59,7 @@ class Shift {
         error instanceof SkepError ? error : new SkepError('INTERNAL', `In a worker thread: ${error}`);
       this.send({ kind: 'error', morsel: this.morsel, error: { code, message, span } });
     } finally {
-      this.lease.end();
+      this.memory.close();
       if (exchange) leaveExchange(exchange);
     }
   }
@@ -76,10 +74,10 @@ class Shift {
       predicateOrder,
     });
     yield;
-    const { operators, sink } = withScratchFrom(this.lease, () => ({
+    const { operators, sink } = {
       operators: job.operators.map((replica) => operatorFrom(replica, contextOf(`a ${replica.kind}`))),
       sink: job.sink && sinkFor(job.sink, contextOf(job.exchange ? 'a shuffle' : 'an aggregation')),
-    }));
+    };
     for (const operator of operators) yield* operator.prepare?.() ?? [];
     if (Atomics.compareExchange(counters, stateSlot(job.helper), INVITED, JOINED) !== INVITED) return;
 

@@ -1,6 +1,6 @@
 import { drain, isPause, type Stream, type Work } from '../../common/work.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
-import { Allocator, BufferLease, withScratchFrom } from '../../memory/allocator.js';
+import { Allocator } from '../../memory/allocator.js';
 import type { SqlType } from '../../types/sql-type.js';
 import { type Batch, batchesOf, type Chunk } from '../../vector/batch.js';
 import { ChunkBuilder } from '../../vector/builder.js';
@@ -59,15 +59,13 @@ export function* runMorsel(
   const batches = push(batchesIn(job, number, batchSize), operators, 0);
   if (!reducer) return yield* batches;
   // The next partition gets the same buffers, which are still in the cache.
-  const lease = new BufferLease(parent.available);
-  const memory = new Allocator(OWNERS[reducer.desc.kind], parent, lease);
+  const memory = new Allocator(OWNERS[reducer.desc.kind], parent, { pooled: true });
   try {
-    const sink = withScratchFrom(lease, () => sinkFrom(reducer, { functions, memory, batchSize, predicateOrder }));
+    const sink = sinkFrom(reducer, { functions, memory, batchSize, predicateOrder });
     yield* drain(batches, (batch) => sink.consume(batch));
     yield* sink.results();
   } finally {
     memory.close();
-    lease.end();
   }
 }
 

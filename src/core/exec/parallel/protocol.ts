@@ -1,4 +1,3 @@
-import type { Courier } from '../../catalog/table-provider.js';
 import type { ErrorCode, Span } from '../../common/errors.js';
 import type { PredicateOrder } from '../../common/settings.js';
 import type { Column } from '../../plan/expr.js';
@@ -90,7 +89,9 @@ export type Reply =
   | { readonly kind: 'end'; readonly partials: readonly unknown[] };
 
 /** The caller's end of one helper thread, for one job or for the errands of one scan. */
-export interface Helper extends Courier {
+export interface Helper {
+  activity(): Promise<unknown>;
+  release(): void;
   start(job: Job): void;
   /** The job's next reply, if one has come. It throws if the thread has died. */
   poll(): Reply | undefined;

@@ -36,7 +36,7 @@ function moveTogether(vectors: Iterable<Vector>): void {
 
 /** BigInts and nested values live on one thread's heap. */
 export function isShareable({ columns }: Chunk): boolean {
-  return columns.every((vector) => vector.kind !== 'boxed');
+  return columns.every((vector) => vector.kind !== 'struct' && vector.kind !== 'list');
 }
 
 /** Chunks moved between two pauses. */

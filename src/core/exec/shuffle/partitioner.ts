@@ -2,14 +2,14 @@ import { Scratch } from '../../memory/allocator.js';
 import { isText } from '../../types/sql-type.js';
 import { flatten } from '../../vector/builder.js';
 import { asText, gatherArray, VectorScratch } from '../../vector/gather.js';
-import { hashNumbers } from '../../vector/keys/number-table.js';
-import { hashBytes } from '../../vector/keys/text-table.js';
-import { LONG_LOGIC, mapLoop } from '../../vector/row-loops.js';
+import { Hasher } from '../../vector/hash.js';
+import { rowLoop } from '../../vector/loops.js';
 import { allRows, nonNullRows, type Selection } from '../../vector/selection.js';
 import type { SortOrder } from '../../vector/sort.js';
 import { textCoder } from '../../vector/sort-codes.js';
-import { compareBytes, viewOf } from '../../vector/utf8.js';
+import { compareBytes } from '../../vector/utf8.js';
 import { type FlatVector, type NumericArray, type TextVector, textVector, type Vector } from '../../vector/vector.js';
+import { doublesOf } from '../../vector/wide.js';
 
 /** How rows are dealt to `2 ** bits` partitions. Equal keys go to the same one, whatever their lanes. */
 export interface Partitioning {
@@ -32,22 +32,27 @@ export interface Ranges {
 const CELLS = 16_384;
 const LAST = Number.POSITIVE_INFINITY;
 
-const fill = mapLoop((_row, value: number) => value);
-const mixIn = mapLoop((row, hashes: Int32Array, more: Int32Array) => Math.imul(hashes[row], 0x9e3779b1) ^ more[row]);
-/** Hash tables go by the low bits, which must still vary within a partition. */
-const topBits = mapLoop((row, hashes: Int32Array, shift: number) => hashes[row] >>> shift);
-const placeNumbers = mapLoop((row, values: NumericArray, sign: number, last: number) =>
-  Number.isNaN(values[row]) ? last * sign : values[row] * sign,
+const fill = rowLoop('map', ['whole'], (value: number) => value);
+const topBits = rowLoop('map', ['slot', 'int'], (hash: number, shift: number) => hash >>> shift);
+const placeNumbers = rowLoop(
+  'map',
+  ['slot', 'int'],
+  (value: number, sign: number) => (Number.isNaN(value) ? LAST : value) * sign,
 );
-const cellsOf = mapLoop((row, places: Float64Array, { low, scale }: Pick<Ranges, 'low' | 'scale'>, last: number) => {
-  const cell = (places[row] - low) * scale;
-  return cell < 0 ? 0 : cell > last ? last : cell | 0;
-}, LONG_LOGIC);
+const cellsOf = rowLoop(
+  'map',
+  ['slot', 'whole', 'int'],
+  (place: number, { low, scale }: Pick<Ranges, 'low' | 'scale'>, last: number) => {
+    const cell = (place - low) * scale;
+    return cell < 0 ? 0 : cell > last ? last : cell | 0;
+  },
+  4,
+);
 
 /** Works out the partition of each row of a batch. */
 export class Partitioner {
   private readonly partitions = new Scratch(Int32Array);
-  private readonly hashes = new Scratch(Int32Array);
+  private readonly hasher = new Hasher();
   private readonly present = new Scratch(Int32Array);
   private readonly numbers = new Scratch(Float64Array);
   private readonly places = new Scratch(Float64Array);
@@ -61,13 +66,7 @@ export class Partitioner {
       cellsOf(rows, partitions, this.placesOf(flatten(keys[0], size), ranges, rows, size), ranges, CELLS - 1);
       return gatherArray(ranges.partitionOfCell, partitions, rows, partitions);
     }
-    this.hash(flatten(keys[0], size), rows, size, partitions);
-    for (const key of keys.slice(1)) {
-      const hashes = this.hashes.take(size);
-      this.hash(flatten(key, size), rows, size, hashes);
-      mixIn(rows, partitions, partitions, hashes, null);
-    }
-    topBits(rows, partitions, partitions, 32 - bits, null);
+    topBits(rows, partitions, this.hasher.hash(keys, rows, partitions), 32 - bits);
     return partitions;
   }
 
@@ -81,9 +80,9 @@ export class Partitioner {
     const places = this.places.take(size);
     const sign = order.descending ? -1 : 1;
     const present = nonNullRows(key.nulls, rows, this.present.take(size));
-    if (present !== rows) fill(rows, places, order.nullsFirst ? -LAST : LAST, null, null);
+    if (present !== rows) fill(rows, places, order.nullsFirst ? -LAST : LAST);
     if (isText(key.type)) this.placeTexts(asText(key, present, this.texts), prefix, sign, present, places);
-    else placeNumbers(present, places, this.numbersOf(key, present, size), sign, LAST);
+    else placeNumbers(present, places, this.numbersOf(key, present, size), sign);
     return places;
   }
 
@@ -100,25 +99,11 @@ export class Partitioner {
     }
   }
 
-  private hash(key: FlatVector, rows: Selection, size: number, hashes: Int32Array): void {
-    const present = nonNullRows(key.nulls, rows, this.present.take(size));
-    if (present !== rows) hashes.fill(0, 0, size);
-    if (isText(key.type)) {
-      const { bytes, starts, ends } = asText(key, present, this.texts);
-      const view = viewOf(bytes);
-      for (let k = 0; k < present.length; k++) {
-        hashes[present[k]] = hashBytes(view, starts[present[k]], ends[present[k]]);
-      }
-    } else hashNumbers(this.numbersOf(key, present, size), present, hashes);
-  }
-
   /** A BigInt counts as the nearest double. Intervals and nested values are not told apart. */
   private numbersOf(key: FlatVector, rows: Selection, size: number): NumericArray {
     if (key.kind === 'numeric') return key.values;
     const numbers = this.numbers.takeZeroed(size);
-    if (key.kind !== 'boxed') return numbers;
-    for (const row of rows) if (typeof key.values[row] !== 'object') numbers[row] = Number(key.values[row]);
-    return numbers;
+    return key.kind === 'wide' ? doublesOf(key, rows, numbers) : numbers;
   }
 }
 

@@ -1,9 +1,8 @@
-import { bytesOfChunk } from '../../catalog/storage.js';
 import { isPause, type Work } from '../../common/work.js';
 import type { Allocator } from '../../memory/allocator.js';
 import type { Column, ExprNodeDesc } from '../../plan/expr.js';
 import { expressionsOf } from '../../plan/traverse.js';
-import { batchesOf, batchOf, type Chunk } from '../../vector/batch.js';
+import { batchesOf, batchOf, bytesOfChunk, type Chunk } from '../../vector/batch.js';
 import { ChunkBuilder } from '../../vector/builder.js';
 import { allRows } from '../../vector/selection.js';
 import { type FlatVector, sliceVector, type Vector } from '../../vector/vector.js';

@@ -1,8 +1,8 @@
-import { bytesOfChunk } from '../../catalog/storage.js';
 import { SkepError } from '../../common/errors.js';
 import { drain, type Stream, type Work } from '../../common/work.js';
 import type { Allocator } from '../../memory/allocator.js';
 import type { Batch } from '../../vector/batch.js';
+import { bytesOfChunk } from '../../vector/batch.js';
 import { operatorContext } from '../context.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { tracksBuildRows } from '../operators/join-spec.js';

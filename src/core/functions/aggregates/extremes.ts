@@ -1,139 +1,145 @@
 import { SkepError } from '../../common/errors.js';
-import { type Allocator, Scratch } from '../../memory/allocator.js';
+import type { Allocator } from '../../memory/allocator.js';
 import { MAX_INT32 } from '../../types/exact.js';
 import { BOOLEAN, isNested, isText, type SqlType } from '../../types/sql-type.js';
 import { compareValues, type Value } from '../../types/value.js';
 import { ColumnBuilder } from '../../vector/builder.js';
-import { perShape } from '../../vector/codegen.js';
-import { selectLoop } from '../../vector/row-loops.js';
-import { allRows, NO_ROWS, type Selection } from '../../vector/selection.js';
+import { VectorScratch } from '../../vector/gather.js';
+import { rowLoop } from '../../vector/loops.js';
+import { allRows, NO_ROWS, type Selection, slotsFor } from '../../vector/selection.js';
+import { NO_BYTES } from '../../vector/storage/storage.js';
 import { compareBytes, copyBytes } from '../../vector/utf8.js';
+import type { IntegralVector } from '../../vector/vector.js';
 import {
   type DictionaryVector,
   type FlatVector,
   type Nulls,
-  type NumericArray,
   type TextVector,
   textVector,
   type Vector,
+  wideVector,
+  widthFor,
 } from '../../vector/vector.js';
+import { wordsOf } from '../../vector/wide.js';
+import type { Width } from '../../vector/words.js';
+import { compareWords, resizeWords, writeNumber } from '../../vector/words.js';
 import { type Accumulator, type AggregateFunction, type AggregateOverload, overloads } from '../definition.js';
 import { unary } from './basic.js';
-import { type Fold, FoldAccumulator, folding, valueReduction } from './fold.js';
-import { growFilled, NO_NUMBERS, numberResult, valueResult, withNull } from './state.js';
+import { type Fold, folding, valueReduction } from './fold.js';
+import { growFilled, NO_NUMBERS, numberResult, withNull } from './state.js';
 
 /** 1 to seek the largest value and -1 the smallest. */
 export type Direction = 1 | -1;
 
-function boxedExtreme(direction: Direction): Fold<Value> {
+function valueExtreme(direction: Direction): Fold<Value> {
   return valueReduction<Value>((best, value) => (compareValues(value, best) * direction > 0 ? value : best));
 }
 
-/** Keeps each group's largest `value * direction`. One that is still NaN is empty unless it has been `seen`. */
-const groupedLoop = perShape(
-  (
-    values: NumericArray,
-    rows: Selection,
-    groups: Int32Array,
-    direction: number,
-    best: Float64Array,
-    seen: Uint8Array,
-  ) => {
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      const group = groups[row];
-      const value = values[row] * direction;
-      if (value <= best[group]) continue;
-      // NaN is the largest value: it stays as a maximum, and is never taken as a minimum.
-      if (seen[group] === 0 || !Number.isNaN(direction > 0 ? best[group] : value)) best[group] = value;
-      seen[group] = 1;
-    }
-  },
-);
-
 // Once a few rows have been seen, hardly any beats the best so far, and these find those that may.
-const mayBeLarger = selectLoop(
-  (row, values: NumericArray, groups: Int32Array, best: Float64Array) => +!(values[row] <= best[groups[row]]),
+const mayBeLarger = rowLoop(
+  'select',
+  ['slot', 'lookup', 'slot'],
+  (_group: number, best: number, value: number) => !(value <= best),
 );
-const mayBeSmaller = selectLoop(
-  (row, values: NumericArray, groups: Int32Array, best: Float64Array) => +!(0 - values[row] <= best[groups[row]]),
+const mayBeSmaller = rowLoop(
+  'select',
+  ['slot', 'lookup', 'slot'],
+  (_group: number, best: number, value: number) => !(0 - value <= best),
 );
 
 class NumberExtremes implements Accumulator {
+  /** Each group's largest `value * direction`. One that is still NaN is empty unless it has been `seen`. */
   private best = NO_NUMBERS;
-  private seen: Uint8Array = new Uint8Array(0);
-  private readonly contenders = new Scratch(Int32Array);
-  /** All zeros. */
-  private readonly onlyGroup = new Scratch(Int32Array);
-  /** The extremes of the batches that came in the BigInt lane, once there has been one. */
-  private wide: FoldAccumulator<Value> | undefined;
+  private seen: Uint8Array = NO_BYTES;
+  /** Takes the place of `best` once a value has come in the wide lane. */
+  private words: Int32Array | undefined;
+  private readonly width: Width;
+  private readonly scratch: VectorScratch;
 
   constructor(
     private readonly type: SqlType,
     private readonly direction: Direction,
     private readonly memory: Allocator,
-  ) {}
+  ) {
+    this.width = widthFor(type);
+    this.scratch = new VectorScratch(memory);
+  }
 
   resize(groupCount: number): void {
-    this.best = growFilled(this.best, groupCount, Number.NaN, this.memory);
     this.seen = this.memory.grow(this.seen, groupCount);
-    this.wide?.resize(this.best.length);
+    if (this.words) this.words = this.memory.grow(this.words, this.seen.length * this.width);
+    else this.best = growFilled(this.best, groupCount, Number.NaN, this.memory);
   }
 
   update(args: readonly FlatVector[], rows: Selection, groups: Int32Array | null): void {
-    const [vector] = args;
-    if (vector.kind !== 'numeric') {
-      this.wideExtremes().update(args, rows, groups);
+    const vector = args[0] as IntegralVector;
+    const { scratch, width } = this;
+    // Nothing writes to this buffer, so it stays all zeros.
+    const groupOf = groups ?? scratch.ends.take(slotsFor(rows));
+    if (vector.kind === 'wide' || this.words) {
+      const words = wordsOf(vector, rows, width, scratch.int32);
+      for (let k = 0; k < rows.length; k++) this.offerWords(groupOf[rows[k]], words, rows[k] * width);
       return;
     }
-    const { direction, best, seen } = this;
     const { values } = vector;
-    const groupOf = groups ?? this.onlyGroup.take((rows.at(-1) ?? 0) + 1);
-    const out = this.contenders.take(rows.length);
-    const count = (direction > 0 ? mayBeLarger : mayBeSmaller)(rows, out, values, groupOf, best);
-    groupedLoop(values)(values, out.subarray(0, count), groupOf, direction, best, seen);
+    const out = scratch.int32.take(rows.length);
+    const count = (this.direction > 0 ? mayBeLarger : mayBeSmaller)(rows, out, groupOf, this.best, values);
+    for (let k = 0; k < count; k++) this.offer(groupOf[out[k]], values[out[k]] * this.direction);
   }
 
   merge(source: this, from: Int32Array, into: Int32Array): void {
-    for (let k = 0; k < from.length; k++) if (source.seen[from[k]] !== 0) this.offer(into[k], source.best[from[k]]);
-    if (source.wide) this.wideExtremes().merge(source.wide, from, into);
+    const { width, direction } = this;
+    const number = new Int32Array(width);
+    for (let k = 0; k < from.length; k++) {
+      if (source.seen[from[k]] === 0) continue;
+      if (source.words) {
+        this.offerWords(into[k], source.words, from[k] * width);
+      } else if (this.words) {
+        writeNumber(number, 0, width, source.best[from[k]] * direction);
+        this.offerWords(into[k], number, 0);
+      } else this.offer(into[k], source.best[from[k]]);
+    }
   }
 
   share(): object {
-    return { best: this.best, seen: this.seen, wide: this.wide && { states: this.wide.states } };
+    return { best: this.best, seen: this.seen, words: this.words };
   }
 
   finish(from: number, to: number): Vector {
-    const { best, seen, direction } = this;
-    if (this.wide) return valueResult(this.type, from, to, (group) => this.eitherLane(group));
-    const numbers = new Float64Array(to - from);
+    const { best, seen, direction, words, width } = this;
     let nulls: Nulls = null;
-    for (let group = from; group < to; group++) {
-      if (seen[group] === 0) nulls = withNull(nulls, group - from, to - from);
-      else numbers[group - from] = best[group] * direction;
-    }
+    for (let group = from; group < to; group++) if (seen[group] === 0) nulls = withNull(nulls, group - from, to - from);
+    if (words) return wideVector(this.type, words.slice(from * width, to * width), width, nulls);
+    const numbers = new Float64Array(to - from);
+    for (let group = from; group < to; group++) if (seen[group] !== 0) numbers[group - from] = best[group] * direction;
     return numberResult(this.type, numbers, nulls);
   }
 
   private offer(group: number, value: number): void {
     const { best, seen } = this;
     if (value <= best[group]) return;
+    // NaN is the largest value: it stays as a maximum, and is never taken as a minimum.
     if (seen[group] === 0 || !Number.isNaN(this.direction > 0 ? best[group] : value)) best[group] = value;
     seen[group] = 1;
   }
 
-  private eitherLane(group: number): Value {
-    const wide = this.wide?.states[group] ?? null;
-    if (this.seen[group] === 0) return wide;
-    const narrow = this.best[group] * this.direction;
-    return wide !== null && compareValues(wide, narrow) * this.direction > 0 ? wide : narrow;
+  private offerWords(group: number, source: Int32Array, at: number): void {
+    const { seen, width } = this;
+    const words = this.words ?? this.widen();
+    if (seen[group] !== 0 && compareWords(source, at, words, group * width, width) !== this.direction) return;
+    resizeWords(source, at, width, words, group * width, width);
+    seen[group] = 1;
   }
 
-  private wideExtremes(): FoldAccumulator<Value> {
-    const { type, direction, memory } = this;
-    this.wide ??= new FoldAccumulator({ args: [type], returns: type }, boxedExtreme(direction), memory);
-    this.wide.resize(this.best.length);
-    return this.wide;
+  private widen(): Int32Array {
+    const { best, seen, width } = this;
+    this.words = this.memory.allocate(Int32Array, seen.length * width);
+    for (let group = 0; group < seen.length; group++) {
+      if (seen[group] !== 0) writeNumber(this.words, group * width, width, best[group] * this.direction);
+    }
+    this.memory.free(best);
+    this.best = NO_NUMBERS;
+    return this.words;
   }
 }
 
@@ -214,7 +220,7 @@ class TextExtremes implements Accumulator {
 
 function extreme(type: SqlType, direction: Direction): AggregateOverload {
   const traits = { args: [type], returns: type, bound: (bound: number) => bound };
-  if (isNested(type) || type.id === 'INTERVAL') return folding(traits, boxedExtreme(direction));
+  if (isNested(type) || type.id === 'INTERVAL') return folding(traits, valueExtreme(direction));
   const Extremes = isText(type) ? TextExtremes : NumberExtremes;
   return { ...traits, create: (memory) => new Extremes(type, direction, memory) };
 }

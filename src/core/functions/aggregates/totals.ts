@@ -1,16 +1,18 @@
 import { SkepError } from '../../common/errors.js';
-import type { Allocator } from '../../memory/allocator.js';
-import { type Exact, fitsType, MAX_SAFE, powerOfTen, toExact } from '../../types/exact.js';
+import { Allocator } from '../../memory/allocator.js';
+import { addExact, boundOfType, type Exact, fitsType, MAX_SAFE, powerOfTen, toExact } from '../../types/exact.js';
 import { BIGINT, DOUBLE, isFloating, type SqlType, scaleOf, typeName } from '../../types/sql-type.js';
-import { type Value, valueBytes } from '../../types/value.js';
-import { perShape } from '../../vector/codegen.js';
-import { groupSumLoop, type Subtotals } from '../../vector/row-loops.js';
+import type { Value } from '../../types/value.js';
 import type { Selection } from '../../vector/selection.js';
-import type { FlatVector, Nulls, NumericArray, NumericVector, Vector } from '../../vector/vector.js';
+import { NO_INTS } from '../../vector/storage/storage.js';
+import type { FlatVector, Nulls, NumericVector, Vector } from '../../vector/vector.js';
+import { wideVector, widthFor } from '../../vector/vector.js';
+import { narrowWide } from '../../vector/wide.js';
+import { addWords, readExact, resizeWords, wordsToDouble, writeNumber } from '../../vector/words.js';
 import type { Accumulator } from '../definition.js';
+import type { Subtotals } from './group-sums.js';
+import { addByGroup } from './group-sums.js';
 import { growFilled, NO_NUMBERS, numberResult, valueResult, withNull } from './state.js';
-
-const countByGroup = groupSumLoop(() => 1);
 
 export class Counts implements Accumulator {
   counts = NO_NUMBERS;
@@ -23,7 +25,7 @@ export class Counts implements Accumulator {
 
   update(_args: readonly FlatVector[], rows: Selection, groups: Int32Array | null, known?: Subtotals[]): void {
     if (groups === null) this.counts[0] += rows.length;
-    else countByGroup(rows, this.counts, null, groups, known);
+    else addByGroup(this.counts, null, rows, groups, known);
   }
 
   merge(source: this, from: Int32Array, into: Int32Array): void {
@@ -40,31 +42,18 @@ export class Counts implements Accumulator {
   }
 }
 
-// A sum starts as -0, which no addition of 0 or of anything else gives, so it needs no flag to say that it is empty.
-const sumByGroup = groupSumLoop((row, values: NumericArray) => values[row] + 0);
+/** The words of a total past 2^53. No number of rows overflows them. */
+const TOTAL_WORDS = 5;
 
-/** Four sums side by side, as each addition waits for the one before it. */
-const sumAll = perShape((values: NumericArray, rows: Selection) => {
-  let first = 0;
-  let second = 0;
-  let third = 0;
-  let fourth = 0;
-  let k = 0;
-  for (; k + 4 <= rows.length; k += 4) {
-    first += values[rows[k]];
-    second += values[rows[k + 1]];
-    third += values[rows[k + 2]];
-    fourth += values[rows[k + 3]];
-  }
-  for (; k < rows.length; k++) first += values[rows[k]];
-  return first + second + (third + fourth);
-});
-
-/** Sums doubles, or whole numbers exactly: those add up as doubles too, and carry into a BigInt short of 2^53. */
+/**
+ * Sums doubles, or whole numbers exactly: those add up as doubles too, and carry into words short of 2^53. A sum starts
+ * as -0, which no addition gives, so it needs no flag to say that it is empty.
+ */
 export class Sums implements Accumulator {
   sums = NO_NUMBERS;
   /** What has carried, by group. It is empty until the first carry. */
-  readonly carried: bigint[] = [];
+  carried: Int32Array = NO_INTS;
+  private readonly words = new Int32Array(2);
   private readonly limit: number;
   /** No sum is larger in magnitude. While that leaves room for a batch, its loop needs no checks. */
   private bound = 0;
@@ -79,26 +68,25 @@ export class Sums implements Accumulator {
 
   resize(groupCount: number): void {
     this.sums = growFilled(this.sums, groupCount, -0, this.memory);
+    if (this.carried.length > 0) this.totals();
   }
 
   update([vector]: readonly FlatVector[], rows: Selection, groups: Int32Array | null, known?: Subtotals[]): void {
-    if (vector.kind !== 'boxed') {
+    if (vector.kind !== 'wide') {
       this.addNumbers(vector as NumericVector, rows, groups, known);
       return;
     }
-    for (const row of rows) {
-      const value = vector.values[row] as Exact;
-      const group = groups === null ? 0 : groups[row];
-      if (typeof value === 'number') this.add(group, value + 0);
-      else this.carry(group, value);
-    }
+    const { words, width } = vector;
+    for (let k = 0; k < rows.length; k++)
+      this.carry(groups === null ? 0 : groups[rows[k]], words, rows[k] * width, width);
   }
 
   merge(source: this, from: Int32Array, into: Int32Array): void {
-    const { sums, carried } = source;
     for (let k = 0; k < from.length; k++) {
-      this.add(into[k], sums[from[k]]);
-      if (from[k] < carried.length && carried[from[k]] !== 0n) this.carry(into[k], carried[from[k]]);
+      const sum = source.sums[from[k]];
+      if (Object.is(sum, -0)) continue;
+      this.add(into[k], sum);
+      if (source.carried.length > 0) this.carry(into[k], source.carried, from[k] * TOTAL_WORDS, TOTAL_WORDS);
     }
   }
 
@@ -107,26 +95,38 @@ export class Sums implements Accumulator {
   }
 
   finish(from: number, to: number): Vector {
-    if (from < this.carried.length) return valueResult(this.type, from, to, (group) => this.checkedTotal(group));
     const sums = this.sums.slice(from, to);
     let nulls: Nulls = null;
     for (let i = 0; i < sums.length; i++) {
       if (Object.is(sums[i], -0)) nulls = withNull(nulls, i, sums.length);
     }
-    return numberResult(this.type, sums, nulls);
+    return this.carried.length > 0 ? this.wideResult(from, to, nulls) : numberResult(this.type, sums, nulls);
   }
 
   /** The exact sum of a group of whole numbers. */
   total(group: number): Exact {
-    const carried = this.carried[group];
-    return carried ? toExact(carried + BigInt(this.sums[group])) : this.sums[group];
+    if (this.carried.length === 0) return this.sums[group];
+    const words = new Int32Array(TOTAL_WORDS + 1);
+    resizeWords(this.carried, group * TOTAL_WORDS, TOTAL_WORDS, words, 0, words.length);
+    return addExact(readExact(words, 0, words.length), this.sums[group]);
   }
 
-  private checkedTotal(group: number): Value {
-    if (Object.is(this.sums[group], -0)) return null;
-    const total = this.total(group);
-    if (fitsType(total, this.type)) return total;
-    throw new SkepError('OVERFLOW', `Numeric overflow: a sum is out of range for ${typeName(this.type)}.`);
+  private wideResult(from: number, to: number, nulls: Nulls): Vector {
+    const { type } = this;
+    const width = widthFor(type);
+    const words = new Int32Array((to - from) * width);
+    const surelyFits = boundOfType(type) * (1 - 1e-9);
+    let bound = 0;
+    for (let group = from; group < to; group++) {
+      if (!nulls?.[group - from]) this.carrySum(group);
+      const size = Math.abs(wordsToDouble(this.carried, group * TOTAL_WORDS, TOTAL_WORDS));
+      if (size > surelyFits && !fitsType(this.total(group), type)) {
+        throw new SkepError('OVERFLOW', `Numeric overflow: a sum is out of range for ${typeName(type)}.`);
+      }
+      bound = Math.max(bound, size);
+      resizeWords(this.carried, group * TOTAL_WORDS, TOTAL_WORDS, words, (group - from) * width, width);
+    }
+    return narrowWide(wideVector(type, words, width, nulls), to - from, bound, new Allocator());
   }
 
   private addNumbers(
@@ -138,8 +138,7 @@ export class Sums implements Accumulator {
     const { sums } = this;
     if (!this.makeRoom(bound * rows.length, rows.length)) {
       for (let k = 0; k < rows.length; k++) this.add(groups === null ? 0 : groups[rows[k]], values[rows[k]] + 0);
-    } else if (groups !== null) sumByGroup(rows, sums, values, groups, known);
-    else if (rows.length > 0) sums[0] += sumAll(values)(values, rows);
+    } else addByGroup(sums, values, rows, groups, known);
   }
 
   /** Whether every sum can take so much more. A look at the sums themselves is taken only when the rows have paid for it. */
@@ -151,10 +150,7 @@ export class Sums implements Accumulator {
       this.rowsSinceLook = 0;
       this.bound = 0;
       for (let group = 0; group < sums.length; group++) {
-        if (Math.abs(sums[group]) > limit / 2) {
-          this.carry(group, BigInt(sums[group]));
-          sums[group] = 0;
-        }
+        if (Math.abs(sums[group]) > limit / 2) this.carrySum(group);
         this.bound = Math.max(this.bound, Math.abs(sums[group]));
       }
     }
@@ -165,19 +161,34 @@ export class Sums implements Accumulator {
   private add(group: number, value: number): void {
     const sum = this.sums[group] + value;
     if (Math.abs(sum) > this.limit) {
-      this.carry(group, BigInt(this.sums[group]));
+      this.carrySum(group);
       this.sums[group] = value;
     } else this.sums[group] = sum;
     this.bound = Math.max(this.bound, Math.abs(this.sums[group]));
   }
 
-  private carry(group: number, value: bigint): void {
-    const { carried } = this;
-    if (group >= carried.length) this.memory.reserve((group + 1 - carried.length) * valueBytes(value));
-    while (carried.length <= group) carried.push(0n);
-    carried[group] += value;
+  private carrySum(group: number): void {
+    writeNumber(this.words, 0, 2, this.sums[group]);
+    this.sums[group] = 0;
+    this.carry(group, this.words, 0, 2);
+  }
+
+  private carry(group: number, words: Int32Array, at: number, width: number): void {
+    addWords(
+      words,
+      at,
+      width,
+      this.carried.length > 0 ? this.carried : this.totals(),
+      group * TOTAL_WORDS,
+      TOTAL_WORDS,
+    );
     // The group is no longer empty.
     this.sums[group] += 0;
+  }
+
+  private totals(): Int32Array {
+    this.carried = this.memory.grow(this.carried, this.sums.length * TOTAL_WORDS);
+    return this.carried;
   }
 }
 
@@ -226,7 +237,7 @@ export class Means implements Accumulator {
     let nulls: Nulls = null;
     for (let group = from; group < to; group++) {
       if (counts[group] === 0) nulls = withNull(nulls, group - from, to - from);
-      else if (group < carried.length) means[group - from] = this.wideMean(group);
+      else if (carried.length > 0) means[group - from] = this.wideMean(group);
       else means[group - from] = sums[group] / (counts[group] * unit);
     }
     return numberResult(DOUBLE, means, nulls);

@@ -1,20 +1,20 @@
 import { type Allocator, Scratch } from '../../memory/allocator.js';
 import { withTextAs } from '../../types/coercion.js';
-import { BOOLEAN, isExactNumber, isFloating, isText, type SqlType } from '../../types/sql-type.js';
+import { BOOLEAN, isExactNumber, isFloating, isNested, isText, type SqlType } from '../../types/sql-type.js';
 import { compareValues, type Value, valueKey } from '../../types/value.js';
-import { flatten, vectorOf } from '../../vector/builder.js';
-import { asText, VectorScratch } from '../../vector/gather.js';
+import { vectorOf } from '../../vector/builder.js';
 import { KeyHashTable } from '../../vector/keys/key-hash-table.js';
-import { allRows, narrowed } from '../../vector/selection.js';
-import { compareBytes } from '../../vector/utf8.js';
+import { allRows } from '../../vector/selection.js';
 import { type Argument, commonTypeOf, type Kernel, type ScalarFunction, type ScalarOverload } from '../definition.js';
+import { isPlainNumber } from '../scalar-kernel.js';
 import { alignScales } from './arithmetic.js';
+import type { Holds } from './comparison-kernel.js';
+import { ComparisonKernel } from './comparison-kernel.js';
 
 type Predicate = (left: number, right: number) => boolean;
 
 interface Comparison {
-  /** Whether it holds when the left operand is less than, equal to, and greater than the right. */
-  readonly holds: readonly [number, number, number];
+  readonly holds: Holds;
   readonly integral: Predicate;
   /** The test for NaN comes first because that branch is always predicted. */
   readonly floating: Predicate;
@@ -50,38 +50,29 @@ function comparedTypes(args: readonly Argument[]): SqlType[] | undefined {
   return isExactNumber(common) ? alignScales(types) : types;
 }
 
-function textKernel({ holds }: Comparison): Kernel {
-  const scratch = [new VectorScratch(), new VectorScratch()];
-  const onlyEquality = holds[0] === holds[2];
+/** Tests the first argument against each of the others. Plain numbers are left to the loop around `numeric`. */
+function comparing(memory: Allocator, ...tests: readonly Holds[]): Kernel {
+  let kernel: ComparisonKernel | undefined;
   return {
-    select({ columns, size, rows }, out) {
-      const [left, right] = columns.map((column, side) => asText(flatten(column, size), rows, scratch[side]));
-      let count = 0;
-      for (let k = 0; k < rows.length; k++) {
-        const row = rows[k];
-        const leftStart = left.starts[row];
-        const leftEnd = left.ends[row];
-        const rightStart = right.starts[row];
-        const rightEnd = right.ends[row];
-        const differ = onlyEquality && leftEnd - leftStart !== rightEnd - rightStart;
-        const order = differ ? 1 : compareBytes(left.bytes, leftStart, leftEnd, right.bytes, rightStart, rightEnd);
-        out[count] = row;
-        count += holds[Math.sign(order) + 1];
-      }
-      return narrowed(rows, out, count);
+    select({ columns, rows }, out) {
+      if (columns.every(isPlainNumber)) return undefined;
+      kernel ??= new ComparisonKernel(memory);
+      let passed = rows;
+      for (const [index, holds] of tests.entries())
+        passed = kernel.select(columns[0], columns[index + 1], holds, passed, out);
+      return passed;
     },
   };
 }
 
 function comparisonOverload(comparison: Comparison, types: readonly SqlType[]): ScalarOverload {
-  const text = isText(types[0]);
   return {
     args: types,
     returns: BOOLEAN,
     scalar: (left: Value, right: Value) => comparison.holds[Math.sign(compareValues(left, right)) + 1] === 1,
     numeric: isFloating(types[0]) ? comparison.floating : comparison.integral,
-    kernel: text ? () => textKernel(comparison) : undefined,
-    cost: text ? 5 : 1,
+    kernel: (memory) => comparing(memory, comparison.holds),
+    cost: isNested(types[0]) ? 60 : isText(types[0]) ? 5 : 1,
   };
 }
 
@@ -101,7 +92,7 @@ function comparisonOperator(name: keyof typeof COMPARISONS, description: string,
 function listKernel(type: SqlType, list: readonly Value[], memory: Allocator): Kernel {
   const index = new KeyHashTable([type], memory);
   index.add([vectorOf(type, list)], allRows(list.length), new Int32Array(list.length));
-  const ids = new Scratch(Int32Array);
+  const ids = new Scratch(Int32Array, memory);
   return { select: ({ columns, size, rows }) => index.find(columns, rows, ids.take(size)) };
 }
 
@@ -156,6 +147,7 @@ export const COMPARISON_OPERATORS: readonly ScalarFunction[] = [
       scalar: (value: Value, low: Value, high: Value) =>
         compareValues(value, low) >= 0 && compareValues(value, high) <= 0,
       numeric: isInt32Range(args) ? inInt32Range : inRange,
+      kernel: (memory) => comparing(memory, COMPARISONS['>='].holds, COMPARISONS['<='].holds),
       cost: 1.2,
     }),
   },

@@ -1,16 +1,19 @@
 import { inSlices, type Work } from '../../common/work.js';
 import type { Allocator, ArrayClass } from '../../memory/allocator.js';
-import { gather, gatherArray } from '../../vector/gather.js';
+import { gatherArray, gatherWords } from '../../vector/gather.js';
 import { allRows } from '../../vector/selection.js';
 import {
   dictionaryVector,
   type FlatVector,
   isNullAt,
+  listVector,
   type NumericArray,
   numericVector,
+  structVector,
   textVector,
   type Vector,
   valueAt,
+  wideVector,
 } from '../../vector/vector.js';
 import type { Layout, WindowCall } from './window.js';
 
@@ -64,14 +67,27 @@ function* takeArray<Values extends NumericArray>(source: Values, indices: Int32A
 
 /** `gather` for a whole input: it pauses, and its memory is counted. */
 export function* takeRows(source: FlatVector, indices: Int32Array, memory: Allocator): Work<FlatVector> {
-  if (source.kind === 'boxed') {
-    memory.reserve(indices.length * Float64Array.BYTES_PER_ELEMENT);
-    return gather(source, indices, allRows(indices.length));
-  }
   const nulls = source.nulls && (yield* takeArray(source.nulls, indices, memory));
   switch (source.kind) {
     case 'numeric':
       return numericVector(source.type, yield* takeArray(source.values, indices, memory), nulls, source.bound);
+    case 'wide': {
+      const { type, width, bound } = source;
+      const words = memory.allocate(Int32Array, indices.length * width);
+      yield* inSlices(0, indices.length, (from, to) => {
+        gatherWords(source, indices.subarray(from, to), allRows(to - from), words.subarray(from * width));
+      });
+      return wideVector(type, words, width, nulls, bound);
+    }
+    case 'list': {
+      const starts = yield* takeArray(source.starts, indices, memory);
+      return listVector(source.type, starts, yield* takeArray(source.ends, indices, memory), source.elements, nulls);
+    }
+    case 'struct': {
+      const fields: FlatVector[] = [];
+      for (const field of source.fields) fields.push(yield* takeRows(field, indices, memory));
+      return structVector(source.type, fields, nulls);
+    }
     case 'dictionary':
       return dictionaryVector(yield* takeArray(source.codes, indices, memory), source.entries, nulls);
     case 'text': {

@@ -1,13 +1,13 @@
 import type { Allocator } from '../../memory/allocator.js';
-import { idLoop } from '../row-loops.js';
+import { rowLoop } from '../loops.js';
 import { rowsWithoutId, type Selection } from '../selection.js';
+import { NO_INTS } from '../storage/storage.js';
 import { BLOCK_ROWS, blocksOf, CACHED_BYTES, prefetch } from './prefetch.js';
 
 /** Pairs index a grid directly while there are no more combinations than this. */
 const MAX_GRID = 1 << 18;
 /** A hashed slot is the left id, the right id, and the pair's id plus one. */
 const SLOT = 3;
-const NO_INTS = new Int32Array(0);
 
 /** A cell holds its pair's id or, while it is empty, the complement of its own place, which is negative. */
 interface Grid {
@@ -15,15 +15,16 @@ interface Grid {
   readonly rightBits: number;
 }
 
-const idsInGrid = idLoop(
-  (row, left: Int32Array, right: Int32Array, grid: Grid) => grid.cells[(left[row] << grid.rightBits) | right[row]],
+const idsInGrid = rowLoop(
+  'ids',
+  ['slot', 'slot', 'whole', 'int'],
+  (left: number, right: number, cells: Int32Array, rightBits: number) => cells[(left << rightBits) | right],
 );
 
-/** A pair that is not its left id's first gets the complement of that id. With no branch, the reads overlap. */
-const idsOfFirsts = idLoop((row, left: Int32Array, right: Int32Array, firsts: Int32Array) => {
-  const id = left[row];
-  const found = (firsts[2 * id + 1] & (0 - +(firsts[2 * id] === right[row]))) - 1;
-  return found ^ (id & (found >> 31));
+/** Gives the id of a pair that is its left id's first, and else the complement of the left id. Masks stand in for branches. */
+const idsOfFirsts = rowLoop('ids', ['slot', 'slot', 'whole'], (left: number, right: number, firsts: Int32Array) => {
+  const found = (firsts[2 * left + 1] & (0 - +(firsts[2 * left] === right))) - 1;
+  return found ^ (left & (found >> 31));
 });
 
 const leftOver = new Int32Array(BLOCK_ROWS);
@@ -86,7 +87,7 @@ export class CompositeKeyTable {
   }
 
   private lookUpInGrid(grid: Grid, ids: Int32Array, rightIds: Int32Array, rows: Selection, adding: boolean): void {
-    if (idsInGrid(rows, ids, ids, rightIds, grid) >= 0 || !adding) return;
+    if (idsInGrid(rows, ids, ids, rightIds, grid.cells, grid.rightBits) >= 0 || !adding) return;
     const { cells } = grid;
     for (let k = 0; k < rows.length; k++) {
       const cell = ~ids[rows[k]];

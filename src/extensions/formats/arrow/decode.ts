@@ -1,12 +1,11 @@
 import { type Exact, MAX_INT32, toExact } from '../../../core/types/exact.js';
 import { type ArrayType, BIGINT, type SqlType, type StructType } from '../../../core/types/sql-type.js';
 import { type Interval, type Value, valueBytes } from '../../../core/types/value.js';
-import { flatten } from '../../../core/vector/builder.js';
+import { flatten, vectorOf } from '../../../core/vector/builder.js';
 import { gather } from '../../../core/vector/gather.js';
 import { allRows } from '../../../core/vector/selection.js';
 import { copyBytes, viewOf } from '../../../core/vector/utf8.js';
 import {
-  boxedVector,
   constantVector,
   dictionaryVector,
   type FlatVector,
@@ -127,12 +126,11 @@ function dates(slice: Slice): FlatVector {
 }
 
 function boxed({ type, count, nulls, memory }: Slice, read: (row: number) => Value): FlatVector {
-  const values = Array.from({ length: count }, (_, row) => {
-    const value = nulls?.[row] ? null : read(row);
-    memory.reserve(valueBytes(value));
-    return value;
-  });
-  return boxedVector(type, values, nulls);
+  return vectorOf(
+    type,
+    Array.from({ length: count }, (_, row) => (nulls?.[row] ? null : read(row))),
+    memory,
+  );
 }
 
 /** A signed length of time, whose digits are cut toward zero. */

@@ -1,4 +1,5 @@
 // The package's main module would bring its IPC code and builders into a web page's bundle.
+
 import { type Data, makeData } from 'apache-arrow/data';
 import { RecordBatch } from 'apache-arrow/recordbatch';
 import { Field as ArrowField, Schema } from 'apache-arrow/schema';
@@ -26,15 +27,16 @@ import {
   Utf8,
 } from 'apache-arrow/type';
 import { SkepError } from '../../../core/common/errors.js';
+import { Scratch } from '../../../core/memory/allocator.js';
 import { exportColumn } from '../../../core/session/values/export.js';
 import type { ArrowOptions } from '../../../core/session/values/forms.js';
-import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT, DOUBLE, type Field, type SqlType } from '../../../core/types/sql-type.js';
 import type { Interval, Value } from '../../../core/types/value.js';
 import type { Chunk } from '../../../core/vector/batch.js';
 import { ColumnBuilder, flatten, vectorOf } from '../../../core/vector/builder.js';
 import { asText } from '../../../core/vector/gather.js';
 import { allRows, nonNullRows } from '../../../core/vector/selection.js';
+import type { IntegralVector } from '../../../core/vector/vector.js';
 import {
   type FlatVector,
   type NumericArray,
@@ -42,6 +44,8 @@ import {
   type Vector,
   valueAt,
 } from '../../../core/vector/vector.js';
+import { wordsOf } from '../../../core/vector/wide.js';
+import type { Width } from '../../../core/vector/words.js';
 import { withDistinctNames } from '../columnar/table.js';
 import { entryTypeOf } from './types.js';
 
@@ -92,17 +96,8 @@ function packBits(bytes: NumericArray, size: number, flip: 0 | 1): Uint8Array {
 
 /** Little-endian integers of `stride` words each. Those under a NULL are zero. */
 function widenIntegers(vector: FlatVector, size: number, stride: number): Uint32Array {
-  const { values, nulls } = vector as FlatVector & { values: ArrayLike<Exact> };
-  const words = new Uint32Array(size * stride);
-  for (let row = 0; row < size; row++) {
-    if (nulls !== null && nulls[row] !== 0) continue;
-    let rest = values[row];
-    for (let at = row * stride; at < (row + 1) * stride; at++) {
-      words[at] = typeof rest === 'number' ? rest : Number(BigInt.asUintN(32, rest));
-      rest = typeof rest === 'number' ? Math.floor(rest / 2 ** 32) : rest >> 32n;
-    }
-  }
-  return words;
+  const words = wordsOf(vector as IntegralVector, allRows(size), stride as Width, new Scratch(Int32Array));
+  return new Uint32Array(words.subarray(0, size * stride));
 }
 
 function packIntervals(values: readonly Value[]): Int32Array {

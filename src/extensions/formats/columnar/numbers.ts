@@ -1,5 +1,6 @@
 import type { Allocator } from '../../../core/memory/allocator.js';
-import { fitsType, MAX_SAFE, multiplyExact, toExact } from '../../../core/types/exact.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { boundOfType, fitsType, MAX_SAFE, multiplyExact } from '../../../core/types/exact.js';
 import {
   BIGINT,
   decimalOf,
@@ -10,11 +11,13 @@ import {
   TINYINT,
   typeName,
 } from '../../../core/types/sql-type.js';
-import { type Value, valueBytes } from '../../../core/types/value.js';
 import { vectorOf } from '../../../core/vector/builder.js';
-import { perShape } from '../../../core/vector/codegen.js';
-import { boxedVector, type FlatVector, type Nulls, numericVector, valueAt } from '../../../core/vector/vector.js';
-import type { NumberRange } from '../../../core/vector/zone-map.js';
+import type { Selection } from '../../../core/vector/selection.js';
+import { allRows, nonNullRows } from '../../../core/vector/selection.js';
+import { type FlatVector, type Nulls, numericVector, valueAt, wideVector } from '../../../core/vector/vector.js';
+import { narrowWide } from '../../../core/vector/wide.js';
+import type { Width } from '../../../core/vector/words.js';
+import { magnitude, rangeOf, rangeOfVector } from '../../../core/vector/zone-map.js';
 import { bytesOf, type Decoding, expect, type ViewClass, viewAs } from './decoding.js';
 
 /** `count` little-endian numbers of `width` bytes each. Those under a NULL are garbage. */
@@ -45,20 +48,13 @@ function expectFit(value: number | bigint, type: SqlType): void {
   if (!fitsType(value, type)) expect(false, `it holds a value outside the range of ${typeName(type)}`);
 }
 
-const rangeLoop = perShape((values: Int32Array | Float64Array, nulls: Nulls): NumberRange => {
-  let min = 0;
-  let max = 0;
-  for (let i = 0; i < values.length; i++) {
-    if (nulls !== null && nulls[i] !== 0) continue;
-    const value = values[i];
-    if (value < min) min = value;
-    if (value > max) max = value;
-  }
-  return { min, max };
-});
+function presentRows(nulls: Nulls, count: number): Selection {
+  return nulls ? nonNullRows(nulls, allRows(count), new Int32Array(count)) : allRows(count);
+}
 
 function boundedVector(type: SqlType, values: Int32Array | Float64Array, nulls: Nulls): FlatVector {
-  const { min, max } = rangeLoop(values)(values, nulls);
+  const rows = presentRows(nulls, values.length);
+  const { min, max } = rows.length > 0 ? rangeOf(values, rows) : { min: 0, max: 0 };
   expectFit(min, type);
   expectFit(max, type);
   return numericVector(type, values, nulls, Math.max(max, Math.abs(min)));
@@ -89,19 +85,24 @@ function narrowToFloat64(words: Int32Array, stride: number, nulls: Nulls, signed
   return true;
 }
 
-function wideVector(type: SqlType, { bytes, width, count, nulls }: PackedNumbers, signed: boolean, memory: Allocator) {
-  const stride = width / 8;
-  const parts = viewAs(BigUint64Array, bytes, count * stride);
-  memory.reserve(count * valueBytes(0n));
-  const values = Array.from({ length: count }, (_, row): Value => {
-    if (nulls?.[row]) return null;
-    let bits = 0n;
-    for (let k = stride - 1; k >= 0; k--) bits = (bits << 64n) | parts[row * stride + k];
-    const value = toExact(signed ? BigInt.asIntN(width * 8, bits) : bits);
-    expectFit(value, type);
-    return value;
-  });
-  return boxedVector(type, values, nulls);
+function wideIntegers(
+  type: SqlType,
+  { bytes, width, count, nulls }: PackedNumbers,
+  signed: boolean,
+  memory: Allocator,
+) {
+  let words = viewAs(Int32Array, bytes, (count * width) / 4);
+  if (!signed) {
+    const extended = memory.allocate(Int32Array, 4 * count);
+    for (let i = 0; i < 2 * count; i++) extended[2 * i - (i & 1)] = words[i];
+    words = extended;
+  }
+  const vector = wideVector(type, words, (signed ? width / 4 : 4) as Width, nulls);
+  if (type.id === 'BIGINT' || type.id === 'TIMESTAMP') return vector;
+  const rows = presentRows(nulls, count);
+  const bound = magnitude(rangeOfVector(vector, rows));
+  if (bound >= boundOfType(type)) for (const row of rows) expectFit(valueAt(vector, row) as Exact, type);
+  return narrowWide(vector, count, bound, memory);
 }
 
 function shortClass(width: number, signed: boolean): ViewClass<ArrayLike<number>> {
@@ -128,7 +129,7 @@ export function integerVector(type: SqlType, packed: PackedNumbers, signed: bool
   const safe = memory.allocate(Float64Array, count);
   if (narrowToFloat64(words, stride, nulls, signed, safe)) return boundedVector(type, safe, nulls);
   memory.free(safe);
-  return wideVector(type, packed, signed, memory);
+  return wideIntegers(type, packed, signed, memory);
 }
 
 /** Divides 64-bit integers by a number below 2^21, rounding down, and says whether every division was exact. */

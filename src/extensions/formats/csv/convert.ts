@@ -1,7 +1,7 @@
 import { Scratch } from '../../../core/memory/allocator.js';
 import type { SqlType } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
-import { mapLoop } from '../../../core/vector/row-loops.js';
+import { rowLoop } from '../../../core/vector/loops.js';
 import { allRows } from '../../../core/vector/selection.js';
 import { compareBytes, encodeText } from '../../../core/vector/utf8.js';
 import {
@@ -73,13 +73,13 @@ export function convert(cells: Cells, parser: CellParser, formats: CellFormats, 
   return { vector: writer.finish(), misses, rounded };
 }
 
-const narrowLoop = mapLoop((row, values: Float64Array) => values[row]);
+const narrowLoop = rowLoop('map', ['slot'], (value: number) => value);
 
 function inLane(type: SqlType, values: Float64Array, bound: number, arena: Arena): NumericArray {
   const lane = laneFor(type, bound);
   if (lane === 'float64') return arena.copyOf(values);
   const narrow = arena.take<NumericArray>(lane === 'int32' ? Int32Array : Uint8Array, values.length);
-  narrowLoop(allRows(values.length), narrow, values, null, null);
+  narrowLoop(allRows(values.length), narrow, values);
   return narrow;
 }
 

@@ -2,7 +2,7 @@ import type { InputFile } from '../../../core/catalog/file-format.js';
 import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { didYouMean } from '../../../core/common/suggest.js';
-import { drain, isPause, type Pause, type Stream, type Work } from '../../../core/common/work.js';
+import { drain, isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { type SqlType, typeName } from '../../../core/types/sql-type.js';
@@ -11,11 +11,10 @@ import { compact } from '../../../core/vector/builder.js';
 import { allRows } from '../../../core/vector/selection.js';
 import { Arena } from '../text/arena.js';
 import { atLine, type BadRow, excerpt, lineError, Report } from '../text/report.js';
-import { BlockReader, type Offset } from './blocks.js';
+import { BlockReader } from './blocks.js';
 import type { CellFormats } from './cell-formats.js';
 import { TEXT } from './cell-parser.js';
 import { convert } from './convert.js';
-import { parseInParallel } from './errand.js';
 import type { CsvOptions } from './options.js';
 import { RowBuffers } from './row-buffers.js';
 import { type Layout, RowSplitter, type Rows, textAt } from './rows.js';
@@ -35,9 +34,6 @@ interface Run extends Rows {
   readonly endsBlock: boolean;
   readonly endsFile: boolean;
 }
-
-/** Between two blocks, hands the scan to worker threads, and gives the offset where they stopped. */
-type ParallelScan<Item> = (blocks: BlockReader, from: Offset) => Generator<Item | Pause, Offset>;
 
 function declaredTypes(names: readonly string[], { types = new Map() }: CsvOptions, file: string) {
   const positions = new Map(names.map((name, position) => [name.toLowerCase(), position]));
@@ -144,53 +140,18 @@ export class CsvSource implements TableProvider {
       if (inferred.warning) report.notice({ topic: `warning ${name}`, ...inferred.warning });
 
     const arena = new Arena();
-    for (const run of this.runs(wanted, request.memory, report, this.parallelScan(wanted, planned, request, report))) {
+    for (const run of this.runs(wanted, request.memory, report)) {
       if (isPause(run)) {
         yield run;
         continue;
       }
-      if (!('bytesRead' in run)) {
-        yield run;
-        continue;
-      }
+
       request.progress(Math.min(1, run.bytesRead / Math.max(1, this.file.size)));
       arena.clear();
       const chunk = run.size > 0 ? yield* this.toChunk(run, wanted, planned, report, arena) : undefined;
       yield chunk?.size ? { columns: chunk.columns.slice(0, request.columns.length), size: chunk.size } : undefined;
     }
     report.finish();
-  }
-
-  /** Undefined unless there are workers, they know every column's parser, and no column is read only to validate it. */
-  private parallelScan(
-    wanted: readonly number[],
-    planned: readonly Column[],
-    request: ScanRequest,
-    report: Report,
-  ): ParallelScan<Chunk> | undefined {
-    const { options, layout, file } = this;
-    const parsers = planned.map(({ inferred }) => this.formats.parsers.indexOf(inferred.parser));
-    const isPlain = planned.every(({ inferred }, index) => parsers[index] >= 0 || inferred.parser === TEXT);
-    if (!request.hireHelpers || !isPlain || wanted.length > request.columns.length) return undefined;
-    const isObserved = ({ declared, candidates, inferred }: Column) =>
-      !declared && !this.isFullyInferred && candidates.needsObserving(inferred);
-    let backoff = 1;
-    let blocksSinceAttempt = 0;
-    return function* (blocks, from) {
-      if (blocksSinceAttempt++ < backoff || planned.some(isObserved)) return from;
-      // Exponential backoff: each return means a failed split, and a file with many is faster on one thread.
-      blocksSinceAttempt = 0;
-      backoff *= 2;
-      const progress = () => request.progress(Math.min(1, blocks.source.bytesTaken / file.size));
-      const mayRound = planned.map(({ name }) => report.hasNoticed(`digits ${name}`));
-      return yield* parseInParallel(
-        blocks,
-        from,
-        { options, layout, positions: Int32Array.from(wanted), parsers, mayRound },
-        request,
-        progress,
-      );
-    };
   }
 
   private *toChunk(
@@ -263,12 +224,7 @@ export class CsvSource implements TableProvider {
     }
   }
 
-  private *runs<Extra = never>(
-    wanted: readonly number[],
-    memory: Allocator,
-    report: Report,
-    parallelScan?: ParallelScan<Extra>,
-  ): Stream<Run | Extra> {
+  private *runs(wanted: readonly number[], memory: Allocator, report: Report): Stream<Run> {
     const blocks = new BlockReader(this.file, this.options.encoding, memory, report);
     try {
       let block = yield* blocks.first(this.layout.skippedLines);
@@ -288,7 +244,7 @@ export class CsvSource implements TableProvider {
           yield { ...rows, bytesRead: blocks.source.bytesTaken, endsBlock, endsFile: endsBlock && block.isLast };
         }
         if (block.isLast) return;
-        block = yield* blocks.next(parallelScan ? yield* parallelScan(blocks, splitter.cursor) : splitter.cursor);
+        block = yield* blocks.next(splitter.cursor);
       }
     } finally {
       blocks.close();

@@ -2,7 +2,7 @@ import CRC32 from 'crc-32';
 import type { Encoding } from 'hyparquet';
 import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
-import { type Allocator, BufferLease } from '../../../core/memory/allocator.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
 import { vectorOf } from '../../../core/vector/builder.js';
 import type { FlatVector } from '../../../core/vector/vector.js';
 import { type Codec, decompressed } from '../columnar/codec.js';
@@ -104,7 +104,7 @@ export class PageReader {
 
   private readDictionary(header: Struct, body: Uint8Array, length: number): void {
     // Results may keep a dictionary, so it borrows nothing.
-    const memory = this.decoding.memory.child('a Parquet dictionary', new BufferLease(0));
+    const memory = this.decoding.memory.child('a Parquet dictionary', { pooled: false });
     const reader = new ByteReader(this.decompress(body, length, memory));
     const size = countIn(header, 1);
     const values = this.leaf.decode({ reader, encoding: 'PLAIN', count: size }, { ...this.decoding, memory });

@@ -1,14 +1,13 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
 import type { ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
-import { drain, isPause, type Stream, type Work } from '../../../core/common/work.js';
-import { Allocator, BufferLease } from '../../../core/memory/allocator.js';
+import type { Stream, Work } from '../../../core/common/work.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
 import { viewOf } from '../../../core/vector/utf8.js';
 import { type Decoding, expect, reading } from '../columnar/decoding.js';
 import { readExactly, startsWith, UnsupportedType, withDistinctNames } from '../columnar/table.js';
-import { type Errand, runErrands } from '../io/errands.js';
 import { checkOptions, flagOption } from '../io/options.js';
 import { codecNamed } from './codecs.js';
 import { LeafCursor, readColumn } from './columns.js';
@@ -46,64 +45,6 @@ function rangeOfChunk(chunk: ColumnMetaData): [offset: number, length: number] {
   const offsets = [chunk.dictionary_page_offset, chunk.data_page_offset].map(Number).filter((offset) => offset > 0);
   return [Math.min(...offsets), Number(chunk.total_compressed_size)];
 }
-
-/** Another thread decodes a row group whole, and several are under way at once. */
-const MAX_SHARED_GROUP_BYTES = 64e6;
-const SHARED_GROUPS_IN_MEMORY = 32;
-
-/** A row group's buffers come from the pool, and go back for the next one when its chunks have been used. */
-function groupLoan(available: number): BufferLease {
-  return new BufferLease(Math.min(available, 4 * MAX_SHARED_GROUP_BYTES));
-}
-
-/** A file of one row group, of which only the wanted columns' bytes are there, by offset. */
-interface OneGroup {
-  readonly metadata: FileMetaData;
-  readonly binaryAsString: boolean;
-  readonly columns: readonly number[];
-  readonly fileSize: number;
-  readonly ranges: ReadonlyMap<number, Uint8Array>;
-  readonly memoryLimit: number;
-}
-
-function* decodeGroup(group: OneGroup, lease: BufferLease): Work<Chunk[] | undefined> {
-  const { metadata, binaryAsString, columns, fileSize, ranges, memoryLimit } = group;
-  const file: InputFile = {
-    name: '',
-    size: fileSize,
-    *blocks() {},
-    *readAt(offset) {
-      yield;
-      return ranges.get(offset) ?? new Uint8Array(0);
-    },
-  };
-  const memory = new Allocator();
-  memory.limit = memoryLimit;
-  const warnings: string[] = [];
-  const request = {
-    columns,
-    memory,
-    canMatch: () => true,
-    warn: (message: string) => warnings.push(message),
-    progress() {},
-  };
-  const chunks: Chunk[] = [];
-  const source = new ParquetSource(file, metadata, binaryAsString);
-  yield* drain(source.scanGroup(metadata.row_groups[0], request, lease), (chunk) => {
-    memory.reserve(chunk.size * chunk.columns.length * Float64Array.BYTES_PER_ELEMENT);
-    chunks.push(chunk);
-  });
-  return warnings.length === 0 ? chunks : undefined;
-}
-
-let lastLoan: BufferLease | undefined;
-
-/** For a helper, which has sent a copy of one result before it starts on the next. */
-export const errand: Errand<OneGroup, Chunk[]> = (group) => {
-  lastLoan?.end();
-  lastLoan = groupLoan(group.memoryLimit);
-  return decodeGroup(group, lastLoan);
-};
 
 class ParquetSource implements TableProvider {
   readonly name: string;
@@ -163,65 +104,13 @@ class ParquetSource implements TableProvider {
   }
 
   private *scanGroups(request: ScanRequest): Stream<Chunk> {
-    const leaves = this.shapesOf(request).flatMap((shape) => shape.leaves);
+    this.shapesOf(request);
     const canMatch = (group: RowGroup) =>
       group.num_rows > 0 && request.canMatch((column) => this.zoneMapAt(group, column));
     const groups = this.groups.filter(canMatch);
-    const bytesOf = (group: RowGroup) =>
-      leaves.reduce((sum, leaf) => sum + Number(chunkOf(group, leaf).total_uncompressed_size), 0);
-    const maxBytes = Math.min(MAX_SHARED_GROUP_BYTES, request.memory.available / SHARED_GROUPS_IN_MEMORY);
-    const isShared = request.hireHelpers && leaves.length > 0 && groups.every((group) => bytesOf(group) <= maxBytes);
-    let done = 0;
-    // The first group is read here in any case, as a LIMIT often needs no more.
-    for (const group of isShared ? groups.slice(0, 1) : groups) {
-      yield* this.scanHere(group, request);
-      request.progress(++done / groups.length);
-    }
-    if (!isShared) return;
-    const inputs = this.errandInputs(groups.slice(1), leaves, request, maxBytes);
-    const loans = new Map<OneGroup, BufferLease>();
-    const decodeHere = (group: OneGroup) => {
-      const lease = groupLoan(group.memoryLimit);
-      loans.set(group, lease);
-      return decodeGroup(group, lease);
-    };
-    for (const step of runErrands('parquet', decodeHere, inputs, request)) {
-      if (isPause(step)) {
-        yield step;
-        continue;
-      }
-      yield* step.output ?? this.scanHere(step.input.metadata.row_groups[0], request);
-      loans.get(step.input)?.end();
-      loans.delete(step.input);
-      request.progress(++done / groups.length);
-    }
-  }
-
-  private *errandInputs(
-    groups: readonly RowGroup[],
-    leaves: readonly Leaf[],
-    request: ScanRequest,
-    maxBytes: number,
-  ): Stream<OneGroup> {
-    for (const group of groups) {
-      const ranges = new Map<number, Uint8Array>();
-      const memory = request.memory.child('a Parquet row group');
-      for (const leaf of leaves) {
-        const [offset, length] = rangeOfChunk(chunkOf(group, leaf));
-        const bytes = yield* readExactly(this.file, offset, length, memory);
-        // A view would take all of its buffer to the other thread.
-        ranges.set(offset, bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
-      }
-      memory.close();
-      const metadata = { ...this.metadata, row_groups: [group], num_rows: group.num_rows };
-      yield {
-        metadata,
-        binaryAsString: this.binaryAsString,
-        columns: request.columns,
-        fileSize: this.file.size,
-        ranges,
-        memoryLimit: 4 * maxBytes,
-      };
+    for (const [index, group] of groups.entries()) {
+      yield* this.scanGroup(group, request);
+      request.progress((index + 1) / groups.length);
     }
   }
 
@@ -231,16 +120,10 @@ class ParquetSource implements TableProvider {
     return summarizeChunk(shape.leaves[0], chunkOf(group, shape.leaves[0]));
   }
 
-  private *scanHere(group: RowGroup, request: ScanRequest): Stream<Chunk> {
-    const lease = groupLoan(request.memory.available);
-    yield* this.scanGroup(group, request, lease);
-    lease.end();
-  }
-
-  *scanGroup(group: RowGroup, request: ScanRequest, lease: BufferLease): Stream<Chunk> {
+  private *scanGroup(group: RowGroup, request: ScanRequest): Stream<Chunk> {
     const shapes = this.shapesOf(request);
     const decoding: Decoding = {
-      memory: request.memory.child('a Parquet row group', lease),
+      memory: request.memory.child('a Parquet row group', { pooled: true }),
       warn: (message) => request.warn(message),
     };
     const cursors = new Map<number, LeafCursor>();

@@ -11,10 +11,13 @@ import {
   reduction,
 } from '../../../core/functions/aggregates/fold.js';
 import type { AggregateFunction, AggregateOverload, Argument, Bag } from '../../../core/functions/definition.js';
+import { Scratch } from '../../../core/memory/allocator.js';
 import { arrayOf, BIGINT, VARCHAR } from '../../../core/types/sql-type.js';
 import { type Value, valueBytes, valueKey } from '../../../core/types/value.js';
+import { Hasher } from '../../../core/vector/hash.js';
 import type { Selection } from '../../../core/vector/selection.js';
-import { DistinctSketch, hashRows, SKETCH_REGISTERS } from '../../../core/vector/sketch.js';
+import { slotsFor } from '../../../core/vector/selection.js';
+import { DistinctSketch, SKETCH_REGISTERS } from '../../../core/vector/sketch.js';
 import { type FlatVector, numericVector, valueAt } from '../../../core/vector/vector.js';
 
 const COPY = listing((values) => values.slice());
@@ -125,8 +128,15 @@ const ESTIMATE: Fold<Hashes> = {
 };
 
 class DistinctEstimates extends FoldAccumulator<Hashes> {
+  private readonly hasher = new Hasher();
+  private readonly hashes = new Scratch(Int32Array);
+
   override update([vector]: readonly FlatVector[], rows: Selection, groups: Int32Array | null): void {
-    super.update([numericVector(BIGINT, hashRows(vector, rows), null, 2 ** 31)], rows, groups);
+    super.update(
+      [numericVector(BIGINT, this.hasher.hash([vector], rows, this.hashes.take(slotsFor(rows))), null, 2 ** 31)],
+      rows,
+      groups,
+    );
   }
 }
 

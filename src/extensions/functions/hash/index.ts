@@ -7,7 +7,7 @@ import { overload, type Resolve, signature, typesOf } from '../../../core/functi
 import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT, BINARY, VARCHAR } from '../../../core/types/sql-type.js';
 import { type Value, valueKey } from '../../../core/types/value.js';
-import { scramble } from '../../../core/vector/sketch.js';
+import { scramble } from '../../../core/vector/hash.js';
 import { onBytes } from '../common/resolvers.js';
 import { bytesOf } from '../text/characters.js';
 

@@ -4,7 +4,7 @@ import { overload, typesOf } from '../../../core/functions/signatures.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { INTEGER, type SqlType, typeName } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
-import { scramble } from '../../../core/vector/sketch.js';
+import { scramble } from '../../../core/vector/hash.js';
 import { bitWidth } from '../../functions/common/bit-width.js';
 import { bytesOf } from '../../functions/text/characters.js';
 
