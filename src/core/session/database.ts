@@ -1,5 +1,6 @@
-import { SkepError } from '../common/errors.js';
 import { qualify } from '../common/qualified-name.js';
+import { Allocator } from '../memory/allocator.js';
+import { Allocator } from '../memory/allocator.js';
 import { driveAsync } from './drivers.js';
 import { checkName, Engine } from './engine.js';
 import type { Extension } from './extension.js';
@@ -110,7 +111,7 @@ export class Database {
     this.#engine.checkOpen();
     checkName(name, 'file');
     if (isBlob(content)) this.#engine.files.set(name, content);
-    else if (kindOf(content) === 'bytes') this.#engine.files.set(name, copyOf(content));
+    else if (kindOf(content) === 'bytes') this.#engine.files.set(name, copyOf(content, this.#engine.platform));
     else throw new SkepError('ARGUMENT', "A file's content must be a Uint8Array, an ArrayBuffer or a Blob.");
   }
 
@@ -176,6 +177,8 @@ function isBlob(content: unknown): content is Blob {
   return /^\[object (Blob|File)\]$/.test(Object.prototype.toString.call(content));
 }
 
-function copyOf(bytes: Uint8Array | ArrayBuffer): Uint8Array {
-  return new Uint8Array(ArrayBuffer.isView(bytes) ? bytes : bytes.slice(0));
+/** Where there are threads, they read the copy in place. */
+function copyOf(bytes: Uint8Array | ArrayBuffer, { threads }: Platform): Uint8Array {
+  const memory = new Allocator('registerFile', undefined, { shared: threads !== undefined });
+  return memory.copy<Uint8Array>(ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes), Uint8Array);
 }

@@ -3,11 +3,21 @@ import { arrowEncoder } from './arrow/writer.js';
 import { readCsv } from './csv/reader.js';
 import { delimitedEncoder } from './csv/writer.js';
 import { openFiles } from './io/open.js';
+import { readRemoteParts } from './io/set-splits.js';
 import { writeFile } from './io/write.js';
 import { readJson } from './json/reader.js';
 import { jsonEncoder } from './json/writer.js';
 
 /** What only a statement that names a file needs. Node has it from the start, for `querySync`; a web page fetches it. */
-export const FILE_CODE = { openFiles, writeFile, readCsv, delimitedEncoder, readJson, jsonEncoder, arrowEncoder };
+export const FILE_CODE = {
+  openFiles,
+  readRemoteParts,
+  writeFile,
+  readCsv,
+  delimitedEncoder,
+  readJson,
+  jsonEncoder,
+  arrowEncoder,
+};
 
 export type LoadFileCode = () => Work<typeof FILE_CODE>;

@@ -97,11 +97,13 @@ export function memoryFile(name: string, content: Uint8Array | Blob): InputFile 
   if (ArrayBuffer.isView(content)) {
     // A Buffer's `slice` shares memory where a reader would expect a copy.
     const bytes = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-    return rangedFile(name, bytes.length, function* (start, end) {
+    const file = rangedFile(name, bytes.length, function* (start, end) {
       yield;
       return bytes.subarray(start, end);
     });
+    return { ...file, location: { name, content: bytes } };
   }
+  // It has no location, as a Blob that is backed by a file cannot be sent to another thread.
   return rangedFile(name, content.size, function* (start, end) {
     try {
       return new Uint8Array(yield* waitFor(content.slice(start, end).arrayBuffer()));

@@ -1,15 +1,23 @@
 import type { ReadContext } from '../../../core/catalog/file-format.js';
-import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
+import {
+  type ScanRequest,
+  SchemaChanged,
+  type Splits,
+  type TableProvider,
+  type TableStatistics,
+} from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { type Field, isNested, NULL_TYPE, sameType, typeName, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Chunk } from '../../../core/vector/batch.js';
-import { constantVector, type Vector } from '../../../core/vector/vector.js';
+import { constantVector } from '../../../core/vector/vector.js';
 import { zoneMapOf } from '../../../core/vector/zone-map.js';
+import { inSetColumns, type PartLayout, partRequest, type WantedColumn } from './part-scan.js';
 import type { PathColumn } from './partitions.js';
 import { aliasOfPath } from './paths.js';
-import { mergeFields, widened } from './widen.js';
+import { splitsOfParts } from './set-splits.js';
+import { mergeFields } from './widen.js';
 
 /** One file of a set. */
 export interface Part {
@@ -98,6 +106,24 @@ export class FileSet implements TableProvider {
     }
   }
 
+  *splits(request: ScanRequest): Work<Splits | undefined> {
+    if (!this.parts.some(({ source }) => source.splits)) return undefined;
+    const files = this.parts.map(({ source }, index) => ({ source, layout: this.layoutOf(index, request.columns) }));
+    try {
+      return yield* splitsOfParts(files, request, () => this.unify());
+    } catch (error) {
+      if (error instanceof SchemaChanged) yield* this.unify();
+      throw error;
+    }
+  }
+
+  get statistics(): TableStatistics | undefined {
+    const [{ source }] = this.parts;
+    return this.parts.length === 1 && this.columns.length === source.columns.length
+      ? source.statistics?.bind(source)
+      : undefined;
+  }
+
   private *confirmParts(): Work<boolean> {
     let changed = false;
     for (const { source } of this.parts) {
@@ -160,47 +186,25 @@ export class FileSet implements TableProvider {
     part.source = yield* part.retype(changed);
   }
 
-  private *scanPart(index: number, request: ScanRequest): Stream<Chunk> {
+  private layoutOf(index: number, positions: readonly number[]): PartLayout {
     const { source } = this.parts[index];
-    const { columns, pathColumns } = this;
-    const storedCount = columns.length - pathColumns.length;
+    const storedCount = this.columns.length - this.pathColumns.length;
     const byName = positionsByName(source.columns);
-    const alone = this.parts.length === 1;
-    // For each column, its position in the file, or the value that it has throughout the file.
-    const origins = columns.map((column, position): number | Vector => {
-      if (position >= storedCount)
-        return constantVector(column.type, pathColumns[position - storedCount].values[index]);
-      if (alone && position < source.columns.length) return position;
-      return byName.get(keyOf(column)) ?? constantVector(column.type, null);
+    const wanted = positions.map((position): WantedColumn => {
+      const { name, type } = this.columns[position];
+      const isInPlace = this.parts.length === 1 && position < source.columns.length;
+      const stored = position >= storedCount ? undefined : isInPlace ? position : byName.get(name.toLowerCase());
+      const value = position >= storedCount ? this.pathColumns[position - storedCount].values[index] : null;
+      const isWidened = stored !== undefined && !sameType(source.columns[stored].type, type);
+      return { name, type, position, origin: stored ?? constantVector(type, value), isWidened };
     });
-    const types = source.columns.map(({ type }) => type);
-    const canMatch: ScanRequest['canMatch'] = (zoneMapAt) =>
-      request.canMatch((position) => {
-        const origin = origins[position];
-        if (typeof origin !== 'number') return zoneMapOf(origin, Number.MAX_SAFE_INTEGER);
-        return sameType(types[origin], columns[position].type) ? zoneMapAt(origin) : undefined;
-      });
-    if (!canMatch(() => undefined)) return;
+    return { name: source.name, wanted };
+  }
 
-    const wanted = request.columns.map((position) => origins[position]);
-    const stored = wanted.filter((origin) => typeof origin === 'number').sort((left, right) => left - right);
-    const slots = new Map(stored.map((origin, slot) => [origin, slot]));
+  private *scanPart(index: number, request: ScanRequest): Stream<Chunk> {
+    const layout = this.layoutOf(index, request.columns);
     const progress = (fraction: number) => request.progress((index + fraction) / this.parts.length);
-    const warn = (message: string) => request.warn(message);
-    for (const step of source.scan({ ...request, columns: stored, canMatch, warn, progress })) {
-      if (isPause(step)) {
-        yield step;
-        continue;
-      }
-      const memory = request.memory.child(`the scan of '${source.name}'`);
-      const vectors = wanted.map((origin, slot) => {
-        if (typeof origin !== 'number') return origin;
-        const { name, type } = columns[request.columns[slot]];
-        const place = `column "${name}" of '${source.name}'`;
-        return widened(step.columns[slots.get(origin) as number], step.size, type, { place, memory, warn });
-      });
-      yield { columns: vectors, size: step.size };
-      memory.close();
-    }
+    const own = { ...partRequest(layout, request), progress };
+    if (own.canMatch(() => undefined)) yield* inSetColumns(layout, this.parts[index].source.scan(own), request);
   }
 }

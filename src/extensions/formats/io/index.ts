@@ -6,6 +6,7 @@ import type { Extension } from '../../../core/session/extension.js';
 import type { LoadFileCode } from '../file-code.js';
 import type { FileRequest } from './open.js';
 import { looksLikePath } from './paths.js';
+import type { RemoteParts } from './set-splits.js';
 
 /** Opens the files of a request as one table. */
 export type FileOpener = (request: FileRequest, context: OpenContext) => Work<TableProvider>;
@@ -46,6 +47,11 @@ export function files(load: LoadFileCode): Extension {
   return {
     name: 'files',
     resolveTable: fileResolver(fileOpener(load)),
+    splitReaders: {
+      *files(parts: RemoteParts, context) {
+        return yield* (yield* load()).readRemoteParts(parts, context);
+      },
+    },
     *writeFile(...args) {
       return yield* (yield* load()).writeFile(...args);
     },

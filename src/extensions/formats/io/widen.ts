@@ -17,6 +17,7 @@ import {
 } from '../../../core/types/sql-type.js';
 import { compareValues, type Value } from '../../../core/types/value.js';
 import { ColumnBuilder } from '../../../core/vector/builder.js';
+import type { Selection } from '../../../core/vector/selection.js';
 import { constantVector, type Vector, valueAt } from '../../../core/vector/vector.js';
 
 /** Each name once, in order of first appearance, with a type that is wide enough for all its uses. */
@@ -48,16 +49,24 @@ interface Widening {
   warn(message: string): void;
 }
 
-/** One file's column in the type that it has in all files. */
-export function widened(vector: Vector, size: number, type: SqlType, { place, memory, warn }: Widening): Vector {
+/** Some of the `size` rows of one file's column, in the type that it has in all files. */
+export function widened(
+  vector: Vector,
+  rows: Selection,
+  size: number,
+  type: SqlType,
+  { place, memory, warn }: Widening,
+): Vector {
   if (sameType(vector.type, type)) return vector;
   const cast = resolveCast(vector.type, type);
   let castBack = isFloating(type) && isExactNumber(vector.type) ? resolveCast(type, vector.type) : undefined;
   if (!cast) throw new SkepError('TYPE', `The type of ${place} does not fit that of the other files.`);
   if (vector.type.id === 'NULL') return constantVector(type, null);
   const builder = new ColumnBuilder(type, memory);
-  for (let row = 0; row < size; row++) {
-    const value = valueAt(vector, row);
+  for (let row = 0, next = 0; row < size; row++) {
+    const isLive = rows[next] === row;
+    if (isLive) next++;
+    const value = isLive ? valueAt(vector, row) : null;
     const wide: Value | Failure = value === null ? null : cast.scalar(value as never);
     if (wide instanceof Failure) throw new SkepError(wide.code, `In ${place}: ${wide.message}`);
     builder.appendValue(wide);

@@ -55,8 +55,8 @@ class ParquetSource implements TableProvider {
 
   constructor(
     private readonly file: InputFile,
-    private readonly metadata: FileMetaData,
-    private readonly binaryAsString: boolean,
+    metadata: FileMetaData,
+    binaryAsString: boolean,
   ) {
     const root = parquetSchema(metadata);
     expect(root.children.length > 0, 'it has no columns');
