@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { INTEGER } from '../src/core/types/sql-type.js';
 import { Database } from '../src/node.js';
 
 const pathOf = (name) => fileURLToPath(new URL(`./plans/${name}`, import.meta.url));
@@ -109,6 +110,52 @@ describe('statistics', () => {
     expect(column('SELECT v * v FROM n')).toEqual(['4']);
     db.querySync('INSERT INTO n VALUES (5000000000)');
     expect(() => db.querySync('SELECT v * v FROM n')).toThrow(/overflow/);
+  });
+});
+
+describe('a provider with few statistics', () => {
+  /** Tables that are only ever explained. Each column is given as its statistics. */
+  const TABLES = {
+    sales: [1_000_000, { buyer: {}, seller: {}, day: { range: { min: 1, max: 1000 } }, note: {} }],
+    buyers: [50_000, { id: {}, land: {} }],
+    sellers: [2000, { id: {}, land: {} }],
+    lands: [20, { id: {} }],
+    logs: [100_000, { wide: { decodeCost: 50 }, narrow: { decodeCost: 1 }, other: { decodeCost: 20 } }],
+  };
+  function* open(name, rowCount, figures) {
+    yield;
+    const columns = Object.keys(figures).map((key) => ({ name: key, type: INTEGER }));
+    return { name, rowCount, columns, statistics: (position) => figures[columns[position].name], scan: () => [] };
+  }
+  const files = new Database({ threads: 1 }).use({
+    name: 'few',
+    resolveTable: (name) => TABLES[name] && open(name, ...TABLES[name]),
+  });
+  const explain = (sql) => files.querySync(`EXPLAIN ${sql}`).textRows().join('\n');
+  const rowsIn = (text) => [...text.matchAll(/~([\d,]+) row/g)].map(([, rows]) => Number(rows.replaceAll(',', '')));
+
+  test.each([
+    ['FROM sales WHERE note = 1', 100_000],
+    ['FROM sales WHERE note IS NULL', 100_000],
+    ['FROM sales WHERE day = 1', 1000],
+    ['FROM sales WHERE day > 750', 250_000],
+    ['SELECT DISTINCT day FROM sales', 1000],
+    ['FROM sales JOIN buyers ON buyer = id', 1_000_000],
+    ['FROM sales JOIN buyers ON buyer = id WHERE land = 3', 100_000],
+  ])('estimates %s', (sql, rows) => expect(rowsIn(explain(sql))[0]).toBe(rows));
+
+  test('does not take columns that refer to a small table for keys of their own', () => {
+    const plan = explain(`SELECT 1 FROM sales, buyers b, sellers s, lands l
+      WHERE buyer = b.id AND seller = s.id AND b.land = s.land AND s.land = l.id`);
+    expect(plan).not.toMatch(/on [bs].land = [bs].land {2}/);
+    expect(Math.min(...rowsIn(plan.match(/.*Join.*/g).join()))).toBeGreaterThanOrEqual(2000);
+  });
+
+  test('charges the decoding of a column to the first term that reads it', () => {
+    expect(explain('FROM logs WHERE wide = 1 AND narrow > 2')).toContain('narrow > 2 AND wide = 1');
+    expect(explain('FROM logs WHERE wide = 1 AND other <> 5 AND wide <> narrow')).toContain(
+      'wide = 1 AND wide <> narrow AND other <> 5',
+    );
   });
 });
 

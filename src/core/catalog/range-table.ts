@@ -6,7 +6,7 @@ import { BIGINT } from '../types/sql-type.js';
 import { CHUNK_SIZE, type Chunk } from '../vector/batch.js';
 import { vectorOf } from '../vector/builder.js';
 import { laneFor, numericVector, type Vector } from '../vector/vector.js';
-import type { ScanRequest, TableProvider } from './table-provider.js';
+import type { ColumnStatistics, ScanRequest, TableProvider } from './table-provider.js';
 
 /** `range` and `generate_series` over integers, made a chunk at a time. */
 export class RangeTable implements TableProvider {
@@ -28,6 +28,11 @@ export class RangeTable implements TableProvider {
     this.bound = Math.max(Math.abs(Number(start)), Math.abs(Number(stop)));
     this.columns = [{ name, type: BIGINT, notNull: true }];
   }
+
+  readonly statistics = (): ColumnStatistics => {
+    const [first, last] = [0, this.rowCount - 1].map((index) => Number(this.start) + index * Number(this.step));
+    return { nullCount: 0, distinct: this.rowCount, range: { min: Math.min(first, last), max: Math.max(first, last) } };
+  };
 
   boundOf(): number {
     return this.bound;

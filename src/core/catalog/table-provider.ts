@@ -7,17 +7,22 @@ import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
 
 export const SAMPLE_SIZE = 1024;
 
+/** Estimates, which never decide an answer. The optimizer reads a figure only when it needs it, and guesses an absent one. */
 export interface ColumnStatistics {
-  readonly nullCount: number;
-  readonly range: NumberRange | undefined;
-  /** An estimate of the number of distinct values, NULL aside. */
-  readonly distinct: number;
+  readonly nullCount?: number;
+  readonly range?: NumberRange;
+  /** The number of distinct values, NULL aside. */
+  readonly distinct?: number;
   /** The average bytes of a value. */
-  readonly width: number;
-  /** The values of up to `SAMPLE_SIZE` rows, the same rows for every column. */
-  readonly sample: FlatVector;
+  readonly width?: number;
+  /** The values of some rows, the same rows for every column that has a sample. */
+  readonly sample?: FlatVector;
+  /** The rows in `sample`. By default `SAMPLE_SIZE`, or all of a smaller table. */
+  readonly sampleSize?: number;
   /** Whether scans give it as a dictionary. */
-  readonly isDictionary: boolean;
+  readonly isDictionary?: boolean;
+  /** Where scans decode on demand, the time to decode a row's value, in the units of `costOf`. */
+  readonly decodeCost?: number;
 }
 
 export type TableStatistics = (position: number) => ColumnStatistics;

@@ -7,7 +7,7 @@ import { joinKey } from '../../plan/join-keys.js';
 import { filter, isPassedOn, join, type Plan } from '../../plan/plan.js';
 import { outputIds, outputOf } from '../../plan/traverse.js';
 import type { Estimator } from '../stats/estimator.js';
-import { compositeDivisor, equalityDivisor } from '../stats/join-estimate.js';
+import { asJoinKeys, compositeDivisor, equalityDivisor } from '../stats/join-estimate.js';
 import { guessSelectivity, type ValueEstimate } from '../stats/selectivity.js';
 
 /** An order of joins: an input's number, or two trees joined. */
@@ -97,6 +97,10 @@ export class JoinGraph {
         this.link(first, second, joinKey(term, outputIds(inputs[first]), outputIds(inputs[second])) !== undefined);
     }
     this.classes = [...new Set(classOf.values())]
+      .map((members) => {
+        const estimates = asJoinKeys(members.map(({ estimate }) => estimate));
+        return members.map((member, index) => ({ ...member, estimate: estimates[index] }));
+      })
       .map((members) => members.sort((left, right) => left.input - right.input))
       .sort((left, right) => left[0].input - right[0].input || left[0].column.id - right[0].column.id);
     this.linkClasses(estimator);

@@ -1,5 +1,5 @@
 import { SAMPLE_SIZE } from '../../catalog/table-provider.js';
-import { type ExprNodeDesc, isConnective, mapOperands, specialForm } from '../../plan/expr.js';
+import { type ExprNodeDesc, isConnective, mapOperands, readsAny, specialForm } from '../../plan/expr.js';
 import { costOf } from '../../plan/expr-cost.js';
 import type { Plan } from '../../plan/plan.js';
 import { inputsOf, mapExpressions, mapInputs } from '../../plan/traverse.js';
@@ -28,17 +28,44 @@ export function estimateTerm(name: string, term: ExprNodeDesc, plan: Plan, estim
     estimator.lookup(...inputs),
     sample && sample.scan.table.rowCount >= MIN_SAMPLED_ROWS ? sample : undefined,
   );
-  const isLookup = term.columns.length === 1 && !term.canFail && sample?.isDictionary(term.columns[0]);
-  const cost = Math.max(0.5, isLookup ? Math.min(costOf(term), DICTIONARY_COST) : costOf(term));
+  const isLookup =
+    term.columns.length === 1 && !term.canFail && estimator.statistics(inputs[0], term.columns[0]).isDictionary;
+  const cost = Math.max(0.5, isLookup && sample ? Math.min(costOf(term), DICTIONARY_COST) : costOf(term));
   return { passRate, cost, rank: cost / Math.max(name === 'and' ? 1 - passRate : passRate, 1e-4) };
 }
 
-/** The expression with every AND and OR in it in the order of rising rank. */
-export function sortTerms(given: ExprNodeDesc, plan: Plan, estimator: Estimator): ExprNodeDesc {
-  const expr = mapOperands(given, (operand) => sortTerms(operand, plan, estimator));
-  if (!isConnective(expr) || !expr.deterministic) return expr;
-  const ranked = expr.args.map((term) => ({ term, rank: estimateTerm(expr.kind, term, plan, estimator).rank }));
-  const terms = ranked.sort((left, right) => left.rank - right.rank).map(({ term }) => term);
+/** What it costs to decode each column that a filter on a scan reads. */
+function decodeCosts(expr: ExprNodeDesc, plan: Plan, estimator: Estimator): Map<number, number> {
+  if (plan.kind !== 'filter') return new Map();
+  const costs = expr.columns.map((id) => [id, estimator.statistics(plan.input, id).decodeCost ?? 0] as const);
+  return new Map(costs.filter(([, cost]) => cost > 0));
+}
+
+/**
+ * The expression with every AND and OR in it in the order of rising rank. The first term that reads a column pays for
+ * decoding it, so the others are ranked again after it.
+ */
+export function sortTerms(
+  expr: ExprNodeDesc,
+  plan: Plan,
+  estimator: Estimator,
+  undecoded: ReadonlyMap<number, number> = decodeCosts(expr, plan, estimator),
+): ExprNodeDesc {
+  if (!isConnective(expr) || !expr.deterministic)
+    return mapOperands(expr, (operand) => sortTerms(operand, plan, estimator, undecoded));
+  const unpaid = new Map(undecoded);
+  const waiting = expr.args.map((term) => ({ term, ...estimateTerm(expr.kind, term, plan, estimator) }));
+  const rankOf = ({ term, cost, rank }: (typeof waiting)[number]): number =>
+    rank * (1 + term.columns.reduce((sum, id) => sum + (unpaid.get(id) ?? 0), 0) / cost);
+  const terms: ExprNodeDesc[] = [];
+  while (waiting.length > 0) {
+    waiting.sort((left, right) => rankOf(left) - rankOf(right));
+    const payer = waiting.findIndex(({ term }) => readsAny(term, unpaid));
+    for (const { term } of waiting.splice(0, payer + 1 || waiting.length)) {
+      terms.push(sortTerms(term, plan, estimator, unpaid));
+      for (const id of term.columns) unpaid.delete(id);
+    }
+  }
   return terms.every((term, index) => term === expr.args[index]) ? expr : specialForm(expr.kind, terms);
 }
 

@@ -1,19 +1,28 @@
 import type { Bindings } from '../../catalog/bindings.js';
 import { typicalWidth } from '../../catalog/statistics.js';
+import type { ColumnStatistics } from '../../catalog/table-provider.js';
 import { cached } from '../../common/collections.js';
 import { conjunctsOf } from '../../plan/build.js';
 import { type Column, type ExprNodeDesc, operandsOf, readsOnly, substitute } from '../../plan/expr.js';
 import { joinKey } from '../../plan/join-keys.js';
 import { definitionsOf, type FilterDesc, type GroupByDesc, type JoinDesc, type Plan } from '../../plan/plan.js';
 import { inputsOf, outputIds, outputOf } from '../../plan/traverse.js';
-import { compositeDivisor, equalityDivisor } from './join-estimate.js';
+import { asJoinKeys, compositeDivisor, equalityDivisor } from './join-estimate.js';
 import { Sample } from './sample.js';
+import { scanEstimate } from './scan-estimate.js';
 import { guessSelectivity, selectivity, type ValueEstimate, type ValueLookup } from './selectivity.js';
 
 const ELEMENTS_PER_ARRAY = 5;
 const ROUNDS_OF_RECURSION = 10;
 /** Keeps products of many row counts finite. */
 const MAX_ROWS = 1e100;
+
+interface KeyEstimate {
+  readonly divisor: number;
+  readonly origins: readonly Plan[];
+  /** Whether the distinct values of neither side were counted. */
+  readonly isGuess: boolean;
+}
 
 /** The operator beneath any filters, selects and joins whose rows give the expression its values. */
 function originOf(plan: Plan, expr: ExprNodeDesc): Plan {
@@ -27,7 +36,7 @@ function originOf(plan: Plan, expr: ExprNodeDesc): Plan {
 export class Estimator {
   private readonly knownRows = new Map<Plan, number>();
   private readonly knownColumns = new Map<Plan, Map<number, ValueEstimate>>();
-  private readonly samples = new Map<Plan, Sample | undefined>();
+  private readonly samples = new Map<Plan, Sample>();
   private readonly definitions = new Map<number, Plan>();
 
   constructor(private readonly bindings: Bindings) {}
@@ -59,7 +68,19 @@ export class Estimator {
   }
 
   sample(plan: Plan): Sample | undefined {
-    return cached(this.samples, plan, () => Sample.of(plan, this.bindings));
+    if (plan.kind !== 'scan' || plan.table.rowCount === 0) return undefined;
+    return cached(
+      this.samples,
+      plan,
+      () => new Sample(plan, (id) => this.statistics(plan, id), this.bindings.functions),
+    );
+  }
+
+  /** What the provider says of a column, if the plan is a scan that gives it. */
+  statistics(plan: Plan, id: number): ColumnStatistics {
+    if (plan.kind !== 'scan') return {};
+    const position = plan.positions[plan.columns.findIndex((column) => column.id === id)];
+    return (position !== undefined && this.bindings.providerOf(plan.table).statistics?.(position)) || {};
   }
 
   /** Estimates expressions over the columns of any of the plans. */
@@ -72,13 +93,14 @@ export class Estimator {
         return owner ? this.value(owner, expr) : { distinct: 1, domain: 1, nullShare: 0, width };
       }
       const operands = operandsOf(expr).map(lookup);
-      const most = (figure: 'distinct' | 'domain' | 'nullShare'): number =>
-        operands.reduce((max, operand) => Math.max(max, operand[figure]), 0);
+      const most = (figure: 'distinct' | 'domain' | 'assumed' | 'nullShare'): number =>
+        operands.reduce((max, operand) => Math.max(max, operand[figure] ?? 0), 0);
       const cap = expr.type.id === 'BOOLEAN' ? 2 : Number.POSITIVE_INFINITY;
       return {
         distinct: Math.min(cap, most('distinct')) || 1,
         domain: Math.min(cap, most('domain')) || 1,
-        nullShare: most('nullShare'),
+        assumed: most('assumed') || undefined,
+        nullShare: operands.some(({ nullShare }) => nullShare === undefined) ? undefined : most('nullShare'),
         width,
       };
     };
@@ -107,10 +129,8 @@ export class Estimator {
     const isIt = (other: Column): boolean => other.id === column.id;
     switch (plan.kind) {
       case 'scan': {
-        const { statistics } = this.bindings.providerOf(plan.table);
-        if (!statistics) return undefined;
-        const { distinct, nullCount, width, range } = statistics(plan.positions[plan.columns.findIndex(isIt)]);
-        return { distinct, domain: distinct, nullShare: nullCount / this.rows(plan), width, range };
+        const schema = plan.table.columns[plan.positions[plan.columns.findIndex(isIt)]];
+        return scanEstimate(schema, this.rows(plan), this.statistics(plan, column.id));
       }
       case 'filter':
         return this.afterFilter(plan, column);
@@ -143,7 +163,10 @@ export class Estimator {
     const before = this.value(input, column);
     const own = conjunctsOf(predicate).filter((term) => term.columns.length === 1 && term.columns[0] === column.id);
     if (own.length === 0) return before;
-    const share = Math.min(1, selectivity(own, this.lookup(input), this.sample(input)) / (1 - before.nullShare || 1));
+    const share = Math.min(
+      1,
+      selectivity(own, this.lookup(input), this.sample(input)) / (1 - (before.nullShare ?? 0) || 1),
+    );
     return {
       ...before,
       distinct: Math.max(1, before.distinct * share),
@@ -201,21 +224,22 @@ export class Estimator {
     return (grouping?.sets ?? [keys.map((_, index) => index)]).reduce((sum, set) => sum + groupsIn(set), 0);
   }
 
-  /** Equalities between the same two tables are one composite key. Those between others are independent. */
-  private divisorOf(keys: readonly { divisor: number; origins: Plan[] }[]): number {
+  /** Equalities between the same two tables are one composite key. Those between others are independent, unless they are guesses. */
+  private divisorOf(keys: readonly KeyEstimate[]): number {
     if (keys.length === 0) return 1;
     const [left, right] = keys[0].origins;
     const composite = keys.filter(({ origins }) => origins[0] === left && origins[1] === right);
     const divisors = composite.map(({ divisor }) => divisor);
     const others = keys.filter((key) => !composite.includes(key));
-    return compositeDivisor(divisors, this.rows(left), this.rows(right)) * this.divisorOf(others);
+    const [own, rest] = [compositeDivisor(divisors, this.rows(left), this.rows(right)), this.divisorOf(others)];
+    return keys.some(({ isGuess }) => isGuess) ? Math.max(own, rest) : own * rest;
   }
 
   private joinRows({ type, left, right, condition }: JoinDesc): number {
     const [leftRows, rightRows] = [this.rows(left), this.rows(right)];
     if (type === 'mark' || type === 'single') return leftRows;
     const estimateOf = this.lookup(left, right);
-    const keys: { divisor: number; origins: Plan[] }[] = [];
+    const keys: KeyEstimate[] = [];
     const others: ExprNodeDesc[] = [];
     let matchedShare = 1;
     for (const term of conjunctsOf(condition)) {
@@ -224,8 +248,12 @@ export class Estimator {
         others.push(term);
         continue;
       }
-      const members = [estimateOf(key.left), estimateOf(key.right)];
-      keys.push({ divisor: equalityDivisor(members), origins: [originOf(left, key.left), originOf(right, key.right)] });
+      const members = asJoinKeys([estimateOf(key.left), estimateOf(key.right)]);
+      keys.push({
+        divisor: equalityDivisor(members),
+        origins: [originOf(left, key.left), originOf(right, key.right)],
+        isGuess: members.every(({ assumed }) => assumed !== undefined),
+      });
       matchedShare = Math.min(matchedShare, members[1].distinct / equalityDivisor(members));
     }
     const share = others.reduce((product, term) => product * guessSelectivity(term, estimateOf), 1);

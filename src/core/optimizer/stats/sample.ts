@@ -1,13 +1,10 @@
-import type { Bindings } from '../../catalog/bindings.js';
-import type { ColumnStatistics, TableStatistics } from '../../catalog/table-provider.js';
-import { SAMPLE_SIZE } from '../../catalog/table-provider.js';
+import { type ColumnStatistics, SAMPLE_SIZE } from '../../catalog/table-provider.js';
 import { cached } from '../../common/collections.js';
 import { ExprNodeEvaluatorFactory } from '../../exec/evaluators/factory.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
 import { Allocator } from '../../memory/allocator.js';
-import { type ExprNodeDesc, isCall, readsOnly } from '../../plan/expr.js';
-import type { Plan, TableScanDesc } from '../../plan/plan.js';
-import { outputIds } from '../../plan/traverse.js';
+import { type ExprNodeDesc, isCall } from '../../plan/expr.js';
+import type { TableScanDesc } from '../../plan/plan.js';
 import { batchOf } from '../../vector/batch.js';
 import { markRows, type Selection } from '../../vector/selection.js';
 import type { Vector } from '../../vector/vector.js';
@@ -37,50 +34,40 @@ const notNullMasks = new WeakMap<Vector, Mask>();
 
 /** A table's sample, on which predicates are simply tried. That answers for LIKE and for any function. */
 export class Sample {
-  readonly size: number;
-  /** Whether the sample is the whole table. */
-  readonly isComplete: boolean;
+  /** Known once a term has been found that can be tried. */
+  size = 0;
   private readonly passes = new Map<string, Mask>();
 
-  private constructor(
+  constructor(
     readonly scan: TableScanDesc,
-    private readonly statistics: TableStatistics,
+    private readonly statistics: (id: number) => ColumnStatistics,
     private readonly functions: FunctionRegistry,
-  ) {
-    this.size = Math.min(SAMPLE_SIZE, scan.table.rowCount);
-    this.isComplete = this.size === scan.table.rowCount;
+  ) {}
+
+  /** Whether the sample is the whole table. */
+  get isComplete(): boolean {
+    return this.size >= this.scan.table.rowCount;
   }
 
-  static of(plan: Plan, bindings: Bindings): Sample | undefined {
-    if (plan.kind !== 'scan' || plan.table.rowCount === 0) return undefined;
-    const { statistics } = bindings.providerOf(plan.table);
-    return statistics && new Sample(plan, statistics, bindings.functions);
-  }
-
+  /** A test for NULLs where there are none is not worth gathering a sample. */
   canTry(term: ExprNodeDesc): boolean {
-    return term.deterministic && readsOnly(term, outputIds(this.scan));
+    if (!term.deterministic || term.columns.length === 0 || this.nullTested(term)?.nullCount === 0) return false;
+    return term.columns.every((id) => {
+      const { sample, sampleSize = Math.min(SAMPLE_SIZE, this.scan.table.rowCount) } = this.statistics(id);
+      if (sample) this.size = sampleSize;
+      return sample !== undefined && this.size > 0;
+    });
   }
 
   /** On how many rows all the terms are TRUE. */
   count(terms: readonly ExprNodeDesc[]): number {
-    const masks = terms.filter((term) => this.nullTested(term)?.nullCount !== 0).map((term) => this.maskOf(term));
-    return masks.length === 0 ? this.size : countCommon(masks);
-  }
-
-  /** Whether the column is kept as a dictionary, which makes most tests of it a lookup. */
-  isDictionary(id: number): boolean {
-    const position = this.positionOf(id);
-    return position !== undefined && this.statistics(position).isDictionary;
-  }
-
-  private positionOf(id: number): number {
-    return this.scan.positions[this.scan.columns.findIndex((column) => column.id === id)];
+    return countCommon(terms.map((term) => this.maskOf(term)));
   }
 
   /** The column's statistics, if the term is `column IS NOT NULL`. */
   private nullTested(term: ExprNodeDesc): ColumnStatistics | undefined {
     const tested = isCall(term, 'is not null') ? term.args[0] : undefined;
-    return tested?.kind === 'column' ? this.statistics(this.positionOf(tested.id)) : undefined;
+    return tested?.kind === 'column' ? this.statistics(tested.id) : undefined;
   }
 
   private maskOf(term: ExprNodeDesc): Mask {
@@ -92,7 +79,7 @@ export class Sample {
   private evaluate(term: ExprNodeDesc): Mask {
     const layout = this.scan.columns.filter((column) => term.columns.includes(column.id));
     const batch = batchOf(
-      layout.map(({ id }) => this.statistics(this.positionOf(id)).sample),
+      layout.map(({ id }) => this.statistics(id).sample as Vector),
       this.size,
     );
     const context = {

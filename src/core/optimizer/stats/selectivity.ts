@@ -10,7 +10,9 @@ export interface ValueEstimate {
   readonly distinct: number;
   /** How many values it is drawn from: `distinct` before filters on other columns thinned the rows. */
   readonly domain: number;
-  readonly nullShare: number;
+  /** Present where those two are only upper bounds: the distinct values to assume when it is compared in a filter. */
+  readonly assumed?: number;
+  readonly nullShare?: number;
   /** Average bytes. */
   readonly width: number;
   readonly range?: NumberRange;
@@ -19,6 +21,7 @@ export interface ValueEstimate {
 export type ValueLookup = (expr: ExprNodeDesc) => ValueEstimate;
 
 const RANGE_GUESS = 1 / 3;
+const NULL_GUESS = 0.1;
 const OTHER_GUESS = 0.25;
 /** With fewer hits than this, a sample only says that rows are rare. */
 const TRUSTED_HITS = 8;
@@ -38,7 +41,8 @@ export function guessSelectivity(given: ExprNodeDesc, estimateOf: ValueLookup): 
   if (term.kind === 'constant') return term.value === true ? 1 : 0;
   if (term.kind === 'column' || term.kind === 'field') return 0.5;
   const { args } = term;
-  const equal = (): number => 1 / Math.max(...args.map((arg) => estimateOf(arg).distinct));
+  const equal = (): number =>
+    1 / Math.max(...args.map(estimateOf).map(({ distinct, assumed = distinct }) => Math.min(distinct, assumed)));
   if (term.kind === 'and') return args.reduce((share, arg) => share * guessSelectivity(arg, estimateOf), 1);
   if (term.kind === 'or') return 1 - args.reduce((share, arg) => share * (1 - guessSelectivity(arg, estimateOf)), 1);
   if (term.kind !== 'call') return OTHER_GUESS;
@@ -46,9 +50,9 @@ export function guessSelectivity(given: ExprNodeDesc, estimateOf: ValueLookup): 
     case 'not':
       return 1 - guessSelectivity(args[0], estimateOf);
     case 'is null':
-      return estimateOf(args[0]).nullShare;
+      return estimateOf(args[0]).nullShare ?? NULL_GUESS;
     case 'is not null':
-      return 1 - estimateOf(args[0]).nullShare;
+      return 1 - (estimateOf(args[0]).nullShare ?? 0);
     case '=':
     case '<=>':
       return equal();
