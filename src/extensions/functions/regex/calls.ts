@@ -1,10 +1,12 @@
 import { Failure } from '../../../core/common/errors.js';
 import type { Argument } from '../../../core/functions/definition.js';
 import { type Resolve, signature } from '../../../core/functions/signatures.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, BOOLEAN, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
 import { rememberLast } from '../common/remember-last.js';
+import { byteKernel, bytePredicate, type Evaluate, type Select } from '../text/byte-kernel.js';
 import { lowerText } from '../text/characters.js';
 import { caseKernel } from '../text/kernels.js';
 import { type LikePattern, matchKernel } from '../text/like.js';
@@ -47,6 +49,8 @@ export function like(compile: Compile<LikePattern>, ignoreCase = false): Resolve
   };
 }
 
+type OnBytes<Work> = (regex: Regex, memory: Allocator, extra: never, options: string) => Work | undefined;
+
 export interface RegexShape {
   /** The type of an argument between the pattern and the options. */
   readonly extra?: SqlType;
@@ -55,25 +59,40 @@ export interface RegexShape {
   readonly takesOptions?: boolean;
   /** Whether the extra argument is sure not to make a row fail. */
   readonly isSafe?: (regex: Regex, extra?: Argument) => boolean;
+  /** The same logic on bytes, for a constant pattern: `select` for a predicate, and else `evaluate`. */
+  readonly select?: OnBytes<Select>;
+  readonly evaluate?: OnBytes<Evaluate>;
 }
 
 /** A function of `(text, pattern[, extra][, options])`. */
 export function regexCall<Extra>(
   returns: SqlType,
   logic: (regex: Regex, text: string, extra: Extra, options: string) => Value | Failure,
-  { extra, required = 2, compile = compileRegex, takesOptions = true, isSafe = () => true }: RegexShape = {},
+  shape: RegexShape,
 ): Resolve {
+  const { extra, required = 2, compile = compileRegex, takesOptions = true, isSafe = () => true } = shape;
   const types = extra ? [VARCHAR, VARCHAR, extra, VARCHAR] : [VARCHAR, VARCHAR, VARCHAR];
   return (args) => {
     if (!takesOptions && args.length === types.length) return undefined;
     const regexFor = rememberLast(compile);
+    const optionsOf = (third: Value, fourth?: string) => ((extra ? fourth : third) ?? '') as string;
     const scalar = (text: string, pattern: string, third: Value, fourth?: string) => {
-      const options = ((extra ? fourth : third) ?? '') as string;
+      const options = optionsOf(third, fourth);
       const regex = regexFor(pattern, options);
       return regex instanceof Failure ? regex : logic(regex, text, third as Extra, options);
     };
-    const cost = returns === BOOLEAN ? 150 : 600;
-    const resolved = signature(types, returns, scalar, { optional: types.length - required, cost })(args);
+    const kernel = (memory: Allocator) => {
+      const prepare =
+        <Work>(onBytes?: OnBytes<Work>) =>
+        (pattern: string, third: never, fourth?: string) => {
+          const options = optionsOf(third, fourth);
+          const regex = regexFor(pattern, options);
+          return regex instanceof Failure ? undefined : onBytes?.(regex, memory, third, options);
+        };
+      return shape.select ? bytePredicate(prepare(shape.select)) : byteKernel(prepare(shape.evaluate));
+    };
+    const cost = returns === BOOLEAN ? 60 : 150;
+    const resolved = signature(types, returns, scalar, { optional: types.length - required, cost, kernel })(args);
     if (!resolved) return undefined;
     const regex = constantPattern(regexFor, args[1], args[types.length - 1]);
     return { ...resolved, canFail: !regex || !isSafe(regex, args[2]) };

@@ -4,7 +4,8 @@ import { BOOLEAN, VARCHAR } from '../../../core/types/sql-type.js';
 import { lowerText, mapCharacters } from '../text/characters.js';
 import { compileLike } from '../text/like.js';
 import { like, regexCall, TEXTS, withGroup } from './calls.js';
-import { extract, extractAll, replace, splitAtMatches } from './matches.js';
+import { extracting, extractingAll, replacing, selectMatching, splittingAtMatches } from './kernels.js';
+import { extract, extractAll, parseTemplate, RE2_SPLIT, RE2_TEMPLATE, replace, split } from './matches.js';
 
 export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
   {
@@ -28,7 +29,9 @@ export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
     description:
       "Whether the regular expression, in RE2's syntax, matches anywhere; also `text RLIKE regex`. Options: `i` ignores case, `s` lets `.` match a newline, `l` takes the pattern literally.",
     example: ["regexp_matches('beehive', 'e+h')", 'true'],
-    resolve: regexCall(BOOLEAN, (regex, text) => regex.foundIn(text)),
+    resolve: regexCall(BOOLEAN, (regex, text) => regex.foundIn(text), {
+      select: (regex, memory) => selectMatching(regex, memory, 'part'),
+    }),
   },
   {
     name: 'regexp_full_match',
@@ -36,28 +39,43 @@ export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'regexp_full_match(text, regex[, options])',
     description: 'Whether the regular expression matches the whole text; also `text SIMILAR TO regex`.',
     example: ["regexp_full_match('beehive', 'e+h')", 'false'],
-    resolve: regexCall(BOOLEAN, (regex, text) => regex.matchesAll(text)),
+    resolve: regexCall(BOOLEAN, (regex, text) => regex.matchesAll(text), {
+      select: (regex, memory) => selectMatching(regex, memory, 'whole'),
+    }),
   },
   {
     name: 'regexp_extract',
     usage: 'regexp_extract(text, regex[, group[, options]])',
     description: 'The first match, or a group of it. Without one, the empty text.',
     example: ["regexp_extract('ab-123', '(\\w+)-(\\d+)', 2)", '123'],
-    resolve: regexCall(VARCHAR, extract, withGroup(0)),
+    resolve: regexCall(VARCHAR, extract, {
+      ...withGroup(0),
+      evaluate: (regex, memory, group) => extracting(regex, memory, group ?? 0, ''),
+    }),
   },
   {
     name: 'regexp_extract_all',
     usage: 'regexp_extract_all(text, regex[, group[, options]])',
     description: 'Every match, or a group of each.',
     example: ["regexp_extract_all('a1b22', '\\d+')", '[1, 22]'],
-    resolve: regexCall(TEXTS, extractAll, withGroup(0)),
+    resolve: regexCall(TEXTS, extractAll, { ...withGroup(0), evaluate: extractingAll }),
   },
   {
     name: 'regexp_replace',
     usage: 'regexp_replace(text, regex, replacement[, options])',
     description: 'Replaces the first match, or with the option `g` every match. `\\1` to `\\9` stand for groups.',
     example: ["regexp_replace('a1b22', '(\\d+)', '<\\1>', 'g')", 'a<1>b<22>'],
-    resolve: regexCall(VARCHAR, replace, { extra: VARCHAR, required: 3 }),
+    resolve: regexCall(VARCHAR, replace, {
+      extra: VARCHAR,
+      required: 3,
+      evaluate: (regex, memory, replacement, options) =>
+        replacing(
+          regex,
+          memory,
+          parseTemplate(replacement, RE2_TEMPLATE, regex),
+          options.includes('g') ? 'apart' : 'first',
+        ),
+    }),
   },
   {
     name: 'regexp_split_to_array',
@@ -65,7 +83,9 @@ export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'regexp_split_to_array(text, regex[, options])',
     description: 'The parts of the text between matches.',
     example: ["regexp_split_to_array('a1b22c', '\\d+')", '[a, b, c]'],
-    resolve: regexCall(TEXTS, splitAtMatches),
+    resolve: regexCall(TEXTS, (regex, text) => split(regex, text, RE2_SPLIT), {
+      evaluate: (regex, memory) => splittingAtMatches(regex, memory, RE2_SPLIT),
+    }),
   },
   {
     name: 'regexp_escape',

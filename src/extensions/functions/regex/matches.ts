@@ -22,9 +22,9 @@ export function extractAll(regex: Regex, text: string, group: Exact = 0): Value 
 }
 
 /** A replacement's literal pieces and the numbers of the groups between them. */
-type Template = readonly (string | number)[];
+export type Template = readonly (string | number)[];
 
-const RE2_TEMPLATE = /\\(\d)|\\(\\)|([^\\]+)|./g;
+export const RE2_TEMPLATE = /\\(\d)|\\(\\)|([^\\]+)|./g;
 
 /** `syntax` captures a group's number, an escaped character or plain text. Any other token gives undefined. */
 export function parseTemplate(replacement: string, syntax: RegExp, regex: Regex): Template | undefined {
@@ -63,19 +63,20 @@ export function replace(regex: Regex, text: string, replacement: string, options
   return template ? substitute(text, replacedMatches(regex, text, options.includes('g')), template) : text;
 }
 
+/** Whether a match splits nothing off, given where the current part starts and how long the text is. */
+export type SplitRule = (start: number, end: number, partStart: number, length: number) => boolean;
+
+/** An empty match splits nothing off the start of a part or the end of the text. */
+export const RE2_SPLIT: SplitRule = (start, end, partStart, length) => end === partStart || start === length;
+
 /** The parts of the text between the matches that are not skipped. */
-export function split(regex: Regex, text: string, skips: (match: Match, partStart: number) => boolean): string[] {
+export function split(regex: Regex, text: string, skips: SplitRule): string[] {
   const parts: string[] = [];
   let partStart = 0;
   for (const match of regex.matchesIn(text)) {
-    if (skips(match, partStart)) continue;
+    if (skips(match.start(), match.end(), partStart, text.length)) continue;
     checkArrayLength(parts.push(text.slice(partStart, match.start())));
     partStart = match.end();
   }
   return [...parts, text.slice(partStart)];
-}
-
-/** An empty match splits nothing off the start of a part or the end of the text. */
-export function splitAtMatches(regex: Regex, text: string): string[] {
-  return split(regex, text, (match, partStart) => match.end() === partStart || match.start() === text.length);
 }

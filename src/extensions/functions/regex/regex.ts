@@ -14,6 +14,8 @@ export interface Match {
 
 export interface Regex {
   readonly source: string;
+  /** The options as letters of `(?is)`. */
+  readonly flags: string;
   readonly groupCount: number;
   foundIn(text: string): boolean;
   matchesAll(text: string): boolean;
@@ -47,9 +49,18 @@ export function compileRegex(pattern: string, options: string): Regex | Failure 
   }
 }
 
+export type CharacterTest = (character: string) => boolean;
+
+/** The test for a valid pattern that matches one character. */
+export function characterTest(source: string): CharacterTest {
+  const compiled = RE2JS.compile(source);
+  return (character) => compiled.testExact(character);
+}
+
 function wrap(compiled: RE2JS): Regex {
   return {
     source: compiled.pattern(),
+    flags: (compiled.flags() & RE2JS.CASE_INSENSITIVE ? 'i' : '') + (compiled.flags() & RE2JS.DOTALL ? 's' : ''),
     groupCount: compiled.groupCount(),
     foundIn: (text) => compiled.test(text),
     matchesAll: (text) => compiled.testExact(text),

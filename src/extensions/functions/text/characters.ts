@@ -13,6 +13,20 @@ export function isContinuationByte(byte: number): boolean {
   return (byte & 0xc0) === 0x80;
 }
 
+/** The bytes of the character that starts with this one. */
+export function characterLength(firstByte: number): number {
+  return firstByte < 0x80 ? 1 : Math.clz32(~firstByte << 24);
+}
+
+export function codePointAt(bytes: Uint8Array, offset: number): number {
+  const first = bytes[offset];
+  if (first < 0x80) return first;
+  const length = characterLength(first);
+  let codePoint = first & (0x7f >> length);
+  for (let i = 1; i < length; i++) codePoint = (codePoint << 6) | (bytes[offset + i] & 0x3f);
+  return codePoint;
+}
+
 export function countCharacters(bytes: Uint8Array, start: number, end: number): number {
   let count = end - start;
   // The top two bits of a continuation byte are 1 and 0.

@@ -4,7 +4,8 @@ import type { Exact } from '../../../core/types/exact.js';
 import { BOOLEAN, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
 import { like, noSuchGroup, type RegexShape, regexCall, TEXTS, withGroup } from '../../functions/regex/calls.js';
-import { parseTemplate, split, substitute } from '../../functions/regex/matches.js';
+import { extracting, replacing, selectMatching, splittingAtMatches } from '../../functions/regex/kernels.js';
+import { parseTemplate, type SplitRule, split, substitute } from '../../functions/regex/matches.js';
 import { compileRegex, type Regex } from '../../functions/regex/regex.js';
 import { compileLike, type LikePattern } from '../../functions/text/like.js';
 
@@ -56,8 +57,10 @@ function hiveReplace(regex: Regex, text: string, replacement: string): string | 
 }
 
 /** As in Java, an empty match splits nothing off only at the start of the text. */
+const JAVA_SPLIT: SplitRule = (_start, end) => end === 0;
+
 export function hiveSplit(regex: Regex, text: string): string[] {
-  return split(regex, text, (match) => match.end() === 0);
+  return split(regex, text, JAVA_SPLIT);
 }
 
 export const PATTERN_VARIANTS: readonly ScalarFunction[] = [
@@ -74,14 +77,21 @@ export const PATTERN_VARIANTS: readonly ScalarFunction[] = [
     usage: 'text RLIKE regex',
     description: 'An empty regular expression matches nothing.',
     example: ["'bee' RLIKE ''", 'false'],
-    resolve: regexCall(BOOLEAN, (regex, text) => regex.source !== '' && regex.foundIn(text), JAVA_SYNTAX),
+    resolve: regexCall(BOOLEAN, (regex, text) => regex.source !== '' && regex.foundIn(text), {
+      ...JAVA_SYNTAX,
+      select: (regex, memory) => (regex.source === '' ? undefined : selectMatching(regex, memory, 'part')),
+    }),
   },
   {
     name: 'regexp_extract',
     usage: 'regexp_extract(text, regex[, group])',
     description: 'The group is 1 unless given. One that took no part in the match is NULL.',
     example: ["regexp_extract('ab-123', '([a-z]+)-([0-9]+)')", 'ab'],
-    resolve: regexCall(VARCHAR, hiveExtract, { ...withGroup(1), ...JAVA_SYNTAX }),
+    resolve: regexCall(VARCHAR, hiveExtract, {
+      ...withGroup(1),
+      ...JAVA_SYNTAX,
+      evaluate: (regex, memory, group) => extracting(regex, memory, group ?? 1, null),
+    }),
   },
   {
     name: 'regexp_replace',
@@ -92,6 +102,8 @@ export const PATTERN_VARIANTS: readonly ScalarFunction[] = [
       ...JAVA_SYNTAX,
       extra: VARCHAR,
       required: 3,
+      evaluate: (regex, memory, replacement) =>
+        replacing(regex, memory, parseTemplate(replacement, JAVA_TEMPLATE, regex), 'all'),
       isSafe: (regex, replacement) =>
         typeof replacement?.constant === 'string' &&
         parseTemplate(replacement.constant, JAVA_TEMPLATE, regex) !== undefined,
@@ -102,6 +114,9 @@ export const PATTERN_VARIANTS: readonly ScalarFunction[] = [
     usage: 'split(text, regex)',
     description: 'The separator is a regular expression.',
     example: ["split('a1b22c', '[0-9]+')", '[a, b, c]'],
-    resolve: regexCall(TEXTS, hiveSplit, JAVA_SYNTAX),
+    resolve: regexCall(TEXTS, hiveSplit, {
+      ...JAVA_SYNTAX,
+      evaluate: (regex, memory) => splittingAtMatches(regex, memory, JAVA_SPLIT),
+    }),
   },
 ];
