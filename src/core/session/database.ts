@@ -1,5 +1,5 @@
+import { SkepError } from '../common/errors.js';
 import { qualify } from '../common/qualified-name.js';
-import { Allocator } from '../memory/allocator.js';
 import { Allocator } from '../memory/allocator.js';
 import { driveAsync } from './drivers.js';
 import { checkName, Engine } from './engine.js';
