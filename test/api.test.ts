@@ -232,6 +232,13 @@ describe('append', () => {
     ['DATE', "'1970-01-01'", new Date(86_400_000), 'DATE', '1970-01-01 1970-01-02'],
     ['DATE', "'1970-01-01'", new Date(1), 'TIMESTAMP', '1970-01-01 00:00:00 1970-01-01 00:00:00.001'],
     ['INTEGER[]', '[1]', [0.5], 'DOUBLE[]', '[1.0] [0.5]'],
+    [
+      'STRUCT(a INT, b INT)',
+      '(1, 2)',
+      { b: 0.5 },
+      'STRUCT(a INTEGER, b DOUBLE)',
+      "{'a': 1, 'b': 2.0} {'a': NULL, 'b': 0.5}",
+    ],
   ])('to %s %s, %s gives %s', (type, literal, v, widened, texts) => {
     const db = tableOf(type, literal);
     db.append('t', [{ v }]);

@@ -1,5 +1,5 @@
 import { Failure } from '../common/errors.js';
-import { widensTo } from '../types/coercion.js';
+import { matchFields, widensTo } from '../types/coercion.js';
 import { boundOfType } from '../types/exact.js';
 import { formatValue } from '../types/format.js';
 import { isIntegral, type MapType, type SqlType, type StructType, sameType, typeName } from '../types/sql-type.js';
@@ -30,12 +30,10 @@ function castEach(values: readonly Value[], castAt: (index: number) => ScalarOve
   return results;
 }
 
-/** Fields go by name where both sides have names, with NULL for one that is missing; otherwise by position. */
+/** A field that the source lacks is NULL. */
 function structConversion(from: StructType, to: StructType, rules: NestedCastRules): Conversion | undefined {
-  const byName = [...from.fields, ...to.fields].every((field) => field.name !== '');
-  if (!byName && from.fields.length !== to.fields.length) return undefined;
-  const names = from.fields.map((field) => field.name.toLowerCase());
-  const sources = to.fields.map((field, index) => (byName ? names.indexOf(field.name.toLowerCase()) : index));
+  const sources = matchFields(to.fields, from.fields);
+  if (!sources) return undefined;
   const casts = to.fields.map(({ type }, index) => rules.resolve(from.fields[sources[index]]?.type ?? type, type));
   if (sources.every((source) => source < 0) || !casts.every((cast) => cast !== undefined)) return undefined;
   const scalar = (values: readonly Value[]) =>

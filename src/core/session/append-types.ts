@@ -1,7 +1,7 @@
 import type { TableColumn } from '../catalog/table.js';
 import { Failure, SkepError } from '../common/errors.js';
 import { resolveCast } from '../functions/cast.js';
-import { commonType, withTextAs } from '../types/coercion.js';
+import { commonType, matchFields, withTextAs } from '../types/coercion.js';
 import { type Exact, powerOfTen } from '../types/exact.js';
 import { formatValue } from '../types/format.js';
 import { parseValue } from '../types/parse.js';
@@ -36,6 +36,13 @@ function partsOf(type: SqlType): readonly SqlType[] {
   return type.id === 'ARRAY' ? [type.element] : [];
 }
 
+/** Whether a struct anywhere in `type` has more fields in `wider`, which has the same ones first. */
+function gainsFields(type: SqlType, wider: SqlType): boolean {
+  const [parts, widerParts] = [partsOf(type), partsOf(wider)];
+  if (parts.length > 0 && widerParts.length > parts.length) return true;
+  return parts.some((part, index) => gainsFields(part, widerParts[index]));
+}
+
 function textSurvives(text: string, to: SqlType): boolean {
   const value = parseValue(text, to);
   if (value === undefined) return false;
@@ -51,7 +58,8 @@ function textSurvives(text: string, to: SqlType): boolean {
 function survival(from: SqlType, to: SqlType): (value: Value) => boolean {
   if (sameType(from, to) || from.id === 'NULL') return () => true;
   if (to.id === 'NULL') return (value) => value === null;
-  const parts = partsOf(from).map((part, index) => survival(part, partsOf(to)[index]));
+  const places = from.id === 'STRUCT' && to.id === 'STRUCT' ? matchFields(from.fields, to.fields) : undefined;
+  const parts = partsOf(from).map((part, index) => survival(part, partsOf(to)[places?.[index] ?? index]));
   const allParts = (values: Value) => (values as Value[]).every((value, at) => parts[at % parts.length](value));
   const [there, back] = [resolveCast(from, to), resolveCast(to, from)];
   return (value) => {
@@ -81,7 +89,8 @@ function firstLost({ type, chunks, position }: ColumnValues, to: SqlType): strin
 export function typeAfterAppend(table: string, column: TableColumn, old: ColumnValues, added: ColumnValues): SqlType {
   const target = `${table}.${column.name}, which is ${typeName(column.type)}`;
   const common = commonType(column.type, withTextAs(added.type, column.type));
-  if (!common) throw new SkepError('TYPE', `Cannot append ${typeName(added.type)} values to ${target}.`);
+  if (!common || gainsFields(column.type, common))
+    throw new SkepError('TYPE', `Cannot append ${typeName(added.type)} values to ${target}.`);
   const wider = common.id === 'FLOAT' ? DOUBLE : common;
   const lost = firstLost(added, column.type);
   if (lost === undefined && resolveCast(added.type, column.type)) return column.type;

@@ -34,18 +34,31 @@ function commonNumber(left: SqlType, right: SqlType): SqlType {
   return decimalOf(Math.min(wholeDigits + scale, MAX_PRECISION), scale);
 }
 
+/**
+ * For each of the `wanted` fields, the position of its match among the `given`, or -1. Fields match by name, but those of
+ * a row value have none and go by position, which needs as many on both sides.
+ */
+export function matchFields(wanted: readonly Field[], given: readonly Field[]): number[] | undefined {
+  if ([...wanted, ...given].some((field) => field.name === '')) {
+    return wanted.length === given.length ? [...wanted.keys()] : undefined;
+  }
+  const positions = new Map(given.map(({ name }, index) => [name.toLowerCase(), index]));
+  return wanted.map(({ name }) => positions.get(name.toLowerCase()) ?? -1);
+}
+
+/** The left's fields, and then those that only the right has. They must share at least one. */
 function commonFields(left: readonly Field[], right: readonly Field[]): SqlType | undefined {
-  if (left.length !== right.length) return undefined;
+  const matches = matchFields(left, right);
+  if (!matches?.some((match) => match >= 0)) return undefined;
   const fields: Field[] = [];
   for (const [index, field] of left.entries()) {
-    const other = right[index];
-    // The fields of a row value have no names, and match any.
-    if (field.name && other.name && field.name.toLowerCase() !== other.name.toLowerCase()) return undefined;
+    const other = right[matches[index]] ?? field;
     const type = commonType(field.type, other.type);
     if (!type) return undefined;
     fields.push({ name: field.name || other.name, type });
   }
-  return structOf(fields);
+  const matched = new Set(matches);
+  return structOf([...fields, ...right.filter((_, index) => !matched.has(index))]);
 }
 
 /** The type that both convert to without being asked, if there is one. */
@@ -70,7 +83,7 @@ export function commonType(left: SqlType, right: SqlType): SqlType | undefined {
 /** Whether a value converts to the type without a CAST. */
 export function widensTo(from: SqlType, to: SqlType): boolean {
   if (to.id === 'DECIMAL' && isExactNumber(from) && asDecimal(from).scale > to.scale) return false;
-  const common = commonType(from, to);
+  const common = commonType(to, from);
   return common !== undefined && sameType(common, to);
 }
 
@@ -82,5 +95,6 @@ export function withTextAs(type: SqlType, model: SqlType | undefined): SqlType {
     return mapOf(withTextAs(type.key, model.key), withTextAs(type.value, model.value));
   }
   if (type.id !== 'STRUCT' || model?.id !== 'STRUCT') return type;
-  return structOf(type.fields.map((field, at) => ({ ...field, type: withTextAs(field.type, model.fields[at]?.type) })));
+  const models = matchFields(type.fields, model.fields)?.map((match) => model.fields[match]?.type);
+  return structOf(type.fields.map((field, at) => ({ ...field, type: withTextAs(field.type, models?.[at]) })));
 }

@@ -7,9 +7,9 @@ import { constant, type ExprNodeDesc, isCall, TRUE } from '../../plan/expr.js';
 import { NEGATED } from '../../plan/join-keys.js';
 import { join, ONE_ROW } from '../../plan/plan.js';
 import { type Exact, fitsType } from '../../types/exact.js';
-import { BOOLEAN, isExactNumber, isNested, isNumber, scaleOf } from '../../types/sql-type.js';
+import { BOOLEAN, INTEGER, isExactNumber, isNested, isNumber, NULL_TYPE, scaleOf } from '../../types/sql-type.js';
 import type { Value } from '../../types/value.js';
-import { apply, knownValue } from '../overloads.js';
+import { apply, inStandardDialect, knownValue } from '../overloads.js';
 import type { Scope } from '../scope.js';
 import type { Processor } from './literals.js';
 
@@ -70,10 +70,21 @@ function spread(
     : undefined;
 }
 
+/** As the OR of an equality for each element: NULL if none matches but one is NULL, and FALSE if there are none. */
+function isInArray(scope: Scope, value: ExprNodeDesc, given: ExprNodeDesc): ExprNodeDesc {
+  const analysis = inStandardDialect(scope.analysis);
+  const array = scope.once(given);
+  const isPositive = (name: string, ...args: ExprNodeDesc[]): ExprNodeDesc =>
+    builtIn('>', [apply(analysis, name, [array, ...args]), constant(INTEGER, 0)]);
+  const hasNull = builtIn('is true', [isPositive('array_position', constant(NULL_TYPE, null))]);
+  const contains = apply(analysis, 'array_contains', [array, value]);
+  return and([or([contains, and([hasNull, constant(BOOLEAN, null)])]), isPositive('array_length')]);
+}
+
 /** Constants become one lookup in a hash table. Any other item is an equality in an OR. */
 export function isIn(scope: Scope, given: ExprNodeDesc, written: readonly ExprNodeDesc[]): ExprNodeDesc {
   const items = written.length === 0 ? written : spread(scope, written, given);
-  if (!items) return apply(scope.analysis, 'array_contains', [written[0], given]);
+  if (!items) return isInArray(scope, given, written[0]);
   const value = isCall(given, 'row') ? given : scope.once(given);
   const type = commonTypeOf([value, ...items].map(argumentOf));
   const constants: Value[] = [];
