@@ -1,6 +1,7 @@
 import type { Work } from '../../core/common/work.js';
 import { arrowEncoder } from './arrow/writer.js';
 import { readCsv } from './csv/reader.js';
+import { openCsvSplits } from './csv/splits.js';
 import { delimitedEncoder } from './csv/writer.js';
 import { openFiles } from './io/open.js';
 import { readRemoteParts } from './io/set-splits.js';
@@ -14,6 +15,7 @@ export const FILE_CODE = {
   readRemoteParts,
   writeFile,
   readCsv,
+  openCsvSplits,
   delimitedEncoder,
   readJson,
   jsonEncoder,

@@ -9,7 +9,7 @@ import { ByteSource } from './byte-source.js';
 import { type Block, endsLine, LF, NO_BYTE, PADDING, RecordCursor } from './records.js';
 
 /** The first block is the sample for sniffing and type inference, so it is small. The others fit the CPU cache. */
-const FIRST_BLOCK_BYTES = 256 * 1024;
+export const FIRST_BLOCK_BYTES = 256 * 1024;
 export const BLOCK_BYTES = 512 * 1024;
 
 /** Where a cursor stopped in a block. */
@@ -18,27 +18,42 @@ export interface Offset {
   readonly nextLine: number;
 }
 
+/** All that another reader needs to go on after a block. */
+export interface ReaderState {
+  /** Where in the file the next row begins. */
+  readonly offset: number;
+  /** Where the block ended. */
+  readonly bytesRead: number;
+  readonly line: number;
+  /** 1 or 0. */
+  readonly isKnownUtf8: number;
+}
+
 const WHOLE_LINES = { delimiter: encodeText('\n'), quote: NO_BYTE, escape: NO_BYTE, spaced: false };
 
 /**
- * Reads a file as blocks of UTF-8, each valid until the next is read. Block boundaries do not depend on how the input
- * stream is chunked, so neither does the sample.
+ * Reads a file as blocks of UTF-8, each valid until the next is read or, with `keepsBlocks`, until its memory is closed.
+ * Block boundaries do not depend on how the input stream is chunked, so neither does the sample.
  */
 export class BlockReader {
   /** Closed with the reader. */
   readonly memory: Allocator;
   readonly source: ByteSource;
+  private buffer: Uint8Array = new Uint8Array(0);
   /** The buffer of the block before the current one. */
   private spare: Uint8Array | undefined;
   private block: Block = { bytes: new Uint8Array(0), length: 0, line: 1, isLast: false };
   private readonly transcoder: Transcoder;
+  private readonly keepsBlocks: boolean;
 
   constructor(
     file: InputFile,
     encoding: string | undefined,
     memory: Allocator,
     private readonly report: Report,
+    { keepsBlocks = false } = {},
   ) {
+    this.keepsBlocks = keepsBlocks;
     this.memory = memory.child(`the reader of ${file.name}`);
     this.source = new ByteSource(file, this.memory);
     this.transcoder = new Transcoder(encoding, report);
@@ -68,10 +83,38 @@ export class BlockReader {
     }
     // Doubling keeps the cost of a long row linear, though each block reads it again from its start.
     const doubled = Math.min(rest.length, LIMITS.valueBytes + 1 - rest.length);
-    const wanted = Math.max(this.source.bytesTaken === 0 ? FIRST_BLOCK_BYTES : BLOCK_BYTES, doubled);
+    // Whole multiples keep later blocks at the offsets where splits expect them.
+    const blocks = Math.max(1, Math.ceil(doubled / BLOCK_BYTES));
+    return yield* this.read(rest, this.source.bytesTaken === 0 ? FIRST_BLOCK_BYTES : blocks * BLOCK_BYTES, line);
+  }
+
+  /** The block that follows the one after which another reader had this state. */
+  *resume({ offset, bytesRead, line, isKnownUtf8 }: ReaderState): Work<Block> {
+    this.source.seek(offset);
+    this.transcoder.resume(isKnownUtf8 === 1);
+    yield* this.read(new Uint8Array(0), bytesRead - offset, line);
+    return yield* this.next({ offset: 0, nextLine: line });
+  }
+
+  /** Undefined once any text has been transcoded. */
+  stateAt({ offset, nextLine: line }: Offset): ReaderState | undefined {
+    const { isTransparent, carriedBytes, isKnownUtf8 } = this.transcoder;
+    if (!isTransparent) return undefined;
+    const bytesRead = this.source.bytesTaken;
+    const unread = this.block.length - offset + carriedBytes;
+    return { offset: bytesRead - unread, bytesRead, line, isKnownUtf8: Number(isKnownUtf8) };
+  }
+
+  close(): void {
+    this.source.close();
+    this.memory.close();
+  }
+
+  private *read(rest: Uint8Array, wanted: number, line: number): Work<Block> {
     const ahead = yield* this.source.ahead(wanted + 1);
     const isLast = ahead <= wanted;
 
+    const previous = this.buffer;
     let length = rest.length + Math.min(wanted, ahead);
     let bytes = this.allocate(rest, length, line);
     const raw = bytes.subarray(rest.length, length);
@@ -79,41 +122,14 @@ export class BlockReader {
     const text = this.transcoder.toUtf8(raw, isLast, (at) => line + countLines(bytes, rest.length + at));
     length = rest.length + text.length;
     if (text.buffer !== raw.buffer || text.byteOffset !== raw.byteOffset) {
-      this.memory.release(bytes.buffer.byteLength);
+      this.memory.free(this.buffer);
       bytes = this.allocate(rest, length, line);
       bytes.set(text, rest.length);
     }
     bytes.fill(LF, length);
-    this.spare = new Uint8Array(this.block.bytes.buffer);
+    if (!this.keepsBlocks) this.spare = previous;
     this.block = { bytes, length, line, isLast };
     return this.block;
-  }
-
-  get isKnownUtf8(): boolean {
-    return this.transcoder.isKnownUtf8;
-  }
-
-  /** Unreads the rest of the block, so that splits can start there. False if the block was transcoded. */
-  rewindTo({ offset }: Offset): boolean {
-    if (!this.transcoder.isTransparent) return false;
-    this.source.putBack([this.block.bytes.slice(offset, this.block.length)]);
-    this.block = { ...this.block, length: 0 };
-    return true;
-  }
-
-  /** Cuts the next split: whole lines of raw bytes, then padding. The end of the file is left to `next`. */
-  *wholeLines(room: Uint8Array): Work<Uint8Array | undefined> {
-    const raw = room.subarray(0, -PADDING);
-    if ((yield* this.source.ahead(2 * raw.length)) < 2 * raw.length) return undefined;
-    yield* this.source.take(raw);
-    const length = raw.lastIndexOf(LF) + 1;
-    this.source.putBack([raw.slice(length)]);
-    return length === 0 ? undefined : room.subarray(0, length + PADDING).fill(LF, length);
-  }
-
-  close(): void {
-    this.source.close();
-    this.memory.close();
   }
 
   private allocate(rest: Uint8Array, length: number, line: number): Uint8Array {
@@ -126,6 +142,7 @@ export class BlockReader {
         buffer = this.memory.allocate(Uint8Array, length + PADDING + (length >> 6));
       }
       buffer.set(rest);
+      this.buffer = buffer;
       return buffer.subarray(0, length + PADDING);
     } catch (error) {
       if (rest.length <= BLOCK_BYTES) throw error;

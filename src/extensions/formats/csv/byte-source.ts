@@ -11,19 +11,17 @@ export class ByteSource {
   private readonly stream: Stream<Uint8Array>;
   private readonly queue: Uint8Array[] = [];
   private queuedBytes = 0;
-  /** Where the next positioned read begins. */
-  private fileOffset = 0;
 
   constructor(
     private readonly file: InputFile,
-    memory: Allocator,
+    private readonly memory: Allocator,
   ) {
     this.stream = file.blocks(memory);
   }
 
   /** How many bytes are left, counting no further than `limit`. */
   *ahead(limit: number): Work<number> {
-    if (this.file.readInto) return Math.min(limit, this.queuedBytes + this.file.size - this.fileOffset);
+    if (this.file.readInto || this.file.location) return Math.min(limit, this.file.size - this.bytesTaken);
     while (this.queuedBytes < limit) {
       const step = this.stream.next();
       if (step.done) break;
@@ -39,26 +37,24 @@ export class ByteSource {
 
   /** Fills `target`, for which `ahead` must have found enough. */
   *take(target: Uint8Array): Work {
-    const rest = target.subarray(this.takeQueued(target));
-    if (rest.length > 0 && this.file.readInto) yield* this.file.readInto(rest, this.fileOffset);
-    this.fileOffset += rest.length;
+    const { file, bytesTaken } = this;
+    if (file.readInto) yield* file.readInto(target, bytesTaken);
+    else if (file.location) target.set(yield* file.readAt(bytesTaken, target.length, this.memory));
+    else this.takeQueued(target);
     this.bytesTaken += target.length;
   }
 
-  /** Unreads the ranges, which are taken next. They must not change until then. */
-  putBack(ranges: readonly Uint8Array[]): void {
-    const length = ranges.reduce((sum, bytes) => sum + bytes.length, 0);
-    this.queue.unshift(...ranges.filter((bytes) => bytes.length > 0));
-    this.queuedBytes += length;
-    this.bytesTaken -= length;
+  /** For a file with a `location`. */
+  seek(offset: number): void {
+    this.bytesTaken = offset;
   }
 
   close(): void {
     this.stream.return();
   }
 
-  private takeQueued(target: Uint8Array): number {
-    const total = Math.min(target.length, this.queuedBytes);
+  private takeQueued(target: Uint8Array): void {
+    const total = target.length;
     let emptied = 0;
     for (let filled = 0; filled < total; ) {
       const block = this.queue[emptied];
@@ -70,6 +66,5 @@ export class ByteSource {
     }
     this.queue.splice(0, emptied);
     this.queuedBytes -= total;
-    return total;
   }
 }

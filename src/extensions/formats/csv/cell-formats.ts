@@ -67,8 +67,9 @@ export class CellFormats {
     return this.parsers.find((parser) => parser.parse(text) !== undefined) ?? TEXT;
   }
 
-  /** The parser for a declared type, in the format that was inferred from the sample. */
-  declared(type: SqlType, sampled: CellParser): CellParser {
+  /** A column's parser: for its declared type, if it has one, in the format that was inferred from the sample. */
+  parserOf(type: SqlType | undefined, sampled: CellParser): CellParser {
+    if (!type) return sampled;
     if (type.id === 'VARCHAR') return TEXT;
     if (isNumber(type)) {
       const [style] = this.numberStyles;

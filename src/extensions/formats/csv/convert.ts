@@ -1,6 +1,6 @@
-import { Scratch } from '../../../core/memory/allocator.js';
-import type { SqlType } from '../../../core/types/sql-type.js';
+import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import type { Value } from '../../../core/types/value.js';
+import { VectorScratch } from '../../../core/vector/gather.js';
 import { rowLoop } from '../../../core/vector/loops.js';
 import { allRows } from '../../../core/vector/selection.js';
 import { compareBytes, encodeText } from '../../../core/vector/utf8.js';
@@ -8,13 +8,11 @@ import {
   type FlatVector,
   laneFor,
   type Nulls,
-  type NumericArray,
   numericVector,
   offsetTextVector,
   textVector,
 } from '../../../core/vector/vector.js';
 import { VectorWriter } from '../../../core/vector/writer.js';
-import type { Arena } from '../text/arena.js';
 import { losesDigits, ROUND_TRIP_DIGITS } from '../text/digits.js';
 import type { CellFormats } from './cell-formats.js';
 import { type CellParser, TEXT } from './cell-parser.js';
@@ -30,11 +28,11 @@ export interface Converted {
   readonly rounded?: number;
 }
 
-const plainValues = new Scratch(Float64Array);
+const plainValues = new Scratch<Float64Array>(Float64Array);
 
-/** The values of the cells that the fast path takes, and NaN for the others. Valid until the next call. */
-export function readPlain(cells: Cells, parser: CellParser): Float64Array {
-  const values = plainValues.take(cells.size).subarray(0, cells.size);
+/** The values of the cells that the fast path takes, and NaN for the others. Valid until the scratch's next use. */
+export function readPlain(cells: Cells, parser: CellParser, scratch = plainValues): Float64Array {
+  const values = scratch.take(cells.size).subarray(0, cells.size);
   if (parser.readPlain) parser.readPlain(cells, values);
   else values.fill(Number.NaN);
   return values;
@@ -47,49 +45,95 @@ export function parseCell(cells: Cells, row: number, parser: CellParser, formats
   return formats.isNull(text) ? null : parser.parse(text);
 }
 
-/** Converts a column's cells to a vector, which may point into their bytes and the arena. */
-export function convert(cells: Cells, parser: CellParser, formats: CellFormats, arena: Arena): Converted {
-  if (parser === TEXT) return { vector: toText(cells, formats, arena), misses: [] };
-  const values = readPlain(cells, parser);
-  // The fast path would read a NULL marker such as -999 as a number.
-  if (formats.hasOwnNulls) markNullTexts(cells, formats, (row) => values.fill(Number.NaN, row, row + 1));
-  const others: number[] = [];
-  const bound = surveyPlain(values, others);
-  if (parser.readPlain && others.every((row) => cells.starts[row] === cells.ends[row])) {
-    return { vector: plainVector(parser.type, values, bound, others, arena), misses: [] };
-  }
-  const writer = new VectorWriter(parser.type);
-  writer.start(cells.size, bound);
-  if (parser.readPlain) writer.slots.set(values);
-
-  const misses: number[] = [];
-  let rounded: number | undefined;
-  for (const row of others) {
-    const value = parseCell(cells, row, parser, formats);
-    writer.set(row, value ?? null);
-    if (value === undefined) misses.push(row);
-    else if (rounded === undefined && isRounded(cells, row, value, parser)) rounded = row;
-  }
-  return { vector: writer.finish(), misses, rounded };
-}
-
 const narrowLoop = rowLoop('map', ['slot'], (value: number) => value);
 
-function inLane(type: SqlType, values: Float64Array, bound: number, arena: Arena): NumericArray {
-  const lane = laneFor(type, bound);
-  if (lane === 'float64') return arena.copyOf(values);
-  const narrow = arena.take<NumericArray>(lane === 'int32' ? Int32Array : Uint8Array, values.length);
-  narrowLoop(allRows(values.length), narrow, values);
-  return narrow;
-}
+/** Converts one column's cells, run after run. A vector may point into its run, and is valid until the next. */
+export class ColumnConverter {
+  private readonly scratch: VectorScratch;
+  private readonly writer: VectorWriter;
+  private readonly nullTexts: readonly Uint8Array[];
 
-function plainVector(type: SqlType, values: Float64Array, bound: number, nullRows: number[], arena: Arena): FlatVector {
-  let nulls: Nulls = null;
-  if (nullRows.length > 0) {
-    nulls = arena.take(Uint8Array, values.length).fill(0);
-    for (const row of nullRows) nulls[row] = 1;
+  constructor(
+    private readonly parser: CellParser,
+    private readonly formats: CellFormats,
+    memory: Allocator,
+  ) {
+    this.scratch = new VectorScratch(memory);
+    this.writer = new VectorWriter(parser.type, memory);
+    this.nullTexts = formats.nullTexts.map(encodeText);
   }
-  return numericVector(type, inLane(type, values, bound, arena), nulls, bound);
+
+  convert(cells: Cells): Converted {
+    const { parser, formats, writer } = this;
+    if (parser === TEXT) return { vector: this.toText(cells), misses: [] };
+    const values = readPlain(cells, parser, this.scratch.float64);
+    // The fast path would read a NULL marker such as -999 as a number.
+    if (formats.hasOwnNulls) this.forNullTexts(cells, (row) => values.fill(Number.NaN, row, row + 1));
+    const others: number[] = [];
+    const bound = surveyPlain(values, others);
+    if (parser.readPlain && others.every((row) => cells.starts[row] === cells.ends[row])) {
+      return { vector: this.plainVector(values, bound, others), misses: [] };
+    }
+    writer.start(cells.size, bound);
+    if (parser.readPlain) writer.slots.set(values);
+
+    const misses: number[] = [];
+    let rounded: number | undefined;
+    for (const row of others) {
+      const value = parseCell(cells, row, parser, formats);
+      writer.set(row, value ?? null);
+      if (value === undefined) misses.push(row);
+      else if (rounded === undefined && isRounded(cells, row, value, parser)) rounded = row;
+    }
+    return { vector: writer.finish(), misses, rounded };
+  }
+
+  private nullsAt(rows: readonly number[], size: number): Nulls {
+    if (rows.length === 0) return null;
+    const nulls = this.scratch.nulls.takeZeroed(size);
+    for (const row of rows) nulls[row] = 1;
+    return nulls;
+  }
+
+  private plainVector(values: Float64Array, bound: number, nullRows: readonly number[]): FlatVector {
+    const { type } = this.parser;
+    const nulls = this.nullsAt(nullRows, values.length);
+    const lane = laneFor(type, bound);
+    if (lane === 'float64') return numericVector(type, values, nulls, bound);
+    const narrow = this.scratch[lane === 'int32' ? lane : 'byte'].take(values.length);
+    narrowLoop(allRows(values.length), narrow, values);
+    return numericVector(type, narrow, nulls, bound);
+  }
+
+  private forNullTexts({ bytes, starts, ends, size }: Cells, visit: (row: number) => void): void {
+    for (const text of this.nullTexts) {
+      const { length } = text;
+      for (let row = 0; row < size; row++) {
+        if (ends[row] - starts[row] !== length) continue;
+        if (compareBytes(bytes, starts[row], ends[row], text, 0, length) === 0) visit(row);
+      }
+    }
+  }
+
+  private toText(cells: Cells): FlatVector {
+    const { bytes, starts, ends, size, dialect } = cells;
+    const nullRows: number[] = [];
+    this.forNullTexts(cells, (row) => {
+      if (!isQuoted(bytes, starts[row], dialect)) nullRows.push(row);
+    });
+    if (this.formats.hasOwnNulls) for (let row = 0; row < size; row++) if (isMissing(cells, row)) nullRows.push(row);
+    const nulls = this.nullsAt(nullRows, size);
+    if (!cells.hasEscapes) return textVector(TEXT.type, bytes, starts, ends, nulls);
+
+    let length = 0;
+    for (let row = 0; row < size; row++) length += ends[row] - starts[row];
+    const unescaped = this.scratch.byte.take(length).subarray(0, length);
+    const offsets = this.scratch.int32.take(size + 1).subarray(0, size + 1);
+    for (let row = 0; row < size; row++) {
+      offsets[row + 1] = copyCell(bytes, starts[row], ends[row], dialect, unescaped, offsets[row]);
+    }
+    return offsetTextVector(TEXT.type, unescaped, offsets, nulls);
+  }
 }
 
 function isRounded(cells: Cells, row: number, value: Value, parser: CellParser): boolean {
@@ -113,38 +157,4 @@ function surveyPlain(values: Float64Array, others: number[]): number {
     }
   }
   return bound;
-}
-
-function markNullTexts(cells: Cells, { nullTexts }: CellFormats, mark: (row: number) => void): void {
-  const { bytes, starts, ends, size } = cells;
-  for (const text of nullTexts.map(encodeText)) {
-    const { length } = text;
-    for (let row = 0; row < size; row++) {
-      if (ends[row] - starts[row] !== length) continue;
-      if (compareBytes(bytes, starts[row], ends[row], text, 0, length) === 0) mark(row);
-    }
-  }
-}
-
-function toText(cells: Cells, formats: CellFormats, arena: Arena): FlatVector {
-  const { bytes, starts, ends, size, dialect } = cells;
-  let nulls: Nulls = null;
-  const setNull = (row: number) => {
-    nulls ??= new Uint8Array(size);
-    nulls[row] = 1;
-  };
-  markNullTexts(cells, formats, (row) => {
-    if (!isQuoted(bytes, starts[row], dialect)) setNull(row);
-  });
-  if (formats.hasOwnNulls) for (let row = 0; row < size; row++) if (isMissing(cells, row)) setNull(row);
-  if (!cells.hasEscapes) return textVector(TEXT.type, bytes, arena.copyOf(starts), arena.copyOf(ends), nulls);
-
-  let length = 0;
-  for (let row = 0; row < size; row++) length += ends[row] - starts[row];
-  const unescaped = new Uint8Array(length);
-  const offsets = new Int32Array(size + 1);
-  for (let row = 0; row < size; row++) {
-    offsets[row + 1] = copyCell(bytes, starts[row], ends[row], dialect, unescaped, offsets[row]);
-  }
-  return offsetTextVector(TEXT.type, unescaped, offsets, nulls);
 }

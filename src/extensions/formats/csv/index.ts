@@ -35,6 +35,11 @@ export function csv(load: LoadFileCode): Extension {
   return {
     name: 'csv',
     tableFunctions: readFunctions(CSV_FUNCTIONS, fileOpener(load)),
+    splitReaders: {
+      *csv(splits, context) {
+        return (yield* load()).openCsvSplits(splits, context);
+      },
+    },
     formats: [readable('csv', ['csv']), readable('tsv', ['tsv', 'tab']), writable('excel', [])],
   };
 }

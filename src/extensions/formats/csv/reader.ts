@@ -31,7 +31,7 @@ function* sniffFile(
 /**
  * Opens a CSV or TSV file: sniffs its dialect and header (sniff.ts) and infers its types from a sample (type-
  * inference.ts). A scan reads blocks of UTF-8 (blocks.ts), finds the offsets of their cells (records.ts, rows.ts) and
- * converts each projected column in a loop of its own (convert.ts), on worker threads if it can (errand.ts).
+ * converts each projected column in a loop of its own (convert.ts), by byte ranges on several threads (splits.ts).
  */
 export const readCsv: Reader = function* (file, given, context) {
   const options = parseOptions(given, context);

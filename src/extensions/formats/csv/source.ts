@@ -1,38 +1,35 @@
 import type { InputFile } from '../../../core/catalog/file-format.js';
-import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
+import {
+  type ScanRequest,
+  SchemaChanged,
+  type Splits,
+  type TableProvider,
+} from '../../../core/catalog/table-provider.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { didYouMean } from '../../../core/common/suggest.js';
 import { drain, isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
-import { type SqlType, typeName } from '../../../core/types/sql-type.js';
-import { batchOf, type Chunk } from '../../../core/vector/batch.js';
-import { compact } from '../../../core/vector/builder.js';
-import { allRows } from '../../../core/vector/selection.js';
-import { Arena } from '../text/arena.js';
-import { atLine, type BadRow, excerpt, lineError, Report } from '../text/report.js';
+import type { SqlType } from '../../../core/types/sql-type.js';
+import type { Chunk } from '../../../core/vector/batch.js';
+import { atLine, Report } from '../text/report.js';
 import { BlockReader } from './blocks.js';
 import type { CellFormats } from './cell-formats.js';
 import { TEXT } from './cell-parser.js';
-import { convert } from './convert.js';
+import { ChunkMaker, type ScanPlan } from './chunks.js';
 import type { CsvOptions } from './options.js';
-import { RowBuffers } from './row-buffers.js';
-import { type Layout, RowSplitter, type Rows, textAt } from './rows.js';
-import { type InferredType, type LocaleHints, TypeCandidates } from './type-inference.js';
+import type { Layout } from './rows.js';
+import { type Run, RunReader } from './runs.js';
+import { csvSplits } from './splits.js';
+import { type InferredType, type LocaleHints, sameInference, TypeCandidates } from './type-inference.js';
 
 interface Column {
   readonly name: string;
   /** The type that the user gave it. */
   readonly declared: SqlType | undefined;
   readonly candidates: TypeCandidates;
+  /** Of a declared column, only its format. */
   inferred: InferredType;
-}
-
-/** A run of rows and how far into the file it reaches. */
-interface Run extends Rows {
-  readonly bytesRead: number;
-  readonly endsBlock: boolean;
-  readonly endsFile: boolean;
 }
 
 function declaredTypes(names: readonly string[], { types = new Map() }: CsvOptions, file: string) {
@@ -57,10 +54,6 @@ function localeHintsOf(columns: readonly Column[], { dialect }: Layout): LocaleH
   return { decimalMark: marks.size === 1 ? [...marks][0] : undefined, isCommaDelimited: delimiter === ',' };
 }
 
-function sameInference(left: InferredType, right: InferredType): boolean {
-  return left.parser === right.parser && left.warning?.message === right.warning?.message;
-}
-
 /** A CSV file as a table. Its types are inferred from a sample, and every scan validates them. */
 export class CsvSource implements TableProvider {
   readonly name: string;
@@ -69,6 +62,7 @@ export class CsvSource implements TableProvider {
   private readonly state: readonly Column[];
   private hints: LocaleHints = { decimalMark: undefined, isCommaDelimited: false };
   private isFullyInferred = false;
+  private isTranscoded = false;
 
   constructor(
     private readonly file: InputFile,
@@ -99,6 +93,7 @@ export class CsvSource implements TableProvider {
       }
       rows += run.size;
       this.isFullyInferred = run.endsFile;
+      this.isTranscoded = run.next === undefined;
       this.rowCount = run.endsFile ? rows : Math.round(rows * Math.max(1, this.file.size / run.bytesRead));
       if (run.endsBlock && rows > 0) break;
     }
@@ -130,67 +125,59 @@ export class CsvSource implements TableProvider {
 
   /** Each chunk is valid until the next is asked for, as its buffers are reused. */
   *scan(request: ScanRequest): Stream<Chunk> {
-    const { ignoreErrors } = this.options;
-    const report = new Report(this.name, ignoreErrors, (message) => request.warn(message));
-    // Which rows are skipped must not depend on the columns that a query names.
-    const canFail = ({ declared }: Column) => ignoreErrors && declared !== undefined && declared.id !== 'VARCHAR';
-    const wanted = [...new Set([...request.columns, ...this.positionsWhere(canFail)])];
-    const planned = wanted.map((position) => ({ ...this.state[position] }));
-    for (const { name, inferred } of planned)
-      if (inferred.warning) report.notice({ topic: `warning ${name}`, ...inferred.warning });
-
-    const arena = new Arena();
-    for (const run of this.runs(wanted, request.memory, report)) {
-      if (isPause(run)) {
-        yield run;
-        continue;
+    const plan = this.planScan(request);
+    const report = new Report(this.name, this.options.ignoreErrors, (message) => request.warn(message));
+    for (const doubt of plan.doubts) report.notice(doubt);
+    const memory = request.memory.child(`the reader of ${this.name}`);
+    const chunks = new ChunkMaker(plan, report, memory);
+    const wanted = plan.columns.map(({ position }) => position);
+    try {
+      for (const run of this.runs(wanted, request.memory, report)) {
+        if (!isPause(run)) request.progress(Math.min(1, run.bytesRead / Math.max(1, this.file.size)));
+        yield isPause(run) ? run : chunks.chunkOf(run);
       }
-
-      request.progress(Math.min(1, run.bytesRead / Math.max(1, this.file.size)));
-      arena.clear();
-      const chunk = run.size > 0 ? yield* this.toChunk(run, wanted, planned, report, arena) : undefined;
-      yield chunk?.size ? { columns: chunk.columns.slice(0, request.columns.length), size: chunk.size } : undefined;
+    } catch (error) {
+      if (error instanceof SchemaChanged) yield* this.confirmSchema();
+      throw error;
+    } finally {
+      memory.close();
     }
     report.finish();
   }
 
-  private *toChunk(
-    rows: Rows,
-    wanted: readonly number[],
-    planned: readonly Column[],
-    report: Report,
-    arena: Arena,
-  ): Work<Chunk> {
-    const badRows = new Map<number, BadRow>();
-    const columns = [];
-    for (const [index, column] of planned.entries()) {
-      const { name, declared, candidates, inferred } = column;
-      const cells = rows.columns[index];
-      const { vector, misses, rounded } = convert(cells, inferred.parser, this.formats, arena);
-      const isObserved = !declared && !this.isFullyInferred && candidates.needsObserving(inferred);
-      if (isObserved) candidates.observe(cells);
-      if ((!declared && misses.length > 0) || (isObserved && !sameInference(this.inferType(column), inferred))) {
-        yield* this.confirmSchema();
-        if (!sameInference(this.state[wanted[index]].inferred, inferred) || misses.length === 0)
-          throw new SchemaChanged();
-        throw lineError(this.name, cells.lines[misses[0]], 'the file changed while it was being read.');
-      }
-      const cellAt = (row: number) => `${excerpt(textAt(cells, row))} in the column ${excerpt(name)}`;
-      for (const row of misses) {
-        const problem = `${cellAt(row)} is no ${typeName(vector.type)}`;
-        const remedy = 'Change its type, set nullstr, decimal_separator or dateformat';
-        if (!badRows.has(row)) badRows.set(row, { line: cells.lines[row], problem, remedy });
-      }
-      if (rounded !== undefined) {
-        const message = `${cellAt(rounded)} loses digits as a DOUBLE. The option types can ask for DECIMAL or VARCHAR.`;
-        report.notice({ topic: `digits ${name}`, line: cells.lines[rounded], message });
-      }
-      columns.push(vector);
-    }
-    if (badRows.size === 0) return { columns, size: rows.size };
-    for (const badRow of [...badRows.values()].sort((left, right) => left.line - right.line)) report.badRow(badRow);
-    const kept = allRows(rows.size).filter((row) => !badRows.has(row));
-    return compact(batchOf(columns, rows.size, kept));
+  *splits(request: ScanRequest): Work<Splits | undefined> {
+    const { file } = this;
+    if (!file.location || (request.threads ?? 1) === 1) return undefined;
+    yield;
+    const splits = csvSplits(
+      file,
+      { location: file.location, plan: this.planScan(request) },
+      this.isTranscoded,
+      request,
+    );
+    return { ...splits, correctSchema: () => this.correctSchema() };
+  }
+
+  private *correctSchema(): Work {
+    yield* this.confirmSchema();
+  }
+
+  private planScan(request: ScanRequest): ScanPlan {
+    const { options, layout, hints, isFullyInferred } = this;
+    // Which rows are skipped must not depend on the columns that a query names.
+    const canFail = ({ declared }: Column) =>
+      options.ignoreErrors && declared !== undefined && declared.id !== 'VARCHAR';
+    const columns = [...new Set([...request.columns, ...this.positionsWhere(canFail)])].map((position) => {
+      const { name, declared, candidates, inferred } = this.state[position];
+      const isObserved = !declared && !isFullyInferred && candidates.needsObserving(inferred);
+      const format = this.formats.parsers.indexOf(inferred.parser);
+      return { position, name, declared, format, observations: isObserved ? candidates.save() : undefined };
+    });
+    const doubts = columns.flatMap(({ position, name }) => {
+      const { warning } = this.state[position].inferred;
+      return warning ? { topic: `warning ${name}`, ...warning } : [];
+    });
+    return { options, layout, hints, isFullyInferred, columns, doubts, outputWidth: request.columns.length };
   }
 
   private positionsWhere(test: (column: Column) => boolean): number[] {
@@ -202,23 +189,26 @@ export class CsvSource implements TableProvider {
     if (!declared) return sampled;
     // A declared column takes its format from the sample, unless a later cell could still change it.
     const isShown = this.isFullyInferred || sampled.warning !== undefined || !candidates.needsObserving(sampled);
-    const parser = this.formats.declared(declared, isShown ? sampled.parser : TEXT);
-    return { parser, warning: sampled.parser === TEXT ? undefined : sampled.warning };
+    return { parser: isShown ? sampled.parser : TEXT, warning: sampled.parser === TEXT ? undefined : sampled.warning };
   }
 
   private describe(): void {
-    this.columns = this.state.map(({ name, inferred: { parser, note } }) => ({
+    this.columns = this.state.map(({ name, declared, inferred: { parser, note } }) => ({
       name,
-      type: parser.type,
+      type: this.formats.parserOf(declared, parser).type,
       typeNote: note && atLine(this.name, note.line, note.message),
     }));
   }
 
   /** Runs type inference over the given columns. Warnings are left to the scan. */
   private *observe(wanted: readonly number[]): Stream<Run> {
-    for (const run of this.runs(wanted, this.memory, new Report(this.name, this.options.ignoreErrors))) {
-      if (!isPause(run) && run.size > 0) {
-        for (const [index, position] of wanted.entries()) this.state[position].candidates.observe(run.columns[index]);
+    const report = new Report(this.name, this.options.ignoreErrors);
+    for (const run of this.runs(wanted, this.memory, report)) {
+      if (!isPause(run)) {
+        for (const badRow of run.badRows) report.badRow(badRow);
+        for (const [index, cells] of run.columns.entries()) {
+          if (cells.size > 0) this.state[wanted[index]].candidates.observe(cells);
+        }
       }
       yield run;
     }
@@ -227,25 +217,7 @@ export class CsvSource implements TableProvider {
   private *runs(wanted: readonly number[], memory: Allocator, report: Report): Stream<Run> {
     const blocks = new BlockReader(this.file, this.options.encoding, memory, report);
     try {
-      let block = yield* blocks.first(this.layout.skippedLines);
-      const buffers = new RowBuffers(
-        wanted.length,
-        block.isLast ? block.length : Number.POSITIVE_INFINITY,
-        blocks.memory,
-      );
-      const positions = Int32Array.from(wanted);
-      for (;;) {
-        const splitter = new RowSplitter(block, this.layout, positions, buffers);
-        for (let endsBlock = false; !endsBlock; ) {
-          const rows = splitter.next();
-          for (const badRow of rows.badRows) report.badRow(badRow);
-          for (const notice of rows.notices) report.notice(notice);
-          endsBlock = rows.size < buffers.capacity;
-          yield { ...rows, bytesRead: blocks.source.bytesTaken, endsBlock, endsFile: endsBlock && block.isLast };
-        }
-        if (block.isLast) return;
-        block = yield* blocks.next(splitter.cursor);
-      }
+      yield* new RunReader(this.layout, wanted, blocks.memory).read(blocks);
     } finally {
       blocks.close();
     }

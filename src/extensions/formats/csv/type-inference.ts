@@ -30,6 +30,18 @@ interface Cell {
   readonly line: number;
 }
 
+/** The state of a column's open `TypeCandidates`, as plain data. Parsers and pairs are given by their places. */
+export interface Observations {
+  readonly candidates: readonly number[];
+  readonly hasValues: boolean;
+  readonly ambiguous: (Cell & { readonly pair: number }) | undefined;
+  readonly separated: Cell | undefined;
+}
+
+export function sameInference(left: InferredType, right: InferredType): boolean {
+  return left.parser === right.parser && left.warning?.message === right.warning?.message;
+}
+
 /** How many cells decide whether a text column looks like one of another type. */
 const OUTLIER_SAMPLE_CELLS = 40;
 
@@ -92,6 +104,25 @@ export class TypeCandidates {
 
   constructor(private readonly formats: CellFormats) {
     this.candidates = formats.parsers;
+  }
+
+  static restore(formats: CellFormats, { candidates, hasValues, ambiguous, separated }: Observations): TypeCandidates {
+    const restored = new TypeCandidates(formats);
+    restored.candidates = candidates.map((place) => formats.parsers[place]);
+    restored.hasValues = hasValues;
+    restored.ambiguous = ambiguous && { ...ambiguous, pair: formats.ambiguousPairs[ambiguous.pair] };
+    restored.separated = separated;
+    return restored;
+  }
+
+  save(): Observations {
+    const { formats, hasValues, ambiguous, separated } = this;
+    return {
+      candidates: this.candidates.map((parser) => formats.parsers.indexOf(parser)),
+      hasValues,
+      ambiguous: ambiguous && { ...ambiguous, pair: formats.ambiguousPairs.indexOf(ambiguous.pair) },
+      separated,
+    };
   }
 
   observe(cells: Cells): void {

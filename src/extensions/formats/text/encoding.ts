@@ -48,6 +48,7 @@ function partialCharacter(bytes: Uint8Array): number {
  */
 export class Transcoder {
   private isAtStart = true;
+  private hasRepaired = false;
   private decoder: TextDecoder | undefined;
   /** The partial character that ended the last block. */
   private carry: Uint8Array = new Uint8Array(0);
@@ -61,9 +62,19 @@ export class Transcoder {
     return this.encoding === 'utf-8';
   }
 
-  /** Whether its output so far is exactly its input. */
+  /** Whether its output so far is exactly its input, but for a byte order mark and the carried bytes. */
   get isTransparent(): boolean {
-    return (this.encoding === undefined || this.isKnownUtf8) && this.carry.length === 0;
+    return (this.encoding === undefined || this.isKnownUtf8) && !this.hasRepaired;
+  }
+
+  get carriedBytes(): number {
+    return this.carry.length;
+  }
+
+  /** Makes it begin in the middle of a file, after a transparent transcoder. */
+  resume(isKnownUtf8: boolean): void {
+    this.isAtStart = false;
+    if (isKnownUtf8) this.encoding = 'utf-8';
   }
 
   /** Gives a view of `raw` where that is UTF-8 already. `lineAt` turns an offset in `raw` into a line number. */
@@ -92,6 +103,7 @@ export class Transcoder {
     this.encoding = 'utf-8';
     if (!this.report.ignoreErrors) throw this.invalidText(line, 'this line');
     this.report.notice({ topic: 'encoding', line, message: 'bytes that are not UTF-8 were replaced by U+FFFD.' });
+    this.hasRepaired = true;
     return repaired;
   }
 

@@ -32,12 +32,12 @@ export function excerpt(text: string): string {
 }
 
 /** Past this many, skipped rows are only counted. */
-const SKIPPED_ROWS_SHOWN = 10;
+export const SKIPPED_ROWS_SHOWN = 10;
 
 /** Turns what one pass over a file finds into warnings and errors. */
 export class Report {
   private readonly topics = new Set<string>();
-  private skipped = 0;
+  protected skipped = 0;
 
   constructor(
     readonly file: string,
@@ -62,7 +62,9 @@ export class Report {
     if (++this.skipped <= SKIPPED_ROWS_SHOWN) this.warn(atLine(this.file, line, `skipped, because ${problem}.`));
   }
 
-  finish(): void {
-    if (this.skipped > SKIPPED_ROWS_SHOWN) this.warn(`${this.file}: ${this.skipped} rows were skipped in all.`);
+  /** `unlisted` counts skipped rows that `badRow` was not told of. */
+  finish(unlisted = 0): void {
+    const skipped = this.skipped + unlisted;
+    if (skipped > SKIPPED_ROWS_SHOWN) this.warn(`${this.file}: ${skipped} rows were skipped in all.`);
   }
 }
