@@ -22,7 +22,7 @@ export interface InputFile {
   blocks(memory: Allocator): Stream<Uint8Array>;
   /** `length` bytes from `offset`, or fewer at the end of the file, which the reader may keep. */
   readAt(offset: number, length: number, memory: Allocator): Work<Uint8Array>;
-  /** Present if `size` is exact and the bytes can go straight to the reader's buffer. It fills all of `target`. */
+  /** Present if `size` is exact and the bytes can go straight to the reader's buffer. It fills all of `target`, and waits for no promise. */
   readInto?(target: Uint8Array, offset: number): Work;
 }
 

@@ -26,7 +26,7 @@ import { valueAt } from '../vector/vector.js';
 /** One column of some chunks. */
 export interface ColumnValues {
   readonly type: SqlType;
-  readonly chunks: readonly Chunk[];
+  readonly chunks: Iterable<Chunk>;
   readonly position: number;
 }
 

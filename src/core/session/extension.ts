@@ -23,7 +23,8 @@ export interface DialectDefinition {
 /** Some columns, and all their rows. */
 export interface Rows {
   readonly columns: readonly Field[];
-  readonly chunks: readonly Chunk[];
+  /** They may be gone through many times. Each is valid until the next is asked for. */
+  readonly chunks: Iterable<Chunk>;
 }
 
 /** What `db.use` adds to a database. Where two extensions offer the same thing, the later one wins. */

@@ -15,13 +15,13 @@ import type { Rows } from './extension.js';
 import { QueryContext } from './query-context.js';
 import { analyze } from './stages.js';
 import { StatementContext } from './statement-context.js';
-import { importObjects } from './values/import.js';
+import { importObjects } from './values/import-table.js';
 
 const BATCH_SIZE = 8192;
 
 function importRows(source: unknown, context: StatementContext): Rows {
   const imported = context.extensions.ask((extension) => extension.importRows?.(source, context.openContext()));
-  return imported ?? importObjects(source, context.warn);
+  return imported ?? importObjects(source, context.memory, context.warn);
 }
 
 /** For each of the table's columns, its place among the given ones, or -1. */

@@ -24,6 +24,14 @@ export interface Batch extends Chunk {
 /** Rows in a full chunk. */
 export const CHUNK_SIZE = 65_536;
 
+/** A column of long values that is being read or converted holds about this much at a time. */
+const COLUMN_BYTES = 1 << 22;
+
+/** How many rows to take at a time, if the widest column has so many bytes for each. */
+export function rowsPerChunk(rowBytes: number): number {
+  return Math.max(1, Math.floor(Math.min(CHUNK_SIZE, COLUMN_BYTES / (rowBytes || 1))));
+}
+
 /** The rows of a batch that could not be computed, and why. Such a row reads as NULL in the meantime. */
 export type Failures = Map<number, Failure>;
 

@@ -6,6 +6,7 @@ import type { Table } from '../../core/catalog/table.js';
 import type { TableProvider } from '../../core/catalog/table-provider.js';
 import { SkepError } from '../../core/common/errors.js';
 import { drain, isPause, type Stream, type Work, waitFor } from '../../core/common/work.js';
+import { Allocator } from '../../core/memory/allocator.js';
 import type { PlanningContext } from '../../core/optimizer/rule.js';
 import type { Query } from '../../core/plan/plan.js';
 import type { Extension } from '../../core/session/extension.js';
@@ -127,7 +128,7 @@ class SparkBackend {
 
   private *select(query: string, warn: Warn): Stream<ReturnType<typeof importArrow>> {
     for (const step of this.execute({ root: { sql: { query } } })) {
-      yield isPause(step) ? step : importArrow(tableFromIPC(step), warn);
+      yield isPause(step) ? step : importArrow(tableFromIPC(step), { memory: new Allocator(), warn });
     }
   }
 

@@ -50,6 +50,7 @@ export function ownValue(object: object, key: string): unknown {
 
 const WIDE_INTEGER = decimalOf(MAX_PRECISION, 0);
 const NUMBER_TYPES = [INTEGER, BIGINT, WIDE_INTEGER, DOUBLE];
+const SLOT_BYTES = 8;
 const SIMPLE_TYPES = { boolean: BOOLEAN, string: VARCHAR, Date: TIMESTAMP, bytes: BINARY };
 
 /** The type that holds all the JavaScript values seen in one place. */
@@ -57,6 +58,7 @@ export class Inference {
   private kind: JsKind | undefined;
   /** A position in `NUMBER_TYPES`. */
   private width = 0;
+  private ownBytes = 0;
   private roundedByDouble: bigint | undefined;
   /** For an array its `element`, for a Map its `key` and `value`, for an object its properties. */
   private readonly children = new Map<string, Inference>();
@@ -68,6 +70,7 @@ export class Inference {
   ) {}
 
   add(value: unknown): void {
+    this.ownBytes += SLOT_BYTES;
     if (value === null || value === undefined) return;
     const kind = kindOf(value);
     if (!kind) throw this.error(`holds a value of type ${tagOf(value)}, for which SQL has no type`);
@@ -76,7 +79,9 @@ export class Inference {
     if (kind === 'number') {
       this.addNumber(value as number | bigint);
     } else if (kind === 'array') {
-      for (const element of value as Iterable<unknown>) this.child('element').add(element);
+      this.child('element').addAll(value as Iterable<unknown>);
+    } else if (kind === 'string' || kind === 'bytes') {
+      this.ownBytes += kind === 'string' ? (value as string).length : (value as ArrayBuffer).byteLength;
     } else if (kind === 'Map') {
       for (const [key, entry] of value as Map<unknown, unknown>) {
         this.child('key').add(key);
@@ -85,6 +90,11 @@ export class Inference {
     } else if (kind === 'object') {
       for (const [key, entry] of Object.entries(value)) this.child(key).add(entry);
     }
+  }
+
+  /** Roughly what the values take in vectors. */
+  bytes(): number {
+    return [...this.children.values()].reduce((sum, child) => sum + child.bytes(), this.ownBytes);
   }
 
   type(): SqlType {
@@ -105,6 +115,14 @@ export class Inference {
     }
   }
 
+  private addAll(values: Iterable<unknown>): void {
+    // No more numbers can change a DOUBLE, and a typed array of them holds nothing else.
+    const numbers = ArrayBuffer.isView(values) ? (values as Float64Array) : undefined;
+    if (typeof numbers?.[0] === 'number' && NUMBER_TYPES[this.width] === DOUBLE)
+      this.ownBytes += numbers.length * SLOT_BYTES;
+    else for (const value of values) this.add(value);
+  }
+
   private objectType(): SqlType {
     // A STRUCT needs a field.
     if (this.children.size === 0) return mapOf(VARCHAR, NULL_TYPE);
@@ -117,7 +135,7 @@ export class Inference {
   private addNumber(value: number | bigint): void {
     let type: SqlType;
     if (typeof value === 'number') {
-      if ((value | 0) === value) return;
+      if ((value | 0) === value || NUMBER_TYPES[this.width] === DOUBLE) return;
       type = Number.isSafeInteger(value) ? BIGINT : DOUBLE;
     } else {
       if (!fitsType(value, WIDE_INTEGER)) throw this.error(`holds ${value}n, which has over ${MAX_PRECISION} digits`);

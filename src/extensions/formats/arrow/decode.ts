@@ -1,196 +1,70 @@
-import { type Exact, MAX_INT32, toExact } from '../../../core/types/exact.js';
-import { type ArrayType, BIGINT, type SqlType, type StructType } from '../../../core/types/sql-type.js';
-import { type Interval, type Value, valueBytes } from '../../../core/types/value.js';
-import { flatten, vectorOf } from '../../../core/vector/builder.js';
-import { gather } from '../../../core/vector/gather.js';
-import { allRows } from '../../../core/vector/selection.js';
-import { copyBytes, viewOf } from '../../../core/vector/utf8.js';
+import { cached } from '../../../core/common/collections.js';
+import { MAX_INT32 } from '../../../core/types/exact.js';
+import { BIGINT, type SqlType } from '../../../core/types/sql-type.js';
+import { flatten } from '../../../core/vector/builder.js';
+import { gather, VectorScratch } from '../../../core/vector/gather.js';
+import { allRows, type Selection } from '../../../core/vector/selection.js';
 import {
+  type ConstantVector,
   constantVector,
   dictionaryVector,
+  elementTypeOf,
   type FlatVector,
-  type Nulls,
+  fieldTypesOf,
   numericVector,
-  offsetTextVector,
+  offsetListVector,
   relabel,
+  type StructVector,
+  structVector,
   type TextVector,
-  valueAt,
 } from '../../../core/vector/vector.js';
-import { BadInput, bytesAt, type Decoding, expandBits, expect, viewAs } from '../columnar/decoding.js';
-import {
-  divideInt64,
-  floatVector,
-  integerVector,
-  microsVector,
-  NANOSECONDS,
-  NANOSECONDS_LOST,
-  type PackedNumbers,
-} from '../columnar/numbers.js';
+import { BadInput, type Decoding, expect } from '../columnar/decoding.js';
+import { floatVector, integerVector, microsVector } from '../columnar/numbers.js';
 import { checkedText, fixedWidthText } from '../columnar/text.js';
-import { type ArrowType, entryTypeOf, nameOf } from './types.js';
+import type { ArrowArray } from './array.js';
+import { offsetText, viewText } from './decode-text.js';
+import { dates, durations, intervals } from './decode-time.js';
+import { BAD_OFFSETS, bitsOf, offsetsOf, packed, type Slice, TOO_LARGE, take } from './slice.js';
+import { nameOf, widthOf } from './types.js';
 
-/** A decoded dictionary. */
-export interface Dictionary {
-  readonly values: FlatVector;
-  readonly size: number;
-}
+/** Up to this share of live rows, taking them out before decoding is quicker than decoding all. */
+const SPARSE_SHARE = 1 / 3;
+/** What `flatten` takes for a row, at most, of a type that is not nested. */
+const NULL_ROW_BYTES = 24;
 
-/** One column of one record batch, in Arrow's own layout. Nothing in it has been checked. */
-export interface ArrowArray {
-  readonly type: ArrowType;
-  readonly length: number;
-  /** Null when no row is NULL. */
-  readonly validity: Uint8Array | null;
-  /** The bit of the first row, in `validity` and in the values of a Bool. All other buffers start at that row. */
-  readonly bitOffset: number;
-  /** Those that follow the validity, in the format's order. */
-  readonly buffers: readonly Uint8Array[];
-  readonly children: readonly ArrowArray[];
-  readonly dictionary?: Dictionary;
-}
-
-/** Some rows of an array, and the type to read them as. */
-interface Slice extends Decoding {
-  readonly array: ArrowArray;
-  readonly type: SqlType;
-  readonly from: number;
-  readonly count: number;
-  readonly nulls: Nulls;
-}
-
-const BAD_OFFSETS = 'its offsets are out of order or out of bounds';
-const TOO_MUCH_TEXT = 'one batch holds over 2 GB of text in a column';
-
-function packed({ array, from, count, nulls }: Slice, width: number): PackedNumbers {
-  return { bytes: bytesAt(array.buffers[0], from * width, count * width), width, count, nulls };
-}
-
-/** The slice's offsets into its bytes or its items, of which there are `limit`. They count from `base`. */
-function offsetsOf({ array, from, count, memory }: Slice, limit: number): { offsets: Int32Array; base: number } {
-  const isLarge = nameOf(array.type).startsWith('Large');
-  const width = isLarge ? 8 : 4;
-  const words = viewAs(Int32Array, array.buffers[0].subarray(from * width), ((count + 1) * width) / 4);
-  const largeAt = (index: number) => words[2 * index + 1] * 2 ** 32 + (words[2 * index] >>> 0);
-  const base = isLarge ? largeAt(0) : 0;
-  const offsets = isLarge ? memory.allocate(Int32Array, count + 1) : words;
-  for (let i = 0; isLarge && i <= count; i++) {
-    offsets[i] = largeAt(i) - base;
-    expect(offsets[i] === largeAt(i) - base, largeAt(i) > limit ? BAD_OFFSETS : TOO_MUCH_TEXT);
-  }
-  let ordered = base >= 0 && offsets[0] >= 0 && base + offsets[count] <= limit;
-  for (let i = 0; i < count; i++) if (offsets[i] > offsets[i + 1]) ordered = false;
-  expect(ordered, BAD_OFFSETS);
-  return { offsets, base };
-}
-
-function offsetText(slice: Slice): TextVector {
-  const bytes = slice.array.buffers[1];
-  const { offsets, base } = offsetsOf(slice, bytes.length);
-  return offsetTextVector(slice.type, bytes.subarray(base, base + offsets[slice.count]), offsets, slice.nulls);
-}
-
-const VIEW_BYTES = 16;
-/** A value of up to this many bytes lies in its view, after the length. */
-const INLINE_BYTES = 12;
-
-/** Views point into several buffers, so their values are copied into one. */
-function viewText(slice: Slice): TextVector {
-  const { array, count, nulls, memory } = slice;
-  const views = packed(slice, VIEW_BYTES).bytes;
-  const words = viewAs(Int32Array, views, count * 4);
-  const offsets = memory.allocate(Int32Array, count + 1);
-  for (let i = 0; i < count; i++) {
-    const length = nulls !== null && nulls[i] !== 0 ? 0 : words[4 * i];
-    if (length > INLINE_BYTES || length < 0) {
-      const buffer = words[4 * i + 2] >= 0 ? array.buffers[1 + words[4 * i + 2]] : undefined;
-      expect(buffer && length > 0 && words[4 * i + 3] >= 0 && words[4 * i + 3] + length <= buffer.length, BAD_OFFSETS);
+function checkKeys({ count, nulls }: Slice, offsets: Int32Array, entries: StructVector): void {
+  for (const missing of [entries.nulls, entries.fields[0].nulls]) {
+    for (let row = 0; missing && row < count; row++) {
+      if (nulls?.[row]) continue;
+      for (let entry = offsets[row]; entry < offsets[row + 1]; entry++) expect(!missing[entry], 'a map key is NULL');
     }
-    expect(offsets[i] + length <= MAX_INT32, TOO_MUCH_TEXT);
-    offsets[i + 1] = offsets[i] + length;
   }
-  const bytes = memory.allocate(Uint8Array, offsets[count]);
-  for (let i = 0; i < count; i++) {
-    const length = offsets[i + 1] - offsets[i];
-    const source = length > INLINE_BYTES ? array.buffers[1 + words[4 * i + 2]] : views;
-    const start = length > INLINE_BYTES ? words[4 * i + 3] : i * VIEW_BYTES + 4;
-    copyBytes(source, start, start + length, bytes, offsets[i]);
-  }
-  return offsetTextVector(slice.type, bytes, offsets, nulls);
 }
 
-function dates(slice: Slice): FlatVector {
-  const { type, memory } = slice;
-  if (slice.array.type.unit === 0) return integerVector(type, packed(slice, 4), true, memory);
-  const seconds = divideInt64(packed(slice, 8), 1000, memory).quotients;
-  return integerVector(type, divideInt64(seconds, 86_400, memory).quotients, true, memory);
+/** Lists whose offsets count from item `base` of the child array. */
+function lists(slice: Slice, { offsets, base }: { offsets: Int32Array; base: number }): FlatVector {
+  const { array, type, count } = slice;
+  expect(base + offsets[count] <= array.children[0].length, BAD_OFFSETS);
+  const items = decodeArray(array.children[0], elementTypeOf(type), base, offsets[count], slice);
+  if (type.id === 'MAP') checkKeys(slice, offsets, items as StructVector);
+  return offsetListVector(type, offsets, items, slice.nulls);
 }
 
-function boxed({ type, count, nulls, memory }: Slice, read: (row: number) => Value): FlatVector {
-  return vectorOf(
-    type,
-    Array.from({ length: count }, (_, row) => (nulls?.[row] ? null : read(row))),
-    memory,
+function fixedSizeLists(slice: Slice): FlatVector {
+  const { listSize = 0 } = slice.array.type;
+  expect(listSize >= 0, BAD_OFFSETS);
+  expect(listSize * slice.count <= MAX_INT32, TOO_LARGE);
+  const offsets = slice.memory.allocate(Int32Array, slice.count + 1);
+  for (let row = 0; row < offsets.length; row++) offsets[row] = row * listSize;
+  return lists(slice, { offsets, base: slice.from * listSize });
+}
+
+function structs(slice: Slice, rows: Selection | undefined): FlatVector {
+  const { array, type, from, count, nulls } = slice;
+  const fields = fieldTypesOf(type).map((field, at) =>
+    decodeArray(array.children[at], field, from, count, slice, rows),
   );
-}
-
-/** A signed length of time, whose digits are cut toward zero. */
-function microsOfNanos(nanos: bigint, { warn }: Decoding): Exact {
-  if (nanos % 1000n !== 0n) warn(NANOSECONDS_LOST);
-  return toExact(nanos / 1000n);
-}
-
-function durations(slice: Slice): FlatVector {
-  const { unit = 0 } = slice.array.type;
-  const stored = packed(slice, 8);
-  const span = (micros: Exact): Interval => ({ months: 0, days: 0, micros });
-  if (unit === NANOSECONDS) {
-    const view = viewOf(stored.bytes);
-    return boxed(slice, (row) => span(microsOfNanos(view.getBigInt64(row * 8, true), slice)));
-  }
-  const micros = microsVector(BIGINT, stored, unit, slice);
-  return boxed(slice, (row) => span(valueAt(micros, row) as Exact));
-}
-
-/** The units are months; days and milliseconds; and months, days and nanoseconds. */
-function intervals(slice: Slice): FlatVector {
-  const { unit = 0 } = slice.array.type;
-  expect(unit >= 0 && unit <= 2, 'an interval has an unknown unit');
-  const width = 4 << unit;
-  const view = viewOf(packed(slice, width).bytes);
-  return boxed(slice, (row): Interval => {
-    const first = view.getInt32(row * width, true);
-    if (unit === 0) return { months: first, days: 0, micros: 0 };
-    const second = view.getInt32(row * width + 4, true);
-    if (unit === 1) return { months: 0, days: first, micros: second * 1000 };
-    return { months: first, days: second, micros: microsOfNanos(view.getBigInt64(row * width + 8, true), slice) };
-  });
-}
-
-function itemTypeOf(type: SqlType): SqlType {
-  return type.id === 'MAP' ? entryTypeOf(type) : (type as ArrayType).element;
-}
-
-/** Lists whose items lie in the child array from `startOf(row)` to `startOf(row + 1)`. */
-function lists(slice: Slice, startOf: (row: number) => number): FlatVector {
-  const first = startOf(0);
-  const total = startOf(slice.count) - first;
-  expect(first + total <= slice.array.children[0].length, BAD_OFFSETS);
-  // Items of the Null type take no bytes, so only the memory limit stands between their number and the heap.
-  slice.memory.reserve(total * valueBytes(null));
-  const items = decodeArray(slice.array.children[0], itemTypeOf(slice.type), first, total, slice);
-  return boxed(slice, (row) => {
-    const list: Value[] = [];
-    for (let item = startOf(row); item < startOf(row + 1); item++) list.push(valueAt(items, item - first));
-    if (slice.type.id === 'MAP') for (const entry of list) expect((entry as Value[])?.[0] != null, 'a map key is NULL');
-    return list;
-  });
-}
-
-function structs(slice: Slice): FlatVector {
-  const { array, from, count } = slice;
-  const { fields } = slice.type as StructType;
-  const parts = fields.map((field, index) => decodeArray(array.children[index], field.type, from, count, slice));
-  return boxed(slice, (row) => parts.map((part) => valueAt(part, row)));
+  return structVector(type, fields, nulls);
 }
 
 const entriesWithoutNulls = new WeakMap<TextVector, TextVector>();
@@ -213,7 +87,7 @@ function dictionaryValues(slice: Slice): FlatVector {
   expect(array.dictionary, 'a column lacks its dictionary');
   expect([8, 16, 32, 64].includes(bitWidth), 'a dictionary has codes of an unknown width');
   const { values, size } = array.dictionary;
-  const stored = integerVector(BIGINT, packed(slice, bitWidth / 8), isSigned, memory);
+  const stored = integerVector(BIGINT, packed(slice), isSigned, memory);
   expect(stored.kind === 'numeric', 'a value is not in its dictionary');
 
   const codes = memory.allocate(Int32Array, count);
@@ -229,24 +103,22 @@ function dictionaryValues(slice: Slice): FlatVector {
   return relabel(gather(values, codes, allRows(count)), slice.type, nulls);
 }
 
-function decodeValues(slice: Slice): FlatVector {
+function decodeValues(slice: Slice, rows?: Selection): FlatVector {
   const { array, type, from, count, nulls, memory } = slice;
-  const { bitWidth = 128, isSigned = true, precision = 0, unit = 0, byteWidth = 0, listSize = 0 } = array.type;
+  const { isSigned = true, unit = 0, byteWidth = 0 } = array.type;
   switch (nameOf(array.type)) {
     case 'Bool':
-      return numericVector(type, expandBits(array.buffers[0], array.bitOffset + from, count, 0, memory), nulls, 0);
+      return numericVector(type, bitsOf(array.buffers[0], array.bitOffset + from, count, 0, memory), nulls, 0);
     case 'Int':
     case 'Decimal':
-      return integerVector(type, packed(slice, bitWidth / 8), isSigned, memory);
+      return integerVector(type, packed(slice), isSigned, memory);
     case 'Float':
-      return floatVector(type, packed(slice, 2 << precision), memory);
+      return floatVector(type, packed(slice), memory);
     case 'Date':
       return dates(slice);
     case 'Time':
-      // Seconds and milliseconds take four bytes.
-      return microsVector(type, packed(slice, unit < 2 ? 4 : 8), unit, slice);
     case 'Timestamp':
-      return microsVector(type, packed(slice, 8), unit, slice);
+      return microsVector(type, packed(slice), unit, slice);
     case 'Duration':
       return durations(slice);
     case 'Interval':
@@ -260,18 +132,15 @@ function decodeValues(slice: Slice): FlatVector {
     case 'BinaryView':
       return checkedText(viewText(slice));
     case 'FixedSizeBinary':
-      return fixedWidthText(type, packed(slice, byteWidth).bytes, byteWidth, count, nulls, memory);
+      return fixedWidthText(type, packed(slice).bytes, byteWidth, count, nulls, memory);
     case 'List':
     case 'LargeList':
-    case 'Map': {
-      const { offsets, base } = offsetsOf(slice, array.children[0].length);
-      return lists(slice, (row) => base + offsets[row]);
-    }
+    case 'Map':
+      return lists(slice, offsetsOf(slice));
     case 'FixedSizeList':
-      expect(listSize >= 0, BAD_OFFSETS);
-      return lists(slice, (row) => (from + row) * listSize);
+      return fixedSizeLists(slice);
     case 'Struct':
-      return structs(slice);
+      return structs(slice, rows);
     case 'Dictionary':
       return dictionaryValues(slice);
     default:
@@ -279,20 +148,44 @@ function decodeValues(slice: Slice): FlatVector {
   }
 }
 
-/** `count` rows of an array whose SQL type is `type`. The vector shares the array's buffers where it can. */
+function decodeSparse(slice: Slice, rows: Selection): FlatVector {
+  const { count, memory } = slice;
+  const places = memory.allocate(Int32Array, count);
+  for (let k = 0; k < rows.length; k++) places[rows[k]] = k;
+  return gather(decodeValues(take(slice, rows)), places, rows, new VectorScratch(memory), count);
+}
+
+/** `flatten` keeps its work for each constant, so the slices of an array share one. */
+const nullConstants = new WeakMap<ArrowArray, ConstantVector>();
+
+function allNull(array: ArrowArray, type: SqlType, count: number, { memory }: Decoding): FlatVector {
+  // NULLs may take no bytes in the input, so nothing else would check their number.
+  memory.reserve(count * NULL_ROW_BYTES);
+  return flatten(
+    cached(nullConstants, array, () => constantVector(type, null)),
+    count,
+  );
+}
+
+/**
+ * `count` rows of an array whose SQL type is `type`, or with `rows` at least those of them. The vector shares the array's
+ * buffers where it can.
+ */
 export function decodeArray(
   array: ArrowArray,
   type: SqlType,
   from: number,
   count: number,
   decoding: Decoding,
+  rows?: Selection,
 ): FlatVector {
   expect(from + count <= array.length, 'a column is shorter than its batch');
   const { memory, warn } = decoding;
-  let nulls = array.validity && expandBits(array.validity, array.bitOffset + from, count, 1, memory);
   // Such rows need no other buffer, and writers do leave those empty.
-  if (count === 0 || type.id === 'NULL' || nulls?.includes(0) === false)
-    return flatten(constantVector(type, null), count);
-  if (nulls?.includes(1) === false) nulls = null;
-  return decodeValues({ array, type, from, count, nulls, memory, warn });
+  if (count === 0 || type.id === 'NULL' || nameOf(array.type) === 'Null') return allNull(array, type, count, decoding);
+  const nulls = array.validity && bitsOf(array.validity, array.bitOffset + from, count, 1, memory);
+  if (nulls?.includes(0) === false) return allNull(array, type, count, decoding);
+  const slice = { array, type, from, count, nulls: nulls?.includes(1) ? nulls : null, memory, warn };
+  const isSparse = rows !== undefined && rows.length <= count * SPARSE_SHARE && (widthOf(array.type) ?? 1) % 4 === 0;
+  return isSparse ? decodeSparse(slice, rows) : decodeValues(slice, rows);
 }

@@ -2,7 +2,8 @@ import type { SqlType } from '../../../core/types/sql-type.js';
 import { ColumnBuilder } from '../../../core/vector/builder.js';
 import { allRows } from '../../../core/vector/selection.js';
 import type { Decoding } from '../columnar/decoding.js';
-import { type ArrowArray, type Dictionary, decodeArray } from './decode.js';
+import type { ArrowArray, Dictionary } from './array.js';
+import { decodeArray } from './decode.js';
 
 /** Collects a dictionary that comes in pieces. */
 export class DictionaryBuilder {
@@ -17,8 +18,6 @@ export class DictionaryBuilder {
 
   append(array: ArrowArray): void {
     const memory = this.decoding.memory.child('an Arrow dictionary');
-    // Entries of the Null type take no bytes, so nothing else would check their number.
-    memory.reserve(array.length * Int32Array.BYTES_PER_ELEMENT);
     const entries = decodeArray(array, this.builder.type, 0, array.length, { memory, warn: this.decoding.warn });
     this.builder.append(entries, allRows(array.length));
     memory.close();

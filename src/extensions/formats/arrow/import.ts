@@ -1,9 +1,10 @@
-import { Allocator } from '../../../core/memory/allocator.js';
+import type { Rows } from '../../../core/session/extension.js';
 import type { Field, SqlType } from '../../../core/types/sql-type.js';
-import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
+import { rowsPerChunk } from '../../../core/vector/batch.js';
 import { bytesOf, type Decoding, expect, readError } from '../columnar/decoding.js';
 import { UnsupportedType, withDistinctNames } from '../columnar/table.js';
-import { type ArrowArray, type Dictionary, decodeArray } from './decode.js';
+import { type ArrowArray, bufferOf, type Dictionary, decodedBytes } from './array.js';
+import { decodeArray } from './decode.js';
 import { DictionaryBuilder } from './dictionary.js';
 import { type ArrowField, type ArrowType, sqlTypeOf } from './types.js';
 
@@ -34,6 +35,8 @@ interface LibraryTable extends LibraryVector {
   readonly batches?: readonly LibraryVector[];
 }
 
+const SUBJECT = 'the Arrow table';
+
 function piecesOf(vector: LibraryVector): readonly LibraryData[] {
   return vector.chunks ? vector.chunks.flatMap(piecesOf) : [vector.data].flat();
 }
@@ -60,9 +63,11 @@ class Importer {
     return {
       type,
       length,
-      validity: nullBitmap?.length && data.nullCount > 0 ? nullBitmap : null,
+      validity: nullBitmap?.length && data.nullCount > 0 ? bufferOf(bytesOf(nullBitmap)) : null,
       bitOffset: data.offset,
-      buffers: [valueOffsets, values, ...variadicBuffers].flatMap((buffer) => (buffer ? [bytesOf(buffer)] : [])),
+      buffers: [valueOffsets, values, ...variadicBuffers].flatMap((buffer) =>
+        buffer ? [bufferOf(bytesOf(buffer))] : [],
+      ),
       children: childrenOf(data).map((child) => this.arrayOf(child)),
       dictionary: data.dictionary && this.dictionaryOf(data.dictionary, type),
     };
@@ -80,36 +85,58 @@ class Importer {
   }
 }
 
-function convert(table: LibraryTable, decoding: Decoding): { columns: Field[]; chunks: Chunk[] } {
-  const batches = table.batches?.flatMap(piecesOf) ?? piecesOf(table);
-  const firstBatch = batches.length > 0 ? childrenOf(batches[0]) : [];
+interface KeptColumn extends Field {
+  readonly index: number;
+}
+
+function keptColumns(table: LibraryTable, firstBatch: LibraryData | undefined, { warn }: Decoding): KeptColumn[] {
+  const arrays = firstBatch ? childrenOf(firstBatch) : [];
   const kept = table.schema.fields.flatMap((field, index) => {
     // The schema gives columns of one name the type of the last, so the data's own type comes first.
-    const type = sqlTypeOf((firstBatch[index] ?? field).type);
+    const type = sqlTypeOf((arrays[index] ?? field).type);
     if (!(type instanceof UnsupportedType)) return [{ name: field.name, type, index }];
-    decoding.warn(`Column ${field.name} was left out, because its type is not supported: ${type.description}.`);
+    warn(`Column ${field.name} was left out, because its type is not supported: ${type.description}.`);
     return [];
   });
   expect(kept.length > 0, 'it has no columns of a supported type');
+  return kept;
+}
 
-  const importer = new Importer(decoding);
-  const chunks: Chunk[] = [];
-  for (const batch of batches.filter(({ length }) => length > 0)) {
-    const arrays = kept.map(({ index }) => importer.arrayOf(childrenOf(batch)[index]));
-    for (let from = 0; from < batch.length; from += CHUNK_SIZE) {
-      const size = Math.min(CHUNK_SIZE, batch.length - from);
-      const columns = arrays.map((array, index) => decodeArray(array, kept[index].type, from, size, decoding));
-      chunks.push({ columns, size });
+function* chunksOf(batches: readonly LibraryData[], kept: readonly KeptColumn[], { memory, warn }: Decoding) {
+  const dictionaryMemory = memory.child('an Arrow dictionary');
+  const importer = new Importer({ memory: dictionaryMemory, warn });
+  try {
+    for (const batch of batches.filter(({ length }) => length > 0)) {
+      const arrays = kept.map(({ index }) => importer.arrayOf(childrenOf(batch)[index]));
+      const step = rowsPerChunk(Math.max(...arrays.map((array) => decodedBytes(array) / array.length)));
+      for (let from = 0; from < batch.length; from += step) {
+        const size = Math.min(step, batch.length - from);
+        const decoding = { memory: memory.child('a table'), warn };
+        yield {
+          columns: arrays.map((array, index) => decodeArray(array, kept[index].type, from, size, decoding)),
+          size,
+        };
+        decoding.memory.close();
+      }
     }
+  } catch (error) {
+    throw readError(error, SUBJECT);
+  } finally {
+    dictionaryMemory.close();
   }
-  return { columns: withDistinctNames(kept.map(({ name, type }) => ({ name, type }))), chunks };
 }
 
 /** The rows of a value that `isArrowTable` accepts. The chunks may share its buffers. */
-export function importArrow(table: unknown, warn: (message: string) => void): { columns: Field[]; chunks: Chunk[] } {
+export function importArrow(source: unknown, decoding: Decoding): Rows {
   try {
-    return convert(table as LibraryTable, { memory: new Allocator(), warn });
+    const table = source as LibraryTable;
+    const batches = table.batches?.flatMap(piecesOf) ?? piecesOf(table);
+    const kept = keptColumns(table, batches[0], decoding);
+    return {
+      columns: withDistinctNames(kept.map(({ name, type }) => ({ name, type }))),
+      chunks: { [Symbol.iterator]: () => chunksOf(batches, kept, decoding) },
+    };
   } catch (error) {
-    throw readError(error, 'the Arrow table');
+    throw readError(error, SUBJECT);
   }
 }

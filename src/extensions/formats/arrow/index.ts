@@ -1,29 +1,28 @@
 import type { OpenContext } from '../../../core/catalog/external-tables.js';
-import type { Work } from '../../../core/common/work.js';
-import { complete, drain } from '../../../core/common/work.js';
+import { complete, isPause } from '../../../core/common/work.js';
 import type { Extension, Rows } from '../../../core/session/extension.js';
 import { kindOf } from '../../../core/session/values/infer.js';
-import type { Chunk } from '../../../core/vector/batch.js';
 import type { LoadFileCode } from '../file-code.js';
 import { memoryFile } from '../io/bytes.js';
 import { fileOpener, readFunctions } from '../io/index.js';
 import { exportArrow } from './export.js';
 import { importArrow, isArrowTable } from './import.js';
-import { readArrow, readArrowBytes } from './reader.js';
+import { readArrow, readArrowBytes, readArrowSplits } from './reader.js';
 
-function* readIpc(bytes: Uint8Array, context: OpenContext): Work<Rows> {
+function readIpc(bytes: Uint8Array, context: OpenContext): Rows {
   const { memory, warn } = context;
-  const source = yield* readArrowBytes(memoryFile('Arrow bytes', bytes), memory);
+  const source = complete(readArrowBytes(memoryFile('Arrow bytes', bytes), memory));
   const request = { columns: [...source.columns.keys()], canMatch: () => true, memory, warn, progress() {} };
-  const chunks: Chunk[] = [];
-  yield* drain(source.scan(request), (chunk) => chunks.push(chunk));
-  return { columns: source.columns, chunks };
+  function* chunks() {
+    for (const step of source.scan(request)) if (!isPause(step)) yield step;
+  }
+  return { columns: source.columns, chunks: { [Symbol.iterator]: chunks } };
 }
 
 function importRows(source: unknown, context: OpenContext): Rows | undefined {
-  if (kindOf(source) !== 'bytes') return isArrowTable(source) ? importArrow(source, context.warn) : undefined;
+  if (kindOf(source) !== 'bytes') return isArrowTable(source) ? importArrow(source, context) : undefined;
   const bytes = ArrayBuffer.isView(source) ? (source as Uint8Array) : new Uint8Array(source as ArrayBuffer);
-  return complete(readIpc(bytes, context));
+  return readIpc(bytes, context);
 }
 
 export const ARROW_FUNCTIONS = { read_arrow: 'arrow' };
@@ -43,6 +42,7 @@ export function arrow(load: LoadFileCode): Extension {
         },
       },
     ],
+    splitReaders: { arrow: readArrowSplits },
     importRows,
     toArrow: exportArrow,
   };

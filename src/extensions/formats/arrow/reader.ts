@@ -1,88 +1,28 @@
 import { CompressionType } from 'apache-arrow/fb/compression-type';
-import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
-import type { ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
-import type { Stream, Work } from '../../../core/common/work.js';
+import type { RemoteContext } from '../../../core/catalog/external-tables.js';
+import type { FileLocation, InputFile, Reader } from '../../../core/catalog/file-format.js';
+import type { ScanRequest, SplitReader, Splits, TableProvider } from '../../../core/catalog/table-provider.js';
+import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
 import type { SqlType } from '../../../core/types/sql-type.js';
-import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
+import type { Chunk } from '../../../core/vector/batch.js';
+import type { Vector } from '../../../core/vector/vector.js';
 import { expect, reading } from '../columnar/decoding.js';
 import { UnsupportedType, withDistinctNames } from '../columnar/table.js';
 import { loadZstdWasm } from '../compression/zstd-module.js';
 import { checkOptions } from '../io/options.js';
-import { layOut, readArray } from './batch.js';
-import { type ArrowArray, type Dictionary, decodeArray } from './decode.js';
-import { DictionaryBuilder } from './dictionary.js';
 import { type Contents, readContents, type StoredBatch } from './messages.js';
+import { ArrowScan, type ScanPlan } from './scan.js';
+import { splitsOf } from './splits.js';
 import { type ArrowType, sqlTypeOf } from './types.js';
 
-/** The type of the entries of each dictionary that the types use, by its number. */
-function dictionaryTypes(types: readonly ArrowType[], found = new Map<number, ArrowType>()): Map<number, ArrowType> {
-  for (const type of types) {
-    const values = type.dictionary ?? type;
-    if (type.id !== undefined) {
-      const shared = found.get(type.id) ?? values;
-      expect(JSON.stringify(shared) === JSON.stringify(values), 'columns of different types share a dictionary');
-      found.set(type.id, values);
-    }
-    const children = (values.children ?? []).map((child) => child.type);
-    dictionaryTypes(children, found);
-  }
-  return found;
-}
+/** Enough to make the cost of a system call small, and little enough to stay in the processor's cache. */
+const READ_AHEAD = 1 << 18;
 
-/** One pass over the batches, with the dictionaries as they stand at each. */
-class ArrowScan {
-  private readonly dictionaries = new Map<number, Dictionary>();
-  private readonly builders = new Map<number, { builder: DictionaryBuilder; memory: Allocator }>();
-  private readonly entryTypes: ReadonlyMap<number, ArrowType>;
-  private readonly warn = (message: string) => this.request.warn(message);
-
-  constructor(
-    private readonly file: InputFile,
-    private readonly stored: readonly ArrowType[],
-    private readonly request: ScanRequest,
-    private readonly types: readonly SqlType[],
-  ) {
-    this.entryTypes = dictionaryTypes(request.columns.map((index) => stored[index]));
-  }
-
-  *read(batch: StoredBatch): Stream<Chunk> {
-    const memory = this.request.memory.child('an Arrow batch');
-    yield* batch.dictionary ? this.readDictionary(batch, batch.dictionary, memory) : this.readRows(batch, memory);
-    memory.close();
-  }
-
-  private *readDictionary(batch: StoredBatch, { id, isDelta }: { id: number; isDelta: boolean }, memory: Allocator) {
-    const type = this.entryTypes.get(id);
-    if (!type) return;
-    const array = yield* readArray(this.file, batch, layOut(batch, [type])[0], this.dictionaries, memory);
-    let current = this.builders.get(id);
-    if (!current || !isDelta) {
-      current?.memory.close();
-      const decoding = { memory: this.request.memory.child('an Arrow dictionary'), warn: this.warn };
-      current = { builder: new DictionaryBuilder(sqlTypeOf(type) as SqlType, decoding), memory: decoding.memory };
-      this.builders.set(id, current);
-    }
-    current.builder.append(array);
-    this.dictionaries.set(id, current.builder.finish());
-  }
-
-  private *readRows(batch: StoredBatch, batchMemory: Allocator): Stream<Chunk> {
-    const layouts = layOut(batch, this.stored);
-    const arrays: ArrowArray[] = [];
-    for (const index of this.request.columns) {
-      arrays.push(yield* readArray(this.file, batch, layouts[index], this.dictionaries, batchMemory));
-      yield;
-    }
-    for (let from = 0; from < batch.length; from += CHUNK_SIZE) {
-      const size = Math.min(CHUNK_SIZE, batch.length - from);
-      const decoding = { memory: batchMemory.child('an Arrow scan'), warn: this.warn };
-      const columns = arrays.map((array, index) => decodeArray(array, this.types[index], from, size, decoding));
-      yield { columns, size };
-      decoding.memory.close();
-    }
-  }
+interface RemoteScan {
+  readonly location: FileLocation;
+  readonly plan: ScanPlan;
 }
 
 class ArrowSource implements TableProvider {
@@ -113,26 +53,64 @@ class ArrowSource implements TableProvider {
   }
 
   scan(request: ScanRequest): Stream<Chunk> {
-    return reading(this.name, 'Arrow', this.scanBatches(request));
+    return this.decodeAll(this.planOf(request), request);
   }
 
-  private *scanBatches(request: ScanRequest): Stream<Chunk> {
-    const types = request.columns.map((index) => {
-      const type = this.types[index];
-      if (type instanceof UnsupportedType) throw type.error(this.columns[index].name, this.name);
-      return type;
+  *splits(request: ScanRequest): Work<Splits> {
+    yield;
+    const { file } = this;
+    const plan = this.planOf(request);
+    return {
+      count: plan.splits.length,
+      *open(context) {
+        yield;
+        return new ArrowScan(file, plan, context);
+      },
+      remote: file.location && { reader: 'arrow', data: { location: file.location, plan } satisfies RemoteScan },
+    };
+  }
+
+  private planOf({ columns, fields }: Pick<ScanRequest, 'columns' | 'fields'>): ScanPlan {
+    const wanted = columns.map((position) => {
+      const type = this.types[position];
+      if (type instanceof UnsupportedType) throw type.error(this.columns[position].name, this.name);
+      return { position, type, paths: fields?.get(position) };
     });
-    const scan = new ArrowScan(this.file, this.stored, request, types);
-    for (const [index, batch] of this.batches.entries()) {
-      yield* scan.read(batch);
-      request.progress((index + 1) / this.batches.length);
+    const { stored, batches, file } = this;
+    return { stored, batches, wanted, splits: splitsOf(batches, file.location !== undefined), readAhead: READ_AHEAD };
+  }
+
+  private *decodeAll(plan: ScanPlan, request: ScanRequest): Stream<Chunk> {
+    const memory = request.memory.child();
+    const scan = new ArrowScan(this.file, plan, { ...request, memory, progress() {} });
+    try {
+      for (const split of plan.splits.keys()) {
+        for (const step of scan.read(split)) {
+          if (isPause(step)) yield step;
+          else
+            yield { columns: plan.wanted.map((_, index) => step.load?.(index, step.rows) as Vector), size: step.size };
+        }
+        request.progress((split + 1) / plan.splits.length);
+      }
+    } finally {
+      memory.close();
     }
   }
 }
 
+function* loadCodecs(batches: readonly StoredBatch[]): Work {
+  if (batches.some((batch) => batch.compression === CompressionType.ZSTD)) yield* loadZstdWasm();
+}
+
+/** A worker thread's reader of the splits. */
+export function* readArrowSplits({ location, plan }: RemoteScan, context: RemoteContext): Work<SplitReader> {
+  yield* loadCodecs(plan.batches);
+  return new ArrowScan(context.openFile(location), plan, context);
+}
+
 function* open(file: InputFile, memory: Allocator, canWait: boolean): Work<TableProvider> {
   const contents = yield* readContents(file, memory);
-  if (canWait && contents.batches.some((batch) => batch.compression === CompressionType.ZSTD)) yield* loadZstdWasm();
+  if (canWait) yield* loadCodecs(contents.batches);
   return new ArrowSource(file, contents);
 }
 

@@ -7,11 +7,9 @@ import {
   DOUBLE,
   FLOAT,
   INTERVAL,
-  type MapType,
   mapOf,
   NULL_TYPE,
   type SqlType,
-  type StructType,
   structOf,
   TIME,
   TIMESTAMP,
@@ -55,6 +53,8 @@ const TYPE_NAMES = [
 /** The format has no number for dictionaries. This is the one that apache-arrow gives them. */
 export const DICTIONARY_ID = -1;
 
+export const NULL_ARROW_TYPE: ArrowType = { typeId: TYPE_NAMES.indexOf('Null') };
+
 export interface ArrowField {
   readonly name: string;
   readonly type: ArrowType;
@@ -84,6 +84,37 @@ export type TypeName = (typeof TYPE_NAMES)[number] | 'Dictionary';
 
 export function nameOf({ typeId }: ArrowType): TypeName {
   return typeId === DICTIONARY_ID ? 'Dictionary' : (TYPE_NAMES[typeId] ?? 'None');
+}
+
+/** The bytes of a row in the first buffer, for the types whose rows all take the same. */
+export function widthOf(type: ArrowType): number | undefined {
+  const { bitWidth = 128, precision = 0, unit = 0 } = type;
+  switch (nameOf(type)) {
+    case 'Int':
+    case 'Decimal':
+      return bitWidth / 8;
+    case 'Float':
+      return 2 << precision;
+    case 'Date':
+      return unit === 0 ? 4 : 8;
+    case 'Time':
+      // Seconds and milliseconds take four bytes.
+      return unit < 2 ? 4 : 8;
+    case 'Timestamp':
+    case 'Duration':
+      return 8;
+    case 'Interval':
+      return 4 << unit;
+    case 'FixedSizeBinary':
+      return type.byteWidth ?? 0;
+    case 'Utf8View':
+    case 'BinaryView':
+      return 16;
+    case 'Dictionary':
+      return (type.indices?.bitWidth ?? 32) / 8;
+    default:
+      return undefined;
+  }
 }
 
 const FIXED_TYPES: Partial<Record<TypeName, SqlType>> = {
@@ -138,14 +169,6 @@ function convert(type: ArrowType, depth: number): SqlType {
     default:
       return required(FIXED_TYPES[name], name === 'None' ? `type number ${type.typeId}` : name);
   }
-}
-
-/** Arrow holds a map as a list of these. */
-export function entryTypeOf({ key, value }: MapType): StructType {
-  return structOf([
-    { name: 'key', type: key },
-    { name: 'value', type: value },
-  ]);
 }
 
 export function sqlTypeOf(type: ArrowType): SqlType | UnsupportedType {

@@ -23,6 +23,10 @@ export function readError(error: unknown, subject: string, file?: string): SkepE
   return new SkepError('FILE', message, { position: { file }, cause: error });
 }
 
+export function fileError(error: unknown, file: string, format: string): SkepError {
+  return readError(error, `'${file}' as ${format}`, file);
+}
+
 /** Runs work on a file, and names the file in whatever goes wrong. */
 export function* reading<Step, Result>(
   file: string,
@@ -32,7 +36,7 @@ export function* reading<Step, Result>(
   try {
     return yield* work;
   } catch (error) {
-    throw readError(error, `'${file}' as ${format}`, file);
+    throw fileError(error, file, format);
   }
 }
 
@@ -40,9 +44,11 @@ export function bytesOf(array: ArrayBufferView): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 
+export const TOO_SHORT = 'a buffer is shorter than its header says';
+
 /** Exactly `length` bytes from `offset`, where `subarray` would quietly give fewer. */
 export function bytesAt(bytes: Uint8Array, offset: number, length: number): Uint8Array {
-  expect(offset >= 0 && length >= 0 && offset + length <= bytes.length, 'a buffer is shorter than its header says');
+  expect(offset >= 0 && length >= 0 && offset + length <= bytes.length, TOO_SHORT);
   return bytes.subarray(offset, offset + length);
 }
 
