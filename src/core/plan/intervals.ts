@@ -2,7 +2,8 @@ import type { FunctionRegistry } from '../functions/registry.js';
 import type { Exact } from '../types/exact.js';
 import { isIntegral, isNumber } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
-import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
+import { compareBytes, encodeText } from '../vector/utf8.js';
+import type { NumberRange, TextRange, ZoneMap } from '../vector/zone-map.js';
 import { withoutLenience } from './build.js';
 import { constantValue } from './constant-value.js';
 import { constant, type ExprNodeDesc, isCall, isConnective, mapOperands } from './expr.js';
@@ -49,7 +50,10 @@ function roundedConfinement(subject: ExprNodeDesc, operator: string, ends: reado
 export function confinementOf(term: ExprNodeDesc): Confinement | undefined {
   if (isCall(term, 'between')) {
     const [min, max] = term.args.slice(1).map((end) => (end.kind === 'constant' ? end.value : null));
-    return isOrdinary(min) && isOrdinary(max) ? { subject: term.args[0], min, max, exact: true } : undefined;
+    const subject = term.args[0];
+    if (isOrdinary(min) && isOrdinary(max)) return { subject, min, max, exact: true };
+    const isWide = [min, max].every((end) => isOrdinary(end) || typeof end === 'bigint');
+    return isWide ? { subject, min: Number(min), max: Number(max), exact: false } : undefined;
   }
   const test = constantTest(term);
   if (!test || !(isIntegral(test.subject.type) || isNumber(test.subject.type))) return undefined;
@@ -72,6 +76,35 @@ export function confinementOf(term: ExprNodeDesc): Confinement | undefined {
   return undefined;
 }
 
+/** Whether a text in the range could be at least, or at most, the given one. */
+function reachesUpTo({ max }: TextRange, text: Uint8Array): boolean {
+  return compareBytes(text, 0, Math.min(text.length, max.length), max, 0, max.length) <= 0;
+}
+
+function reachesDownTo({ min }: TextRange, text: Uint8Array): boolean {
+  return compareBytes(min, 0, min.length, text, 0, text.length) <= 0;
+}
+
+/** For a term that compares a text column with constants: false only if no text in a range makes it TRUE. */
+function textTest(term: ExprNodeDesc): ((range: TextRange) => boolean) | undefined {
+  const isTextColumn = ({ kind, type }: ExprNodeDesc) => kind === 'column' && type.id === 'VARCHAR';
+  if (isCall(term, 'between') && isTextColumn(term.args[0])) {
+    const [min, max] = term.args.slice(1).map((end) => (end.kind === 'constant' ? end.value : null));
+    if (typeof min !== 'string' || typeof max !== 'string') return undefined;
+    const [from, to] = [encodeText(min), encodeText(max)];
+    return (range) => reachesUpTo(range, from) && reachesDownTo(range, to);
+  }
+  const test = constantTest(term);
+  if (!test || !isTextColumn(test.subject)) return undefined;
+  const { operator, value } = test;
+  const values: readonly Value[] = Array.isArray(value) ? value : [value];
+  const texts = values.filter((item) => typeof item === 'string').map(encodeText);
+  if (operator === '<' || operator === '<=') return (range) => reachesDownTo(range, texts[0]);
+  if (operator === '>' || operator === '>=') return (range) => reachesUpTo(range, texts[0]);
+  if (operator !== '=' && operator !== 'in') return undefined;
+  return (range) => texts.some((text) => reachesUpTo(range, text) && reachesDownTo(range, text));
+}
+
 export type ZoneMapLookup = (columnId: number) => ZoneMap | undefined;
 
 /** A test that is false only for chunks in which no row can make the predicate TRUE. */
@@ -92,9 +125,11 @@ export function chunkTest(predicate: ExprNodeDesc, functions: FunctionRegistry):
     return (zoneMapAt) => overlaps(zoneMapAt(id)?.range, confinement);
   }
   if (term.columns.length !== 1) return () => true;
-  // Where the one column is a constant, so is the term.
+  const mayHoldText = textTest(term);
   return (zoneMapAt) => {
-    const value = zoneMapAt(term.columns[0])?.constant;
+    const { constant: value, textRange } = zoneMapAt(term.columns[0]) ?? {};
+    if (textRange && mayHoldText) return mayHoldText(textRange);
+    // Where the one column is a constant, so is the term.
     const fixed = (expr: ExprNodeDesc): ExprNodeDesc =>
       expr.kind === 'column' ? constant(expr.type, value ?? null) : mapOperands(expr, fixed);
     const result = value === undefined ? undefined : constantValue(fixed(term), functions);

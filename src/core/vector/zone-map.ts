@@ -33,11 +33,18 @@ export function magnitude({ min, max }: NumberRange): number {
   return Math.max(0, -min, max);
 }
 
+/** Limits in byte order that may have been cut short: no text is below `min`, and any above `max` starts with it. */
+export interface TextRange {
+  readonly min: Uint8Array;
+  readonly max: Uint8Array;
+}
+
 /** What is known of one column of a chunk without reading it. */
 export interface ZoneMap {
   readonly nullCount: number;
   /** Of the values that are not NULL. Absent for text, nested values and intervals, and where there is a NaN. */
   readonly range?: NumberRange;
+  readonly textRange?: TextRange;
   /** The value of every row, as for a `key=value` folder. */
   readonly constant?: Value;
 }

@@ -1,6 +1,6 @@
-import type { Allocator } from '../../../core/memory/allocator.js';
+import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
-import { boundOfType, fitsType, MAX_SAFE, multiplyExact } from '../../../core/types/exact.js';
+import { boundOfType, fitsType, MAX_SAFE } from '../../../core/types/exact.js';
 import {
   BIGINT,
   decimalOf,
@@ -11,11 +11,17 @@ import {
   TINYINT,
   typeName,
 } from '../../../core/types/sql-type.js';
-import { vectorOf } from '../../../core/vector/builder.js';
 import type { Selection } from '../../../core/vector/selection.js';
 import { allRows, nonNullRows } from '../../../core/vector/selection.js';
-import { type FlatVector, type Nulls, numericVector, valueAt, wideVector } from '../../../core/vector/vector.js';
-import { narrowWide } from '../../../core/vector/wide.js';
+import {
+  type FlatVector,
+  type IntegralVector,
+  type Nulls,
+  numericVector,
+  valueAt,
+  wideVector,
+} from '../../../core/vector/vector.js';
+import { narrowWide, wordsOf } from '../../../core/vector/wide.js';
 import type { Width } from '../../../core/vector/words.js';
 import { magnitude, rangeOf, rangeOfVector } from '../../../core/vector/zone-map.js';
 import { bytesOf, type Decoding, expect, type ViewClass, viewAs } from './decoding.js';
@@ -44,8 +50,12 @@ export function decimalType(precision: number, scale: number): SqlType | undefin
   return valid ? decimalOf(precision, scale) : undefined;
 }
 
+export function outsideOf(type: SqlType): string {
+  return `it holds a value outside the range of ${typeName(type)}`;
+}
+
 function expectFit(value: number | bigint, type: SqlType): void {
-  if (!fitsType(value, type)) expect(false, `it holds a value outside the range of ${typeName(type)}`);
+  if (!fitsType(value, type)) expect(false, outsideOf(type));
 }
 
 function presentRows(nulls: Nulls, count: number): Selection {
@@ -175,14 +185,25 @@ export function microsVector(type: SqlType, packed: PackedNumbers, unit: number,
     for (let i = 0; i < micros.length; i++) micros[i] *= factor;
     return boundedVector(type, micros, packed.nulls);
   }
-  const values = Array.from({ length: packed.count }, (_, row) => {
-    const count = valueAt(counts, row) as number | bigint | null;
-    if (count === null) return null;
-    const micros = multiplyExact(count, factor);
-    expectFit(micros, type);
-    return micros;
-  });
-  return vectorOf(type, values, memory);
+  const rows = presentRows(packed.nulls, packed.count);
+  const source = wordsOf(counts as IntegralVector, rows, 2, new Scratch(Int32Array, memory));
+  const words = memory.allocate(Int32Array, 2 * packed.count);
+  let fits = true;
+  for (let k = 0; k < rows.length; k++) {
+    const at = 2 * rows[k];
+    fits &&= writeScaled(words, at, source[at + 1], source[at] >>> 0, factor, 0);
+  }
+  expect(fits, outsideOf(type));
+  return integerVector(type, { ...packed, bytes: bytesOf(words), width: 8 }, true, memory);
+}
+
+/** Writes `(high * 2^32 + low) * factor + rest` as two words, and says whether it fits. `factor` is below 2^20. */
+export function writeScaled(words: Int32Array, at: number, high: number, low: number, factor: number, rest: number) {
+  const lower = low * factor + rest;
+  const upper = high * factor + Math.floor(lower / WORD);
+  words[at] = lower;
+  words[at + 1] = upper;
+  return upper === (upper | 0);
 }
 
 function halfToNumber(bits: number): number {

@@ -3,11 +3,11 @@ import type { Allocator } from '../../../core/memory/allocator.js';
 import { MAX_INT32 } from '../../../core/types/exact.js';
 import { BINARY } from '../../../core/types/sql-type.js';
 import { copyBytes, viewOf } from '../../../core/vector/utf8.js';
-import { offsetTextVector, type TextVector } from '../../../core/vector/vector.js';
+import { offsetTextVector, type TextVector, textVector } from '../../../core/vector/vector.js';
 import { BadInput, bytesOf, expandBits, expect } from '../columnar/decoding.js';
 import type { PackedNumbers } from '../columnar/numbers.js';
 import { fixedWidthText } from '../columnar/text.js';
-import { ByteReader, copyWords, OVERRUN } from './byte-reader.js';
+import { ByteReader } from './byte-reader.js';
 import { readDeltas, readHybrid } from './integer-encodings.js';
 
 /** The values of one page, without its NULLs, as they are stored. */
@@ -42,7 +42,10 @@ function fixedWidthBytes(values: EncodedValues, width: number, memory: Allocator
 }
 
 export function readNumbers(values: EncodedValues, width: number, memory: Allocator): PackedNumbers {
-  return { bytes: fixedWidthBytes(values, width, memory), width, count: values.count, nulls: null };
+  const stored = fixedWidthBytes(values, width, memory);
+  // A typed array over them must be aligned.
+  const bytes = stored.byteOffset % Math.min(width, 8) === 0 ? stored : memory.copy(stored);
+  return { bytes, width, count: values.count, nulls: null };
 }
 
 export function readBooleans({ reader, encoding, count }: EncodedValues, memory: Allocator): Uint8Array {
@@ -55,31 +58,26 @@ export function readBooleans({ reader, encoding, count }: EncodedValues, memory:
   return booleans;
 }
 
-/** Up to this length, copying eight bytes at a time beats a call into the platform. */
-const SHORT_VALUE = 128;
-
-/** Each value follows its length. They are moved side by side, so that later steps can copy or search them as one. */
+/** Each value follows its length, and stays where it is. */
 function readPlainBytes({ reader, count }: EncodedValues, memory: Allocator): TextVector {
-  const stored = reader.rest();
-  expect(count * 4 <= stored.length, BAD_LENGTH);
-  const offsets = memory.allocate(Int32Array, count + 1);
-  const bytes = memory.allocate(Uint8Array, stored.length - count * 4);
-  const source = viewOf(stored);
-  const target = viewOf(bytes);
-  let read = 0;
-  let written = 0;
-  for (let i = 0; i < count; i++) {
-    const length = source.getInt32(read, true);
-    read += 4;
-    const room = bytes.length - written;
-    expect(length >= 0 && length <= room, BAD_LENGTH);
-    if (length <= SHORT_VALUE && length + OVERRUN <= room) copyWords(source, read, target, written, length);
-    else bytes.set(stored.subarray(read, read + length), written);
-    read += length;
-    written += length;
-    offsets[i + 1] = written;
+  const bytes = reader.rest();
+  expect(count * 4 <= bytes.length, BAD_LENGTH);
+  const [starts, ends] = [memory.allocate(Int32Array, count), memory.allocate(Int32Array, count)];
+  expect(findValues(viewOf(bytes), starts, ends), BAD_LENGTH);
+  return textVector(BINARY, bytes, starts, ends, null);
+}
+
+/** Says whether they all lie within the bytes. */
+function findValues(view: DataView, starts: Int32Array, ends: Int32Array): boolean {
+  const size = view.byteLength;
+  for (let i = 0, at = 0; i < starts.length; i++) {
+    const length = view.getInt32(at, true);
+    if (length < 0 || length > size - at - 4) return false;
+    starts[i] = at + 4;
+    at += 4 + length;
+    ends[i] = at;
   }
-  return offsetTextVector(BINARY, bytes.subarray(0, written), offsets, null);
+  return true;
 }
 
 function offsetsOf(lengths: Int32Array, memory: Allocator): Int32Array {

@@ -2,6 +2,7 @@ import { waitFor } from '../../../core/common/work.js';
 import type { Extension } from '../../../core/session/extension.js';
 import type { LoadFileCode } from '../file-code.js';
 import { fileOpener, readFunctions } from '../io/index.js';
+import type { RemoteScan } from './scan.js';
 
 export const PARQUET_FUNCTIONS = { read_parquet: 'parquet', parquet_scan: 'parquet' };
 
@@ -10,6 +11,11 @@ export function parquet(load: LoadFileCode): Extension {
   return {
     name: 'parquet',
     tableFunctions: readFunctions(PARQUET_FUNCTIONS, fileOpener(load)),
+    splitReaders: {
+      *parquet({ location, plan }: RemoteScan, context) {
+        return new (yield* waitFor(import('./scan.js'))).GroupScanner(context.openFile(location), plan, context);
+      },
+    },
     formats: [
       {
         name: 'parquet',

@@ -94,6 +94,53 @@ export function readHybrid(reader: ByteReader, width: number, maximum: number, v
   return signs >= 0;
 }
 
+/** `unpack` for values of up to eight bits. */
+function unpackLevels(
+  { bytes, offset }: ByteReader,
+  width: number,
+  maximum: number,
+  levels: Uint8Array,
+  from: number,
+  to: number,
+) {
+  const mask = (1 << width) - 1;
+  let signs = 0;
+  for (let i = from, at = offset, bits = 0, held = 0; i < to; i++) {
+    if (held < width) {
+      bits |= bytes[at++] << held;
+      held += 8;
+    }
+    levels[i] = bits & mask;
+    signs |= maximum - (bits & mask);
+    bits >>= width;
+    held -= width;
+  }
+  return signs;
+}
+
+/** `readHybrid` for definition and repetition levels, which take a byte each. */
+export function readLevels(reader: ByteReader, maximum: number, levels: Uint8Array): boolean {
+  const width = 32 - Math.clz32(maximum);
+  let signs = 0;
+  for (let filled = 0; filled < levels.length; ) {
+    const header = reader.varint();
+    const isPacked = (header & 1) === 1;
+    const end = Math.min(levels.length, filled + (header >>> 1) * (isPacked ? 8 : 1));
+    if (isPacked) {
+      signs |= unpackLevels(reader, width, maximum, levels, filled, end);
+      reader.offset += ((end - filled) * width + 7) >>> 3;
+      expect(reader.offset <= reader.bytes.length, MALFORMED);
+    } else {
+      const level = reader.byte();
+      if (end - filled >= LONG_RUN) levels.fill(level, filled, end);
+      else for (let i = filled; i < end; i++) levels[i] = level;
+      if (end > filled) signs |= maximum - level;
+    }
+    filled = end;
+  }
+  return signs >= 0;
+}
+
 /** Whether such a mixture opens with a run of at least `count` copies of a value below 256. */
 export function isOneRun(reader: ByteReader, value: number, count: number): boolean {
   const header = reader.varint();

@@ -1,6 +1,5 @@
 import type { ConvertedType, LogicalType, SchemaElement } from 'hyparquet';
 import type { Allocator } from '../../../core/memory/allocator.js';
-import { addExact, fitsType, multiplyExact } from '../../../core/types/exact.js';
 import {
   BINARY,
   BOOLEAN,
@@ -13,11 +12,8 @@ import {
   TIMESTAMP,
   VARCHAR,
 } from '../../../core/types/sql-type.js';
-import { MICROS_PER_DAY, type Value } from '../../../core/types/value.js';
-import { vectorOf } from '../../../core/vector/builder.js';
-import { viewOf } from '../../../core/vector/utf8.js';
 import { type FlatVector, numericVector, relabel, type TextVector } from '../../../core/vector/vector.js';
-import { type Decoding, expect, viewAs } from '../columnar/decoding.js';
+import type { Decoding } from '../columnar/decoding.js';
 import {
   decimalType,
   floatVector,
@@ -27,11 +23,11 @@ import {
   MILLISECONDS,
   microsVector,
   NANOSECONDS,
-  NANOSECONDS_LOST,
   type PackedNumbers,
 } from '../columnar/numbers.js';
 import { UnsupportedType } from '../columnar/table.js';
 import { checkedText } from '../columnar/text.js';
+import { int96Timestamps, intervalVector, packBigEndian, uuidVector } from './conversions.js';
 import { type EncodedValues, readBooleans, readByteArrays, readNumbers } from './encodings.js';
 
 /** How the stored values of one column become SQL values. */
@@ -107,63 +103,12 @@ function integerLeaf(width: number, annotation: LogicalType | undefined): LeafTy
   }
 }
 
-const JULIAN_DAY_OF_1970 = 2_440_588;
-
-/** INT96 holds the nanoseconds of the day in two words, then a Julian day. */
-function int96Timestamps({ bytes, count }: PackedNumbers, { memory, warn }: Decoding): FlatVector {
-  const words = viewAs(Int32Array, bytes, count * 3);
-  let exact = true;
-  const values = Array.from({ length: count }, (_, row) => {
-    const nanos = words[row * 3 + 1] * 2 ** 32 + (words[row * 3] >>> 0);
-    const midnight = multiplyExact(words[row * 3 + 2] - JULIAN_DAY_OF_1970, MICROS_PER_DAY);
-    const micros = Number.isSafeInteger(nanos) ? addExact(midnight, Math.floor(nanos / 1000)) : undefined;
-    expect(micros !== undefined && fitsType(micros, TIMESTAMP), 'it holds a value outside the range of TIMESTAMP');
-    exact &&= nanos % 1000 === 0;
-    return micros;
-  });
-  if (!exact) warn(NANOSECONDS_LOST);
-  return vectorOf(TIMESTAMP, values, memory);
-}
-
-const DECIMAL_BYTES = 16;
-
-/** Turns big-endian integers of any length into little-endian ones of one width. */
-function packBigEndian({ bytes, starts, ends }: TextVector, memory: Allocator): PackedNumbers {
-  const count = starts.length;
-  const packed = memory.allocate(Uint8Array, count * DECIMAL_BYTES);
-  for (let row = 0; row < count; row++) {
-    const start = starts[row];
-    const sign = start < ends[row] && bytes[start] >= 0x80 ? 0xff : 0;
-    let at = ends[row] - 1;
-    for (let k = 0; k < DECIMAL_BYTES; k++) packed[row * DECIMAL_BYTES + k] = at >= start ? bytes[at--] : sign;
-    for (; at >= start; at--) expect(bytes[at] === sign, 'it holds a decimal of more than 38 digits');
-  }
-  return { bytes: packed, width: DECIMAL_BYTES, count, nulls: null };
-}
-
-function uuidOf(bytes: Uint8Array): string {
-  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
-  return digits.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
-}
-
-/** The format calls months and days unsigned, but DuckDB stores negative ones in them. */
-function intervalOf(bytes: Uint8Array): Value {
-  const view = viewOf(bytes);
-  const micros = view.getUint32(8, true) * 1000;
-  return { months: view.getInt32(0, true), days: view.getInt32(4, true), micros };
-}
-
 function byteArrayLeaf(element: SchemaElement, annotation: LogicalType | undefined, binaryAsString: boolean) {
   const leaf = (type: SqlType, convert: (stored: TextVector, memory: Allocator) => FlatVector): LeafType => ({
     type,
     decode: (values, { memory }) => convert(readByteArrays(values, element, memory), memory),
   });
   const text = (type: SqlType) => leaf(type, (stored) => checkedText(relabel(stored, type, null) as TextVector));
-  const oneByOne = (type: SqlType, convert: (bytes: Uint8Array) => Value) =>
-    leaf(type, ({ bytes, starts, ends }, memory) => {
-      const values = Array.from(starts, (start, row) => convert(bytes.subarray(start, ends[row])));
-      return vectorOf(type, values, memory);
-    });
 
   switch (annotation?.type) {
     case 'STRING':
@@ -177,9 +122,9 @@ function byteArrayLeaf(element: SchemaElement, annotation: LogicalType | undefin
     case 'FLOAT16':
       return element.type_length === 2 ? floats(FLOAT, 2) : undefined;
     case 'UUID':
-      return oneByOne(VARCHAR, uuidOf);
+      return leaf(VARCHAR, uuidVector);
     case 'INTERVAL':
-      return oneByOne(INTERVAL, intervalOf);
+      return leaf(INTERVAL, intervalVector);
     default:
       return text(binaryAsString && element.type === 'BYTE_ARRAY' ? VARCHAR : BINARY);
   }

@@ -1,161 +1,217 @@
 import CRC32 from 'crc-32';
 import type { Encoding } from 'hyparquet';
-import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
-import { vectorOf } from '../../../core/vector/builder.js';
-import type { FlatVector } from '../../../core/vector/vector.js';
+import { ColumnBuilder, vectorOf } from '../../../core/vector/builder.js';
+import { allRows } from '../../../core/vector/selection.js';
+import type { FlatVector, Nulls } from '../../../core/vector/vector.js';
 import { type Codec, decompressed } from '../columnar/codec.js';
 import { type Decoding, expect } from '../columnar/decoding.js';
 import { ByteReader } from './byte-reader.js';
-import { isOneRun, readHybrid } from './integer-encodings.js';
+import type { ChunkBytes } from './chunk-bytes.js';
+import { isOneRun, readHybrid, readLevels } from './integer-encodings.js';
+import type { PageHeader } from './page-headers.js';
 import type { Leaf } from './schema.js';
 
-/** A decoded data page. It has `size` slots, of which those at the leaf's full definition level hold a value. */
-export interface Page {
-  readonly size: number;
-  /** Null when every slot holds a value. */
-  readonly definitions: Int32Array | null;
-  /** Null when the leaf is not in a list. */
-  readonly repetitions: Int32Array | null;
-  /** The values in order or, with `codes`, the dictionary. */
-  readonly values: FlatVector;
-  readonly codes: Int32Array | null;
+/** What the pages of one column chunk share. */
+export interface PageSource extends Decoding {
+  readonly leaf: Leaf;
+  readonly bytes: ChunkBytes;
+  readonly codec: Codec | undefined;
+  dictionary?(): PageDictionary;
 }
 
-/** A Thrift struct, by the field numbers in the format's definition. */
-type Struct = Record<`field_${number}`, unknown>;
+interface PageDictionary {
+  readonly values: FlatVector;
+  readonly size: number;
+}
+
+/** A page's slots, of which those at the leaf's full definition level hold a value. */
+export interface PageValues {
+  /** Null when every slot holds a value. */
+  readonly definitions: Uint8Array | null;
+  readonly nulls: Nulls;
+  readonly values: FlatVector;
+  /** Where each slot's value is in `values`, or null if they are in order. */
+  readonly positions: Int32Array | null;
+  readonly isDictionary: boolean;
+}
 
 /** The parts of a data page, in either version of its layout. */
 interface PageParts {
-  readonly size: number;
-  readonly encoding: Encoding;
   readonly repetitions: Uint8Array;
   readonly definitions: Uint8Array;
-  readonly values: ByteReader;
+  values(): ByteReader;
 }
 
 const NO_BYTES = new Uint8Array(0);
-const BAD_HEADER = 'a page header is damaged';
 
-function countIn(struct: Struct, field: number): number {
-  const value = struct[`field_${field}`];
-  expect(typeof value === 'number' && Number.isInteger(value) && value >= 0, BAD_HEADER);
-  return value;
+function readBody({ bytes }: PageSource, { body, checksum }: PageHeader, memory: Allocator): Uint8Array {
+  const stored = bytes.read(body.offset, body.length, memory);
+  expect(checksum === undefined || checksum === CRC32.buf(stored), 'a page does not match its checksum');
+  return stored;
 }
 
-function readLevels(bytes: Uint8Array, maximum: number, size: number, memory: Allocator): Int32Array {
-  const levels = memory.allocate(Int32Array, size);
-  const isSound = readHybrid(new ByteReader(bytes), 32 - Math.clz32(maximum), maximum, levels);
-  expect(isSound, 'a page holds an impossible definition or repetition level');
-  return levels;
+function expanded({ codec }: PageSource, stored: Uint8Array, length: number, memory: Allocator): ByteReader {
+  return new ByteReader(codec ? decompressed(codec, stored, length, memory) : stored);
 }
 
-function countValues(definitions: Int32Array, maximum: number): number {
+function readDictionary(source: PageSource, header: PageHeader): PageDictionary {
+  const { leaf, memory } = source;
+  const { size, encoding, expandedLength } = header;
+  const reader = expanded(source, readBody(source, header, memory), expandedLength, memory);
+  const values = leaf.decode({ reader, encoding, count: size }, source);
+  if (values.kind !== 'text') return { values, size };
+  // Results may keep a dictionary of text, so it borrows nothing.
+  const kept = new ColumnBuilder(leaf.type, memory.child('a Parquet dictionary', { pooled: false }));
+  kept.append(values, allRows(size));
+  return { values: kept.finish(), size };
+}
+
+/** The dictionary is decoded when the first page needs it. */
+export function withDictionary(source: PageSource, header: PageHeader): PageSource {
+  let known: PageDictionary | undefined;
+  return {
+    ...source,
+    dictionary() {
+      known ??= readDictionary(source, header);
+      return known;
+    },
+  };
+}
+
+/** Marks the slots without a value, and counts the others. */
+function markNulls(definitions: Uint8Array, maximum: number, nulls: Uint8Array): number {
   let missing = 0;
-  for (let i = 0; i < definitions.length; i++) missing += (definitions[i] - maximum) >>> 31;
-  return definitions.length - missing;
+  for (let slot = 0; slot < nulls.length; slot++) {
+    const isNull = (definitions[slot] - maximum) >>> 31;
+    nulls[slot] = isNull;
+    missing += isNull;
+  }
+  return nulls.length - missing;
 }
 
-/** Decodes the pages of one column chunk in turn. The memory of each page is returned when the next is read. */
-export class PageReader {
-  private readonly reader: ByteReader;
-  private dictionary: { readonly values: FlatVector; readonly size: number } | undefined;
-  private pageMemory: Allocator | undefined;
+/** Gives each slot its value's number. A NULL points at the first value, which leaves no branch to mispredict. */
+function numberValues(nulls: Uint8Array, positions: Int32Array): void {
+  for (let slot = 0, next = 0; slot < nulls.length; slot++) {
+    positions[slot] = next & (nulls[slot] - 1);
+    next += 1 - nulls[slot];
+  }
+}
+
+/** Moves the first `count` codes to the slots that are not NULL. */
+function spreadCodes(nulls: Uint8Array, codes: Int32Array, count: number): void {
+  for (let slot = nulls.length - 1, next = count; slot >= 0; slot--) {
+    next -= 1 - nulls[slot];
+    codes[slot] = codes[next] & (nulls[slot] - 1);
+  }
+}
+
+/** A data page. Nothing of it is read, expanded or decoded until it is asked for. */
+export class Page {
+  readonly size: number;
+  private memory: Allocator | undefined;
+  private knownParts: PageParts | undefined;
+  private knownValues: PageValues | undefined;
 
   constructor(
-    readonly leaf: Leaf,
-    bytes: Uint8Array,
-    private readonly codec: Codec | undefined,
-    /** Slots in the pages that are still to come. */
-    public remaining: number,
-    private readonly decoding: Decoding,
+    private readonly source: PageSource,
+    private readonly header: PageHeader,
   ) {
-    this.reader = new ByteReader(bytes);
+    this.size = header.size;
   }
 
-  next(): Page {
-    this.pageMemory?.close();
-    const memory = this.decoding.memory.child('a Parquet page');
-    this.pageMemory = memory;
-    for (;;) {
-      expect(this.remaining > 0 && this.reader.offset < this.reader.bytes.length, 'a column has too few values');
-      const header: Struct = deserializeTCompactProtocol(this.reader);
-      const kind = PageTypes[countIn(header, 1)];
-      const length = countIn(header, 2);
-      const body = this.reader.take(countIn(header, 3));
-      expect(header.field_4 === undefined || header.field_4 === CRC32.buf(body), 'a page does not match its checksum');
-      if (kind === 'DICTIONARY_PAGE') {
-        this.readDictionary(header.field_7 as Struct, body, length);
-      } else if (kind !== 'INDEX_PAGE') {
-        expect(kind, BAD_HEADER);
-        const parts =
-          kind === 'DATA_PAGE'
-            ? this.splitVersion1(header.field_5 as Struct, this.decompress(body, length, memory))
-            : this.splitVersion2(header.field_8 as Struct, body, length, memory);
-        if (parts.size > 0) return this.decode(parts, memory);
-      }
+  /** What is allocated here goes when the page is closed. */
+  get allocator(): Allocator {
+    this.memory ??= this.source.memory.child('a Parquet page', { pooled: true });
+    return this.memory;
+  }
+
+  readRepetitions(): Uint8Array {
+    return this.levels(this.parts().repetitions, this.source.leaf.repetition);
+  }
+
+  values(): PageValues {
+    this.knownValues ??= this.decode();
+    return this.knownValues;
+  }
+
+  close(): void {
+    this.memory?.close();
+  }
+
+  private parts(): PageParts {
+    this.knownParts ??= this.split();
+    return this.knownParts;
+  }
+
+  private split(): PageParts {
+    const { source, header, allocator } = this;
+    const { levelLengths, levelEncodings, expandedLength } = header;
+    const stored = readBody(source, header, allocator);
+    if (levelLengths) {
+      const reader = new ByteReader(stored);
+      const repetitions = reader.take(levelLengths.repetitions);
+      const definitions = reader.take(levelLengths.definitions);
+      const length = expandedLength - reader.offset;
+      const rest = reader.rest();
+      const values = () => (header.isCompressed ? expanded(source, rest, length, allocator) : new ByteReader(rest));
+      return { repetitions, definitions, values };
     }
-  }
-
-  private decompress(body: Uint8Array, length: number, memory: Allocator): Uint8Array {
-    return this.codec ? decompressed(this.codec, body, length, memory) : body;
-  }
-
-  private readDictionary(header: Struct, body: Uint8Array, length: number): void {
-    // Results may keep a dictionary, so it borrows nothing.
-    const memory = this.decoding.memory.child('a Parquet dictionary', { pooled: false });
-    const reader = new ByteReader(this.decompress(body, length, memory));
-    const size = countIn(header, 1);
-    const values = this.leaf.decode({ reader, encoding: 'PLAIN', count: size }, { ...this.decoding, memory });
-    this.dictionary = { values, size };
-  }
-
-  /** The levels are compressed along with the values, and each follows its length. */
-  private splitVersion1(header: Struct, body: Uint8Array): PageParts {
-    const values = new ByteReader(body);
-    const takeLevels = (maximum: number, encodingField: number) => {
+    const reader = expanded(source, stored, expandedLength, allocator);
+    const takeLevels = (maximum: number, encoding: Encoding | undefined) => {
       if (maximum === 0) return NO_BYTES;
-      expect(Encodings[countIn(header, encodingField)] === 'RLE', 'it uses the obsolete BIT_PACKED encoding');
-      return values.takeSized();
+      expect(encoding === 'RLE', 'it uses the obsolete BIT_PACKED encoding');
+      return reader.takeSized();
     };
-    const repetitions = takeLevels(this.leaf.repetition, 4);
-    const definitions = takeLevels(this.leaf.definition, 3);
-    return { size: countIn(header, 1), encoding: Encodings[countIn(header, 2)], repetitions, definitions, values };
+    const repetitions = takeLevels(source.leaf.repetition, levelEncodings?.repetitions);
+    const definitions = takeLevels(source.leaf.definition, levelEncodings?.definitions);
+    return { repetitions, definitions, values: () => reader };
   }
 
-  /** The levels are never compressed, and the header gives their lengths. */
-  private splitVersion2(header: Struct, body: Uint8Array, length: number, memory: Allocator): PageParts {
-    const reader = new ByteReader(body);
-    const repetitions = reader.take(countIn(header, 6));
-    const definitions = reader.take(countIn(header, 5));
-    const valuesLength = length - reader.offset;
-    const isCompressed = header.field_7 !== false;
-    const values = new ByteReader(isCompressed ? this.decompress(reader.rest(), valuesLength, memory) : reader.rest());
-    return { size: countIn(header, 1), encoding: Encodings[countIn(header, 4)], repetitions, definitions, values };
+  private levels(bytes: Uint8Array, maximum: number): Uint8Array {
+    const levels = this.allocator.allocate(Uint8Array, this.size);
+    expect(
+      readLevels(new ByteReader(bytes), maximum, levels),
+      'a page holds an impossible definition or repetition level',
+    );
+    return levels;
   }
 
-  private decode(parts: PageParts, memory: Allocator): Page {
-    const { leaf, dictionary } = this;
-    const { size, encoding, values: reader } = parts;
-    expect(size <= this.remaining, 'a column has too many values');
-    this.remaining -= size;
-
-    const isFull = leaf.definition === 0 || isOneRun(new ByteReader(parts.definitions), leaf.definition, size);
-    const definitions = isFull ? null : readLevels(parts.definitions, leaf.definition, size, memory);
-    const repetitions = leaf.repetition === 0 ? null : readLevels(parts.repetitions, leaf.repetition, size, memory);
-    const count = definitions ? countValues(definitions, leaf.definition) : size;
-    const levels = { size, definitions: count === size ? null : definitions, repetitions };
-
-    // One NULL, so that the slots of a page without values still have a position to point at.
-    if (count === 0) return { ...levels, values: vectorOf(leaf.type, [null]), codes: null };
-    if (encoding !== 'RLE_DICTIONARY' && encoding !== 'PLAIN_DICTIONARY') {
-      const values = leaf.decode({ reader, encoding, count }, { memory, warn: this.decoding.warn });
-      return { ...levels, values, codes: null };
+  private findNulls(): { definitions: Uint8Array | null; nulls: Nulls; count: number } {
+    const { size } = this;
+    const maximum = this.source.leaf.definition;
+    const stored = this.parts().definitions;
+    if (maximum > 0 && !isOneRun(new ByteReader(stored), maximum, size)) {
+      const definitions = this.levels(stored, maximum);
+      const nulls = this.allocator.allocate(Uint8Array, size);
+      const count = markNulls(definitions, maximum, nulls);
+      if (count < size) return { definitions, nulls, count };
     }
-    expect(dictionary, 'a column lacks its dictionary');
-    const codes = memory.allocate(Int32Array, count);
-    expect(readHybrid(reader, reader.byte(), dictionary.size - 1, codes), 'a value is not in its dictionary');
-    return { ...levels, values: dictionary.values, codes };
+    return { definitions: null, nulls: null, count: size };
+  }
+
+  private decode(): PageValues {
+    const { source, size, allocator: memory } = this;
+    const { encoding } = this.header;
+    const { definitions, nulls, count } = this.findNulls();
+    if (count === 0) {
+      // One NULL, so that the slots still have a position to point at.
+      const values = vectorOf(source.leaf.type, [null]);
+      return { definitions, nulls, values, positions: memory.allocate(Int32Array, size), isDictionary: false };
+    }
+    const reader = this.parts().values();
+    if (encoding !== 'RLE_DICTIONARY' && encoding !== 'PLAIN_DICTIONARY') {
+      const values = source.leaf.decode({ reader, encoding, count }, { memory, warn: source.warn });
+      const positions = nulls && memory.allocate(Int32Array, size);
+      if (nulls && positions) numberValues(nulls, positions);
+      return { definitions, nulls, values, positions, isDictionary: false };
+    }
+    expect(source.dictionary, 'a column lacks its dictionary');
+    const dictionary = source.dictionary();
+    const codes = memory.allocate(Int32Array, size);
+    const isSound = readHybrid(reader, reader.byte(), dictionary.size - 1, codes.subarray(0, count));
+    expect(isSound, 'a value is not in its dictionary');
+    if (nulls) spreadCodes(nulls, codes, count);
+    return { definitions, nulls, values: dictionary.values, positions: codes, isDictionary: true };
   }
 }

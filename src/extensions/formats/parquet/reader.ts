@@ -1,19 +1,20 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
-import type { ScanRequest, TableProvider } from '../../../core/catalog/table-provider.js';
-import type { Stream, Work } from '../../../core/common/work.js';
+import type { ScanRequest, Splits, TableProvider } from '../../../core/catalog/table-provider.js';
+import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
-import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
+import type { Batch, Chunk } from '../../../core/vector/batch.js';
 import { viewOf } from '../../../core/vector/utf8.js';
-import { type Decoding, expect, reading } from '../columnar/decoding.js';
+import type { Vector } from '../../../core/vector/vector.js';
+import { expect, reading } from '../columnar/decoding.js';
 import { readExactly, startsWith, UnsupportedType, withDistinctNames } from '../columnar/table.js';
 import { checkOptions, flagOption } from '../io/options.js';
-import { codecNamed } from './codecs.js';
-import { LeafCursor, readColumn } from './columns.js';
-import { PageReader } from './pages.js';
-import { columnsOf, countLeaves, type Leaf, type ParquetColumn, type Shape } from './schema.js';
-import { STORED_STATISTICS, summarizeChunk } from './statistics.js';
+import type { ByteRange } from './chunk-bytes.js';
+import type { ChunkInfo, GroupInfo } from './row-group.js';
+import { bytesOfGroup, flatLeaves, GroupScanner, type RemoteScan, type ScanPlan, shapesOf } from './scan.js';
+import { columnsOf, countLeaves, type Leaf, type ParquetColumn } from './schema.js';
+import { STORED_STATISTICS, zoneMapOfStatistics } from './zone-maps.js';
 
 const MAGIC = 'PAR1';
 const ENCRYPTED_MAGIC = 'PARE';
@@ -40,10 +41,31 @@ function chunkOf(group: RowGroup, leaf: Leaf): ColumnMetaData {
   return chunk;
 }
 
-function rangeOfChunk(chunk: ColumnMetaData): [offset: number, length: number] {
+function byteRange(offset: bigint | undefined, length: number | undefined): ByteRange | undefined {
+  return offset && length ? { offset: Number(offset), length } : undefined;
+}
+
+function chunkInfo(group: RowGroup, leaf: Leaf): ChunkInfo {
+  const chunk = chunkOf(group, leaf);
+  const column = group.columns[leaf.index];
   // A chunk without a dictionary may give its offset as zero.
-  const offsets = [chunk.dictionary_page_offset, chunk.data_page_offset].map(Number).filter((offset) => offset > 0);
-  return [Math.min(...offsets), Number(chunk.total_compressed_size)];
+  const starts = [chunk.dictionary_page_offset, chunk.data_page_offset].map(Number).filter((offset) => offset > 0);
+  const ranges = byteRange(column.column_index_offset, column.column_index_length);
+  const offsets = byteRange(column.offset_index_offset, column.offset_index_length);
+  const slots = Number(chunk.num_values);
+  return {
+    offset: Math.min(...starts),
+    length: Number(chunk.total_compressed_size),
+    codec: chunk.codec,
+    slots,
+    expandedLength: Number(chunk.total_uncompressed_size),
+    zoneMap: zoneMapOfStatistics(leaf, chunk.statistics ?? {}, slots),
+    pageIndex: ranges && offsets && { ranges, offsets },
+  };
+}
+
+function groupInfo(group: RowGroup, leaves: readonly Leaf[]): GroupInfo {
+  return { rows: Number(group.num_rows), chunks: new Map(leaves.map((leaf) => [leaf.index, chunkInfo(group, leaf)])) };
 }
 
 class ParquetSource implements TableProvider {
@@ -83,6 +105,10 @@ class ParquetSource implements TableProvider {
     return reading(this.name, 'Parquet', this.scanGroups(request));
   }
 
+  splits(request: ScanRequest): Work<Splits> {
+    return reading(this.name, 'Parquet', this.groupSplits(request));
+  }
+
   /** A count of rows reads no column, so this is its only check. */
   private checkRowCount(group: RowGroup): void {
     const rows = Number(group.num_rows);
@@ -95,61 +121,64 @@ class ParquetSource implements TableProvider {
     }
   }
 
-  private shapesOf(request: ScanRequest): Shape[] {
-    return request.columns.map((index) => {
-      const { shape } = this.stored[index];
-      if (shape instanceof UnsupportedType) throw shape.error(this.columns[index].name, this.name);
-      return shape;
+  /** The row groups that may match, with the metadata of the leaves that are read. */
+  private *plan(request: ScanRequest): Work<ScanPlan> {
+    const columns = request.columns.map((position) => {
+      const { shape, stored } = this.stored[position];
+      if (shape instanceof UnsupportedType) throw shape.error(this.columns[position].name, this.name);
+      return { position, stored, fields: request.fields?.get(position) };
     });
+    const shapes = shapesOf(columns);
+    const leaves = shapes.flatMap((shape) => shape.leaves);
+    const leafAt = flatLeaves(columns, shapes);
+    const groups: GroupInfo[] = [];
+    for (const stored of this.groups.filter((group) => group.num_rows > 0)) {
+      const group = groupInfo(stored, leaves);
+      const zoneMapAt = (position: number) => group.chunks.get(leafAt(position)?.index ?? -1)?.zoneMap;
+      if (request.canMatch(zoneMapAt)) groups.push(group);
+      else request.countBytes?.(0, bytesOfGroup(group));
+      yield;
+    }
+    return { columns, groups };
+  }
+
+  private *groupSplits(request: ScanRequest): Work<Splits> {
+    const { file } = this;
+    const { location } = file;
+    const plan = yield* this.plan(request);
+    return {
+      count: plan.groups.length,
+      remote: location && { reader: 'parquet', data: { location, plan } satisfies RemoteScan },
+      *open(context) {
+        yield;
+        return new GroupScanner(file, plan, context);
+      },
+    };
   }
 
   private *scanGroups(request: ScanRequest): Stream<Chunk> {
-    this.shapesOf(request);
-    const canMatch = (group: RowGroup) =>
-      group.num_rows > 0 && request.canMatch((column) => this.zoneMapAt(group, column));
-    const groups = this.groups.filter(canMatch);
-    for (const [index, group] of groups.entries()) {
-      yield* this.scanGroup(group, request);
-      request.progress((index + 1) / groups.length);
-    }
-  }
-
-  private zoneMapAt(group: RowGroup, column: number) {
-    const { shape } = this.stored[column];
-    if (shape instanceof UnsupportedType || shape.kind !== 'leaf') return undefined;
-    return summarizeChunk(shape.leaves[0], chunkOf(group, shape.leaves[0]));
-  }
-
-  private *scanGroup(group: RowGroup, request: ScanRequest): Stream<Chunk> {
-    const shapes = this.shapesOf(request);
-    const decoding: Decoding = {
-      memory: request.memory.child('a Parquet row group', { pooled: true }),
+    const plan = yield* this.plan(request);
+    let index = 0;
+    const scanner = new GroupScanner(this.file, plan, {
+      memory: request.memory,
+      canMatch: (zoneMapAt) => request.canMatch(zoneMapAt),
       warn: (message) => request.warn(message),
-    };
-    const cursors = new Map<number, LeafCursor>();
-    for (const leaf of shapes.flatMap((shape) => shape.leaves)) {
-      cursors.set(leaf.index, new LeafCursor(yield* this.openChunk(leaf, chunkOf(group, leaf), decoding)));
+      progress: (fraction) => request.progress((index + fraction) / plan.groups.length),
+      countBytes: request.countBytes?.bind(request),
+    });
+    for (; index < plan.groups.length; index++) {
+      for (const step of scanner.read(index)) yield isPause(step) ? step : yield* decoded(step, request.columns.length);
     }
-    for (let left = Number(group.num_rows); left > 0; left -= CHUNK_SIZE) {
-      const size = Math.min(left, CHUNK_SIZE);
-      const memory = decoding.memory.child('a Parquet scan');
-      const columns = [];
-      for (const shape of shapes) {
-        columns.push(readColumn(shape, cursors, size, memory));
-        yield;
-      }
-      if (size === left) for (const cursor of cursors.values()) expect(cursor.isDone, 'a column has too many values');
-      yield { columns, size };
-      memory.close();
-    }
-    decoding.memory.close();
   }
+}
 
-  private *openChunk(leaf: Leaf, chunk: ColumnMetaData, decoding: Decoding): Work<PageReader> {
-    const codec = yield* codecNamed(chunk.codec);
-    const bytes = yield* readExactly(this.file, ...rangeOfChunk(chunk), decoding.memory);
-    return new PageReader(leaf, bytes, codec, Number(chunk.num_values), decoding);
+function* decoded({ load, rows, size }: Batch, width: number): Work<Chunk> {
+  const columns: Vector[] = [];
+  while (load && columns.length < width) {
+    columns.push(load(columns.length, rows));
+    yield;
   }
+  return { columns, size };
 }
 
 function* open(file: InputFile, binaryAsString: boolean, memory: Allocator): Work<TableProvider> {

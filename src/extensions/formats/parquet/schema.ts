@@ -1,9 +1,14 @@
 import type { SchemaElement, SchemaTree } from 'hyparquet';
+import type { FieldPath } from '../../../core/catalog/table-provider.js';
 import { LIMITS } from '../../../core/common/limits.js';
 import { arrayOf, mapOf, type SqlType, structOf } from '../../../core/types/sql-type.js';
+import { type ConstantVector, constantVector } from '../../../core/vector/vector.js';
 import { expect } from '../columnar/decoding.js';
 import { UnsupportedType, withDistinctNames } from '../columnar/table.js';
 import { annotationOf, type LeafType, leafTypeOf } from './leaf-types.js';
+
+/** Levels are decoded into bytes. */
+const MAX_LEVEL = 255;
 
 /** How many optional or repeated fields, and how many repeated ones, lie on the path to a field, itself included. */
 interface Levels {
@@ -25,14 +30,23 @@ interface ShapeBase {
   readonly leaves: readonly Leaf[];
 }
 
-/** How a value is put together from leaves. A map is a list of two-field structs. */
+/** How a value is put together from leaves. A map is a list of two-field structs. A field that is `unread` has none. */
 export type Shape =
   | (ShapeBase & { readonly kind: 'leaf' })
   | (ShapeBase & { readonly kind: 'struct'; readonly fields: readonly Shape[] })
-  | (ShapeBase & { readonly kind: 'list'; readonly item: Shape; readonly itemLevels: Levels });
+  | (ShapeBase & { readonly kind: 'list'; readonly item: Shape; readonly itemLevels: Levels })
+  | (ShapeBase & { readonly kind: 'unread'; readonly nulls: ConstantVector });
+
+/** A top-level column's part of the schema, as plain data. */
+export interface ColumnNode {
+  readonly node: SchemaTree;
+  readonly firstLeaf: number;
+  readonly binaryAsString: boolean;
+}
 
 export interface ParquetColumn {
   readonly name: string;
+  readonly stored: ColumnNode;
   readonly shape: Shape | UnsupportedType;
 }
 
@@ -73,7 +87,7 @@ class ShapeReader {
   }
 
   private value(node: SchemaTree, levels: Levels): Shape {
-    expect(node.path.length <= LIMITS.nesting, 'its columns are nested too deeply');
+    expect(node.path.length <= Math.min(LIMITS.nesting, MAX_LEVEL), 'its columns are nested too deeply');
     if (node.children.length === 0) return this.leaf(node.element, levels);
     const annotation = annotationOf(node.element)?.type;
     if (annotation === 'VARIANT') throw new UnsupportedType(annotation);
@@ -110,12 +124,28 @@ export function countLeaves({ element, children }: SchemaTree): number {
   return children.reduce((count, child) => count + countLeaves(child), Number(children.length === 0 && !!element.type));
 }
 
+/** It throws an `UnsupportedType`. */
+export function shapeOf({ node, firstLeaf, binaryAsString }: ColumnNode): Shape {
+  return new ShapeReader(firstLeaf, binaryAsString).field(node, { definition: 0, repetition: 0 });
+}
+
 export function columnsOf(root: SchemaTree, binaryAsString: boolean): ParquetColumn[] {
-  let leaves = 0;
+  let firstLeaf = 0;
   return root.children.map((node) => {
-    const reader = new ShapeReader(leaves, binaryAsString);
-    const { name } = node.element;
-    leaves += countLeaves(node);
-    return { name, shape: UnsupportedType.orResultOf(() => reader.field(node, { definition: 0, repetition: 0 })) };
+    const stored = { node, firstLeaf, binaryAsString };
+    firstLeaf += countLeaves(node);
+    return { name: node.element.name, stored, shape: UnsupportedType.orResultOf(() => shapeOf(stored)) };
   });
+}
+
+/** The shape with only the leaves of some fields, or with all if there are no paths. */
+export function withFields(shape: Shape, paths: readonly FieldPath[] = []): Shape {
+  if (shape.kind !== 'struct' || paths.length === 0 || paths.some((path) => path.length === 0)) return shape;
+  const fields = shape.fields.map((field, index): Shape => {
+    const rests = paths.filter(([first]) => first === index).map((path) => path.slice(1));
+    if (rests.length > 0) return withFields(field, rests);
+    const { type, definition } = field;
+    return { kind: 'unread', type, definition, leaves: [], nulls: constantVector(type, null) };
+  });
+  return { ...shape, fields, leaves: fields.flatMap((field) => field.leaves) };
 }
