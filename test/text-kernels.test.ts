@@ -22,7 +22,10 @@ const CALLS = [
   ['substring(s, $1, $2)', position, position],
   ['substring(s, $1) LIKE $2', position, pattern],
   ['left(s, $1) || right(s, $2)', position, position],
-  ['split_part(s, $1, $2)', fc.constantFrom("','", "'a'", "'ab'", "''"), position],
+  ['split_part(s, $1, $2)', fc.constantFrom("','", "'a'", "'aa'", "'é'", "''"), position],
+  ['strpos(s, $1) || replace(s, $1, $2) || string_split(s, $1)::VARCHAR', part, part],
+  ["lpad(s, 9 + $1, $2 || '.') || rpad(s, 20, $2 || '.') || trim(s, $2)", position, part],
+  ['concat_ws($1, s, NULL, reverse(s), md5(s || s || s || s || s))', part],
   ['concat(upper(s), $1, lower(s), length(s))', part],
   ['trim(s) || $1 || ltrim(s) || rtrim(s)', part],
 ];
@@ -46,7 +49,7 @@ test.each([
     await oracle.run(setup);
 
     for (const [call, ...args] of CALLS) {
-      for (const values of fc.sample(fc.tuple(...args), { ...SAMPLING, numRuns: 6 })) {
+      for (const values of fc.sample(fc.tuple(...args), { ...SAMPLING, numRuns: 5 })) {
         const constant = call.replace(/\$(\d)/g, (_, index) => values[index - 1]);
         const varying = call.replace(/\$(\d)/g, (_, index) => `(CASE WHEN id <> 1 THEN ${values[index - 1]} END)`);
         for (const filter of ['id >= 0', 'id % 7 = 0']) {
@@ -60,3 +63,15 @@ test.each([
   },
   60_000,
 );
+
+test('searches for a long part find what they find for a short one, in linear time', async () => {
+  const db = new Database();
+  await db.query(`CREATE TABLE t AS SELECT repeat('a', 200000) || 'b' || repeat('a', 200000) s,
+    repeat('a', 100000) || 'b' || repeat('a', 100000) part`);
+  for (const part of ['part', "repeat('a', 100000) || 'b' || repeat('a', 100000)"]) {
+    const result = await db.query(`SELECT strpos(s, ${part}), contains(s, ${part} || 'c'), s LIKE '%' || ${part} || '%',
+      length(replace(s, ${part}, '')), length(split_part(s, ${part}, -1)), length(substring_index(s, ${part}, -1)) FROM t`);
+    expect(result.textRows()).toEqual([['100001', 'false', 'true', '200000', '100000', '100000']]);
+  }
+  await db.close();
+});

@@ -75,10 +75,6 @@ export class TextOutput {
     return textVector(type, this.bytes, this.starts, this.ends, nulls);
   }
 
-  toString(): string {
-    return decodeText(this.bytes, 0, this.length);
-  }
-
   private checkRow(): void {
     checkInterrupt();
     if (this.length - this.rowStart > LIMITS.valueBytes) {
@@ -92,4 +88,13 @@ export class TextOutput {
     this.bytes = this.memory.grow(this.bytes, needed);
     this.view = viewOf(this.bytes);
   }
+}
+
+const single = new TextOutput();
+
+/** One short text as a string, so that a function's `scalar` can share its kernel's code. */
+export function textOf(write: (output: TextOutput) => void): string {
+  single.length = 0;
+  write(single);
+  return decodeText(single.bytes, 0, single.length);
 }

@@ -1,21 +1,33 @@
-import { md5, sha1 } from '@noble/hashes/legacy.js';
+import { sha1 } from '@noble/hashes/legacy.js';
 import { sha224, sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
 import CRC32 from 'crc-32';
 import { overloads, type ScalarFunction } from '../../../core/functions/definition.js';
 import { overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT, BINARY, VARCHAR } from '../../../core/types/sql-type.js';
 import { type Value, valueKey } from '../../../core/types/value.js';
 import { scramble } from '../../../core/vector/hash.js';
+import { textOf } from '../../../core/vector/text-output.js';
+import { viewOf } from '../../../core/vector/utf8.js';
 import { onBytes } from '../common/resolvers.js';
+import { byteKernel, rewriting } from '../text/byte-kernel.js';
 import { bytesOf } from '../text/characters.js';
+import { addMd5 } from './md5.js';
 
 const DIGEST_COST = 1500;
 
 function digest(algorithm: (bytes: Uint8Array) => Uint8Array): Resolve {
   return onBytes(VARCHAR, (bytes) => bytesToHex(algorithm(bytes)), DIGEST_COST);
 }
+
+function md5(value: string | Uint8Array): string {
+  const bytes = bytesOf(value);
+  return textOf((output) => addMd5(bytes, viewOf(bytes), 0, bytes.length, output));
+}
+
+const md5Kernel = (memory: Allocator) => byteKernel(() => rewriting(memory, addMd5));
 
 function sha2(value: string | Uint8Array, bits: Exact): string | null {
   const algorithm = { 0: sha256, 224: sha224, 256: sha256, 384: sha384, 512: sha512 }[Number(bits)];
@@ -47,7 +59,9 @@ export const HASH_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'md5(value)',
     description: 'The MD5 digest of a text or binary value, in hexadecimal.',
     example: ["md5('abc')", '900150983cd24fb0d6963f7d28e17f72'],
-    resolve: digest(md5),
+    resolve: overloads(
+      ...[VARCHAR, BINARY].map((type) => overload([type], VARCHAR, md5, { cost: 150, kernel: md5Kernel })),
+    ),
   },
   {
     name: 'sha1',

@@ -7,8 +7,8 @@ import { arrayOf, BIGINT, BOOLEAN, type SqlType, VARCHAR } from '../../../core/t
 import type { Value } from '../../../core/types/value.js';
 import { rememberLast } from '../common/remember-last.js';
 import { byteKernel, bytePredicate, type Evaluate, type Select } from '../text/byte-kernel.js';
+import { changingCase } from '../text/case-kernel.js';
 import { lowerText } from '../text/characters.js';
-import { caseKernel } from '../text/kernels.js';
 import { type LikePattern, matchKernel } from '../text/like.js';
 import { compileRegex, type Regex } from './regex.js';
 
@@ -42,7 +42,7 @@ export function like(compile: Compile<LikePattern>, ignoreCase = false): Resolve
       {
         optional: 1,
         cost: ignoreCase ? 40 : 12,
-        kernel: (memory) => matchKernel(compile, ignoreCase ? caseKernel('lower', memory) : undefined),
+        kernel: (memory) => matchKernel(compile, ignoreCase ? changingCase('lower', memory) : undefined),
       },
     )(args);
     return resolved && { ...resolved, canFail: !constantPattern(patternFor, args[1], args[2]) };

@@ -15,13 +15,17 @@ import {
   joinTexts,
   TEXT_TOO_LONG,
 } from '../../../core/functions/value-limits.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, BINARY, VARCHAR } from '../../../core/types/sql-type.js';
 import { type Value, valueBytes } from '../../../core/types/value.js';
+import { rememberLast } from '../common/remember-last.js';
 import { either, onArray } from '../common/resolvers.js';
 import { concatArrays } from '../nested/arrays.js';
+import { byteKernel } from './byte-kernel.js';
+import { changingCase } from './case-kernel.js';
 import { byteCount, characterCount, lowerText, reverseText, sliceText, upperText } from './characters.js';
-import { caseKernel, concatKernel, lengthKernel, trimKernel } from './kernels.js';
+import { concatKernel, lengthKernel, padKernel, reverseKernel, trimKernel } from './kernels.js';
 
 function joinBytes(...parts: Uint8Array[]): Uint8Array {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
@@ -42,7 +46,7 @@ export function concatenation(args: readonly Argument[], handlesNulls: boolean):
   const binary = !handlesNulls && args.every((arg) => arg.type.id === 'BINARY');
   const type = binary ? BINARY : VARCHAR;
   const scalar = binary ? joinBytes : (...texts: (string | null)[]) => joinTexts(texts);
-  const traits = { handlesNulls, cost: 8 * args.length, kernel: concatKernel };
+  const traits = { handlesNulls, cost: 8 * args.length, kernel: (memory: Allocator) => concatKernel(memory, false) };
   return overload(Array(args.length).fill(type), type, scalar, traits);
 }
 
@@ -54,7 +58,7 @@ export function concatWithSeparator(flattensArrays: boolean): Resolve {
       VARCHAR,
       (separator: string | null, ...texts: (string | null | (string | null)[])[]) =>
         separator === null ? null : joinTexts(texts.flat(), separator),
-      { handlesNulls: true, cost: 40 * args.length },
+      { handlesNulls: true, cost: 10 * args.length, kernel: (memory) => concatKernel(memory, true) },
     );
   };
 }
@@ -64,17 +68,19 @@ export const SPACES =
   ' \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000';
 
 function trimming(sides: 'both' | 'left' | 'right'): Resolve {
+  const setOf = rememberLast((characters) => new Set(characters));
   const trim = (text: string, characters = SPACES) => {
+    const trimmed = setOf(characters);
     let start = 0;
     let end = text.length;
     while (sides !== 'right' && start < end) {
       const width = (text.codePointAt(start) ?? 0) > 0xffff ? 2 : 1;
-      if (!characters.includes(text.slice(start, start + width))) break;
+      if (!trimmed.has(text.slice(start, start + width))) break;
       start += width;
     }
     while (sides !== 'left' && start < end) {
       const width = (text.codePointAt(end - 2) ?? 0) > 0xffff ? 2 : 1;
-      if (!characters.includes(text.slice(end - width, end))) break;
+      if (!trimmed.has(text.slice(end - width, end))) break;
       end -= width;
     }
     return text.slice(start, end);
@@ -82,7 +88,7 @@ function trimming(sides: 'both' | 'left' | 'right'): Resolve {
   return signature([VARCHAR, VARCHAR], VARCHAR, trim, {
     optional: 1,
     cost: 10,
-    kernel: () => trimKernel(sides !== 'right', sides !== 'left'),
+    kernel: () => trimKernel(sides, SPACES),
   });
 }
 
@@ -99,8 +105,16 @@ export function pad(side: 'left' | 'right', text: string, length: number, fill: 
   return side === 'left' ? fill.repeat(repeats) + rest + text : text + fill.repeat(repeats) + rest;
 }
 
-export function padding(scalar: (text: string, length: Exact, fill?: string) => Value | Failure): Resolve {
-  return signature([VARCHAR, BIGINT, VARCHAR], VARCHAR, scalar, { optional: 1, canFail: true, cost: 80 });
+export function padding(
+  side: 'left' | 'right',
+  scalar: (text: string, length: Exact, fill?: string) => Value | Failure,
+): Resolve {
+  return signature([VARCHAR, BIGINT, VARCHAR], VARCHAR, scalar, {
+    optional: 1,
+    canFail: true,
+    cost: 30,
+    kernel: (memory) => padKernel(side, memory),
+  });
 }
 
 function padFunction(name: string, side: 'left' | 'right', padded: string): ScalarFunction {
@@ -109,7 +123,7 @@ function padFunction(name: string, side: 'left' | 'right', padded: string): Scal
     usage: `${name}(text, length[, fill])`,
     description: `Fills the text on the ${side} up to the length, or cuts it to the length.`,
     example: [`${name}('7', 3, '0')`, padded],
-    resolve: padding((text, length, fill = ' ') => pad(side, text, Number(length), fill)),
+    resolve: padding(side, (text, length, fill = ' ') => pad(side, text, Number(length), fill)),
   };
 }
 
@@ -187,7 +201,10 @@ export const BASIC_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'lower(text)',
     description: 'The text in lower case.',
     example: ["lower('Bee')", 'bee'],
-    resolve: signature([VARCHAR], VARCHAR, lowerText, { cost: 25, kernel: (memory) => caseKernel('lower', memory) }),
+    resolve: signature([VARCHAR], VARCHAR, lowerText, {
+      cost: 25,
+      kernel: (memory) => byteKernel(() => changingCase('lower', memory)),
+    }),
   },
   {
     name: 'upper',
@@ -195,7 +212,10 @@ export const BASIC_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'upper(text)',
     description: 'The text in upper case.',
     example: ["upper('Bee')", 'BEE'],
-    resolve: signature([VARCHAR], VARCHAR, upperText, { cost: 25, kernel: (memory) => caseKernel('upper', memory) }),
+    resolve: signature([VARCHAR], VARCHAR, upperText, {
+      cost: 25,
+      kernel: (memory) => byteKernel(() => changingCase('upper', memory)),
+    }),
   },
   {
     name: 'trim',
@@ -243,6 +263,6 @@ export const BASIC_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'reverse(text)',
     description: 'The characters in reverse order.',
     example: ["reverse('skep')", 'peks'],
-    resolve: signature([VARCHAR], VARCHAR, reverseText, { cost: 300 }),
+    resolve: signature([VARCHAR], VARCHAR, reverseText, { cost: 40, kernel: reverseKernel }),
   },
 ];

@@ -1,10 +1,14 @@
 import { checkArrayLength, TextBuilder } from '../../../core/functions/value-limits.js';
 import { decodeText, encodeText } from '../../../core/vector/utf8.js';
+import { forEachPart } from './occurrences.js';
 
 // SQL counts code points, where JavaScript counts UTF-16 units and a vector holds UTF-8 bytes.
 
 /** A stretch of characters or elements as `slice` takes it: a negative edge counts from the end. */
 export type Window = readonly [from: number, to: number];
+
+/** The bits of a word that are clear in four bytes of ASCII. */
+export const HIGH_BITS = 0x80808080 | 0;
 
 const SURROGATE = /[\ud800-\udfff]/;
 const NOT_ASCII = /[\u0080-\uffff]/;
@@ -75,33 +79,33 @@ export function mapCharacters(text: string, convert: (character: string) => stri
   return result.finish();
 }
 
-/** The parts of a longer text are counted before they are made. */
-const LONG_TEXT = 10_000;
-
-function countParts(text: string, separator: string, maxParts: number): number {
-  let count = 1;
-  let at = text.indexOf(separator);
-  for (; at >= 0 && count < maxParts; count++) at = text.indexOf(separator, at + separator.length);
-  return count;
-}
-
 /** An empty separator splits the text into its characters. Parts past `maxParts` may be left out. */
 export function splitText(text: string, separator: string, maxParts = Infinity): string[] {
   if (separator === '') {
     checkArrayLength(characterCount(text));
     return text === '' ? [''] : [...text];
   }
-  if (text.length > LONG_TEXT) checkArrayLength(countParts(text, separator, maxParts));
-  return text.split(separator, Math.min(maxParts, text.length + 1));
+  const parts: string[] = [];
+  forEachPart(text, separator, (part) => {
+    checkArrayLength(parts.push(part));
+    return parts.length < maxParts;
+  });
+  return parts;
+}
+
+/** Writes the characters from `start` to `end` in reverse order at `offset`. */
+export function reverseBytes(bytes: Uint8Array, start: number, end: number, target: Uint8Array, offset: number): void {
+  for (let read = start, written = offset + end - start; read < end; ) {
+    const length = characterLength(bytes[read]);
+    written -= length;
+    for (let i = 0; i < length; i++) target[written + i] = bytes[read++];
+  }
 }
 
 export function reverseText(text: string): string {
   const bytes = encodeText(text);
   const reversed = new Uint8Array(bytes.length);
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
-    end = edgeOffset(bytes, start, bytes.length, 1);
-    for (let i = start; i < end; i++) reversed[bytes.length - end + i - start] = bytes[i];
-  }
+  reverseBytes(bytes, 0, bytes.length, reversed, 0);
   return decodeText(reversed, 0, reversed.length);
 }
 

@@ -1,28 +1,25 @@
 import { LIMITS } from '../../../core/common/limits.js';
 import type { Kernel } from '../../../core/functions/definition.js';
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
-import { MAX_INT32 } from '../../../core/types/exact.js';
-import { BIGINT, VARCHAR } from '../../../core/types/sql-type.js';
-import type { Batch } from '../../../core/vector/batch.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { BIGINT, isText } from '../../../core/types/sql-type.js';
 import { flatten } from '../../../core/vector/builder.js';
 import type { Selection } from '../../../core/vector/selection.js';
+import { TextInput } from '../../../core/vector/text-input.js';
+import { TextOutput } from '../../../core/vector/text-output.js';
 import { encodeText, viewOf } from '../../../core/vector/utf8.js';
+import { type NumericArray, numericVector, type TextVector } from '../../../core/vector/vector.js';
+import { byteKernel, narrowing, rewriting } from './byte-kernel.js';
 import {
-  type DictionaryVector,
-  numericVector,
-  type TextVector,
-  textVector,
-  type Vector,
-} from '../../../core/vector/vector.js';
-import { countCharacters, edgeOffset, type Window } from './characters.js';
-
-/** The values of the arguments after the first, if they are the same in every row. */
-export function constantOptions<Option>(columns: readonly Vector[]): Option[] | undefined {
-  const options = columns.slice(1);
-  return options.every((column) => column.kind === 'constant')
-    ? options.map(({ value }) => value as Option)
-    : undefined;
-}
+  characterCount,
+  characterLength,
+  codePointAt,
+  countCharacters,
+  edgeOffset,
+  HIGH_BITS,
+  reverseBytes,
+  type Window,
+} from './characters.js';
 
 /** Reading one more row's bytes in a pass costs about as much as starting a loop for a row. */
 const MAX_ROW_SPREAD = 3;
@@ -40,8 +37,6 @@ export function spanOf({ starts, ends }: TextVector, rows: Selection): [start: n
   return used > 0 && end - starts[rows[0]] <= MAX_ROW_SPREAD * used ? [starts[rows[0]], end] : undefined;
 }
 
-const HIGH_BITS = 0x80808080 | 0;
-
 function isAscii(bytes: Uint8Array, start: number, end: number): boolean {
   const words = viewOf(bytes);
   let seen = 0;
@@ -51,87 +46,106 @@ function isAscii(bytes: Uint8Array, start: number, end: number): boolean {
   return (seen & HIGH_BITS) === 0;
 }
 
-/** Moves the start and end of each row inwards, and says whether it could do so for all. */
-type Narrow = (text: TextVector, rows: Selection) => boolean;
+function clampedEdge(edge: number): number {
+  return Math.max(-LIMITS.valueBytes, Math.min(edge, LIMITS.valueBytes)) | 0;
+}
 
-/** Takes a part of every text, given constant further arguments. The result points into the argument's bytes. */
-function narrowingKernel<Option>(narrowFor: (options: Option[]) => Narrow | undefined): Kernel {
-  const startScratch = new Scratch(Int32Array);
-  const endScratch = new Scratch(Int32Array);
+function cutWindow({ bytes, starts, ends }: TextVector, row: number, from: number, to: number): void {
+  const start = edgeOffset(bytes, starts[row], ends[row], from);
+  const goesOn = from >= 0 && to >= from;
+  ends[row] = Math.max(start, edgeOffset(bytes, goesOn ? start : starts[row], ends[row], goesOn ? to - from : to));
+  starts[row] = start;
+}
+
+/** Takes a window of each text, given one or two positions. Without a window for some row, it leaves the batch alone. */
+export function sliceKernel(windowOf: (...positions: number[]) => Window | undefined): Kernel {
+  const constant = byteKernel((...positions: Exact[]) => {
+    const window = windowOf(...positions.map(Number));
+    if (!window) return undefined;
+    const [from, to] = window.map(clampedEdge);
+    return narrowing((part, row) => cutWindow(part, row, from, to));
+  });
+  const input = new TextInput();
+  let positions: NumericArray[] = [];
+  let isComplete = true;
+  const varying = narrowing((part, row) => {
+    const window = positions.length > 1 ? windowOf(positions[0][row], positions[1][row]) : windowOf(positions[0][row]);
+    if (window) cutWindow(part, row, clampedEdge(window[0]), clampedEdge(window[1]));
+    else isComplete = false;
+  });
   return {
-    evaluate({ columns, rows, size }) {
-      const [text] = columns;
-      const options = constantOptions<Option>(columns);
-      const narrow = options && narrowFor(options);
-      if (text.kind !== 'text' || !narrow) return undefined;
-      const result = textVector(VARCHAR, text.bytes, startScratch.take(size), endScratch.take(size), null);
-      result.starts.set(text.starts.subarray(0, size));
-      result.ends.set(text.ends.subarray(0, size));
-      return narrow(result, rows) ? result : undefined;
+    evaluate(args, failures) {
+      const [text, ...others] = args.columns;
+      if (others.every((column) => column.kind === 'constant')) return constant.evaluate?.(args, failures);
+      const columns = others.map((column) => flatten(column, args.size));
+      if (!columns.every((column) => column.kind === 'numeric')) return undefined;
+      positions = columns.map((column) => column.values);
+      isComplete = true;
+      const result = varying(input.read(text, args), args);
+      return isComplete ? result : undefined;
     },
   };
 }
 
-export function sliceKernel(windowOf: (...positions: number[]) => Window | undefined): Kernel {
-  return narrowingKernel((positions) => {
-    const window = windowOf(...positions.map(Number));
-    if (!window) return undefined;
-    const [from, to] = window.map((edge) => Math.max(-LIMITS.valueBytes, Math.min(edge, LIMITS.valueBytes)) | 0);
-    return ({ bytes, starts, ends }, rows) => {
-      for (let k = 0; k < rows.length; k++) {
-        const row = rows[k];
-        const start = edgeOffset(bytes, starts[row], ends[row], from);
-        ends[row] = Math.max(start, edgeOffset(bytes, starts[row], ends[row], to));
-        starts[row] = start;
+export function trimKernel(sides: 'both' | 'left' | 'right', byDefault: string): Kernel {
+  return byteKernel((characters: string = byDefault) => {
+    const trimmed = new Set(Array.from(characters, (character) => character.codePointAt(0)));
+    const ascii = new Uint8Array(0x80).map((_, byte) => Number(trimmed.has(byte)));
+    const isTrimmed = (bytes: Uint8Array, offset: number) =>
+      bytes[offset] < 0x80 ? ascii[bytes[offset]] !== 0 : trimmed.has(codePointAt(bytes, offset));
+    return narrowing(({ bytes, starts, ends }, row) => {
+      let start = starts[row];
+      let end = ends[row];
+      while (sides !== 'right' && start < end && isTrimmed(bytes, start)) start += characterLength(bytes[start]);
+      while (sides !== 'left' && start < end) {
+        const last = edgeOffset(bytes, start, end, -1);
+        if (!isTrimmed(bytes, last)) break;
+        end = last;
       }
-      return true;
-    };
+      starts[row] = start;
+      ends[row] = end;
+    });
   });
 }
 
-const SPACE = 0x20;
+/** A longer result may pass the limit on a value, which the function's `scalar` reports. */
+const MAX_PADDED_LENGTH = 10_000;
 
-/** Trims plain spaces. It gives up at an end that is not ASCII, which might be one of Unicode's other spaces. */
-export function trimKernel(left: boolean, right: boolean): Kernel {
-  const narrow: Narrow = ({ bytes, starts, ends }, rows) => {
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      while (left && starts[row] < ends[row] && bytes[starts[row]] === SPACE) starts[row]++;
-      while (right && starts[row] < ends[row] && bytes[ends[row] - 1] === SPACE) ends[row]--;
-      if (starts[row] < ends[row] && (bytes[starts[row]] | bytes[ends[row] - 1]) >= 0x80) return false;
-    }
-    return true;
-  };
-  return narrowingKernel((options) => (options.length === 0 ? narrow : undefined));
+export function padKernel(side: 'left' | 'right', memory: Allocator): Kernel {
+  return byteKernel((wanted: Exact, fill: string = ' ') => {
+    const length = Number(wanted);
+    if (length < 0 || length > MAX_PADDED_LENGTH || fill === '') return undefined;
+    const filler = encodeText(fill.repeat(Math.ceil(length / characterCount(fill))));
+    const fillerView = viewOf(filler);
+    const fillerEnds = new Int32Array(length + 1);
+    for (let i = 0; i < length; i++) fillerEnds[i + 1] = edgeOffset(filler, fillerEnds[i], filler.length, 1);
+    return rewriting(memory, (bytes, view, start, end, output) => {
+      const cut = edgeOffset(bytes, start, end, length);
+      const fillerEnd = cut < end ? 0 : fillerEnds[length - countCharacters(bytes, start, end)];
+      if (side === 'left') output.add(fillerView, 0, fillerEnd);
+      output.add(view, start, cut);
+      if (side === 'right') output.add(fillerView, 0, fillerEnd);
+    });
+  });
 }
 
-/** Takes a part, counted from the start, between separators of one byte. */
-export function splitPartKernel(): Kernel {
-  return narrowingKernel(([separatorText, positionValue]) => {
-    const encoded = encodeText(separatorText as string);
-    const [separator] = encoded;
-    const position = Number(positionValue);
-    if (encoded.length !== 1 || position < 1) return undefined;
-    return ({ bytes, starts, ends }, rows) => {
-      for (let k = 0; k < rows.length; k++) {
-        const row = rows[k];
-        const end = ends[row];
-        let offset = starts[row];
-        for (let part = 1; part < position && offset < end; offset++) part += Number(bytes[offset] === separator);
-        starts[row] = offset;
-        while (offset < end && bytes[offset] !== separator) offset++;
-        ends[row] = offset;
-      }
-      return true;
-    };
-  });
+export function reverseKernel(memory: Allocator): Kernel {
+  return byteKernel(() =>
+    rewriting(memory, (bytes, _view, start, end, output) => {
+      output.reserve(end - start);
+      reverseBytes(bytes, start, end, output.bytes, output.length);
+      output.length += end - start;
+    }),
+  );
 }
 
 export function lengthKernel(unit: 'characters' | 'bytes'): Kernel {
+  const input = new TextInput();
   const scratch = new Scratch(Int32Array);
   return {
-    evaluate({ columns: [text], rows, size }) {
-      if (text.kind !== 'text') return undefined;
+    evaluate(args) {
+      const { columns, rows, size } = args;
+      const text = input.read(columns[0], args);
       const { bytes, starts, ends } = text;
       const span = unit === 'characters' && spanOf(text, rows);
       const inBytes = unit === 'bytes' || (span && isAscii(bytes, ...span));
@@ -147,118 +161,33 @@ export function lengthKernel(unit: 'characters' | 'bytes'): Kernel {
   };
 }
 
-type StoredText = TextVector | DictionaryVector;
-
-function layoutOf(vector: StoredText): [text: TextVector, codes: Int32Array | null] {
-  return vector.kind === 'text' ? [vector, null] : [vector.entries, vector.codes];
-}
-
-/** Lets a loop over whole words finish the last one. */
-const WORD_SLACK = 3;
-
-/** The buffers of a kernel that writes new text. */
-class TextOutput {
-  private bytes = new Uint8Array(0);
-  private readonly starts = new Scratch(Int32Array);
-  private readonly ends = new Scratch(Int32Array);
-
-  constructor(private readonly memory: Allocator) {}
-
-  /** Empty values, each with room for that row of all the parts; or undefined if that is too much. */
-  layOut(parts: readonly StoredText[], { rows, size }: Batch): TextVector | undefined {
-    const starts = this.starts.take(size);
-    const ends = this.ends.takeZeroed(size);
-    let total = 0;
-    for (const part of parts) total += addLengths(part, rows, ends);
-    if (total + WORD_SLACK > MAX_INT32) return undefined;
-    for (let k = 0, offset = 0; k < rows.length; k++) {
-      const row = rows[k];
-      const length = ends[row];
-      if (length > LIMITS.valueBytes) return undefined;
-      starts[row] = offset;
-      ends[row] = offset;
-      offset += length;
-    }
-    this.bytes = this.memory.grow(this.bytes, total + WORD_SLACK);
-    return textVector(parts[0].type, this.bytes, starts, ends, null);
-  }
-}
-
-function addLengths(part: StoredText, rows: Selection, lengths: Int32Array): number {
-  const [{ starts, ends }, codes] = layoutOf(part);
-  const { nulls } = part;
-  let total = 0;
-  for (let k = 0; k < rows.length; k++) {
-    const row = rows[k];
-    if (nulls !== null && nulls[row] !== 0) continue;
-    const index = codes === null ? row : codes[row];
-    lengths[row] += ends[index] - starts[index];
-    total += ends[index] - starts[index];
-  }
-  return total;
-}
-
-function appendPart(part: StoredText, rows: Selection, result: TextVector): void {
-  const [{ bytes, starts, ends }, codes] = layoutOf(part);
-  const { nulls } = part;
-  const source = viewOf(bytes);
-  const target = viewOf(result.bytes);
-  for (let k = 0; k < rows.length; k++) {
-    const row = rows[k];
-    if (nulls !== null && nulls[row] !== 0) continue;
-    const index = codes === null ? row : codes[row];
-    const end = ends[index];
-    let read = starts[index];
-    let written = result.ends[row];
-    for (; read + 4 <= end; read += 4, written += 4) target.setInt32(written, source.getInt32(read, true), true);
-    while (read < end) target.setUint8(written++, bytes[read++]);
-    result.ends[row] = written;
-  }
-}
-
-/** Joins the arguments that are not NULL. */
-export function concatKernel(memory: Allocator): Kernel {
+/** Joins the arguments that are not NULL. If they are `separated`, the first is what goes between the others. */
+export function concatKernel(memory: Allocator, separated: boolean): Kernel {
   const output = new TextOutput(memory);
+  const inputs: TextInput[] = [];
   return {
     evaluate(args) {
-      const parts = args.columns.map((column) => flatten(column, args.size) as StoredText);
-      const result = output.layOut(parts, args);
-      if (result) for (const part of parts) appendPart(part, args.rows, result);
-      return result;
-    },
-  };
-}
-
-const EACH_BYTE = 0x01010101;
-
-/** Flips the case of the 26 letters from `first`, four bytes of ASCII at a time. */
-function flipCase(bytes: Uint8Array, length: number, first: number): void {
-  const words = viewOf(bytes);
-  // Adding these sets the high bit of each byte that is at least the first letter, or past the last.
-  const fromFirst = (0x80 - first) * EACH_BYTE;
-  const pastLast = (0x80 - first - 26) * EACH_BYTE;
-  for (let offset = 0; offset < length; offset += 4) {
-    const word = words.getInt32(offset, true);
-    const letters = (word + fromFirst) & ~(word + pastLast) & HIGH_BITS;
-    words.setInt32(offset, word ^ (letters >>> 2), true);
-  }
-}
-
-/** Changes the case of a batch that is all ASCII, and leaves any other alone. */
-export function caseKernel(to: 'lower' | 'upper', memory: Allocator): Kernel {
-  const output = new TextOutput(memory);
-  return {
-    evaluate(args) {
-      const { columns, rows } = args;
-      const [text] = columns;
-      if (text.kind !== 'text' || rows.length === 0) return undefined;
-      const result = output.layOut([text], args);
-      if (!result) return undefined;
-      appendPart(text, rows, result);
-      const length = result.ends[rows[rows.length - 1]];
-      if (!isAscii(result.bytes, 0, length)) return undefined;
-      flipCase(result.bytes, length, (to === 'lower' ? 'A' : 'a').charCodeAt(0));
-      return result;
+      const { columns, rows, size } = args;
+      if (!columns.every((column) => isText(column.type))) return undefined;
+      while (inputs.length < columns.length) inputs.push(new TextInput());
+      const parts = columns.map((column, index) => inputs[index].read(column, args));
+      const views = parts.map((part) => viewOf(part.bytes));
+      const [separator] = parts;
+      if (separated && separator.nulls) return undefined;
+      output.start(size);
+      for (let k = 0; k < rows.length; k++) {
+        const row = rows[k];
+        let isFirst = true;
+        for (let index = separated ? 1 : 0; index < parts.length; index++) {
+          const { starts, ends, nulls } = parts[index];
+          if (nulls !== null && nulls[row] !== 0) continue;
+          if (separated && !isFirst) output.add(views[0], separator.starts[row], separator.ends[row]);
+          output.add(views[index], starts[row], ends[row]);
+          isFirst = false;
+        }
+        output.endRow(row);
+      }
+      return output.finish(columns[0].type);
     },
   };
 }

@@ -3,7 +3,9 @@ import { type Resolve, signature } from '../../../core/functions/signatures.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, VARCHAR } from '../../../core/types/sql-type.js';
 import { sliceText, splitText, type Window } from './characters.js';
-import { sliceKernel, splitPartKernel } from './kernels.js';
+import { sliceKernel } from './kernels.js';
+import { findOccurrence } from './occurrences.js';
+import { splitKernel, splitPartKernel } from './search-kernels.js';
 
 export const EMPTY: Window = [0, 0];
 
@@ -32,12 +34,11 @@ function splitPart(text: string, separator: string, position: Exact): string {
 
 function substringIndex(text: string, separator: string, count: Exact): string {
   if (separator === '' || count === 0) return '';
-  let found = count > 0 ? -1 : text.length;
-  for (let left = Math.abs(Number(count)); left > 0; left--) {
-    if (count < 0 && found === 0) return text;
-    found = count > 0 ? text.indexOf(separator, found + 1) : text.lastIndexOf(separator, found - 1);
-    if (found < 0) return text;
-  }
+  let total = 0;
+  if (count < 0) findOccurrence(text, separator, () => ++total > 0);
+  let before = count < 0 ? total + Number(count) : Number(count) - 1;
+  const found = before < 0 ? -1 : findOccurrence(text, separator, () => before-- > 0);
+  if (found < 0) return text;
   return count > 0 ? text.slice(0, found) : text.slice(found + separator.length);
 }
 
@@ -77,7 +78,7 @@ export const TEXT_PART_FUNCTIONS: readonly ScalarFunction[] = [
         if (text === null) return null;
         return separator === null ? [text] : splitText(text, separator);
       },
-      { handlesNulls: true, cost: 150 },
+      { handlesNulls: true, cost: 60, kernel: splitKernel },
     ),
   },
   {

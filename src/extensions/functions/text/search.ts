@@ -11,6 +11,8 @@ import { arrayContains } from '../nested/arrays.js';
 import { mapContains } from '../nested/maps.js';
 import { characterCount, mapCharacters, sliceText, splitText } from './characters.js';
 import { LikePattern, matchKernel } from './like.js';
+import { findOccurrence, forEachPart } from './occurrences.js';
+import { positionKernel, replaceKernel } from './search-kernels.js';
 
 /** A test that, for a constant part, runs as the LIKE pattern whose pieces `piecesFor` gives. */
 function partTest(
@@ -23,7 +25,7 @@ function partTest(
 }
 
 function position(text: string, part: string): number {
-  const index = text.indexOf(part);
+  const index = findOccurrence(text, part);
   return index < 0 ? 0 : characterCount(text.slice(0, index)) + 1;
 }
 
@@ -36,13 +38,11 @@ function locate(part: string, text: string, start: Exact = 1): number {
 function replace(text: string, from: string, to: string): string {
   if (from === '') return text;
   const result = new TextBuilder();
-  let copied = 0;
-  for (let found = text.indexOf(from); found >= 0; found = text.indexOf(from, copied)) {
-    result.add(text.slice(copied, found));
-    result.add(to);
-    copied = found + from.length;
-  }
-  result.add(text.slice(copied));
+  forEachPart(text, from, (part, isLast) => {
+    result.add(part);
+    if (!isLast) result.add(to);
+    return true;
+  });
   return result.finish();
 }
 
@@ -121,7 +121,7 @@ export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
     example: ["contains('beehive', 'eh')", 'true'],
     resolve: either(
       partTest(
-        (text, part) => text.includes(part),
+        (text, part) => findOccurrence(text, part) >= 0,
         (part) => ['', part, ''],
         12,
       ),
@@ -135,7 +135,7 @@ export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'strpos(text, part)',
     description: 'Where the part first occurs, counting from 1, or 0; also `position(part IN text)`.',
     example: ["strpos('beehive', 'hi')", '4'],
-    resolve: signature([VARCHAR, VARCHAR], BIGINT, position, { cost: 50 }),
+    resolve: signature([VARCHAR, VARCHAR], BIGINT, position, { cost: 15, kernel: positionKernel }),
   },
   {
     name: 'locate',
@@ -149,7 +149,7 @@ export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'replace(text, from, to)',
     description: 'Replaces every occurrence.',
     example: ["replace('beehive', 'e', 'o')", 'boohivo'],
-    resolve: signature([VARCHAR, VARCHAR, VARCHAR], VARCHAR, replace, { cost: 120 }),
+    resolve: signature([VARCHAR, VARCHAR, VARCHAR], VARCHAR, replace, { cost: 40, kernel: replaceKernel }),
   },
   {
     name: 'translate',

@@ -80,7 +80,7 @@ function padVariant(name: string, side: 'left' | 'right'): ScalarFunction {
     usage: `${name}(text, length[, fill])`,
     description: 'A negative length or an empty fill gives NULL.',
     example: [`${name}('7', 3, '')`, null],
-    resolve: padding((text, length, fill = ' ') =>
+    resolve: padding(side, (text, length, fill = ' ') =>
       length < 0 || !fill ? null : pad(side, text, Number(length), fill),
     ),
   };

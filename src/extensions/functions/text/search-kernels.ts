@@ -1,0 +1,87 @@
+import type { Kernel } from '../../../core/functions/definition.js';
+import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
+import type { Exact } from '../../../core/types/exact.js';
+import { BIGINT } from '../../../core/types/sql-type.js';
+import { encodeText, viewOf } from '../../../core/vector/utf8.js';
+import { numericVector } from '../../../core/vector/vector.js';
+import { byteKernel, type Evaluate, narrowing, rewriting, splitting } from './byte-kernel.js';
+import { countCharacters } from './characters.js';
+import { NOT_FOUND, Segment } from './segment.js';
+
+/** A kernel whose second argument is a text to search for, which is not empty. */
+function searchKernel(prepare: (part: Segment, length: number, option: never) => Evaluate): Kernel {
+  return byteKernel((text: string | null, option: never) => {
+    if (!text) return undefined;
+    const part = new Segment(encodeText(text));
+    return prepare(part, part.pattern.length, option);
+  });
+}
+
+export function positionKernel(): Kernel {
+  const scratch = new Scratch(Int32Array);
+  return searchKernel((part, length) => ({ bytes, starts, ends }, { rows, size }) => {
+    const view = viewOf(bytes);
+    const positions = scratch.take(size);
+    let bound = 0;
+    for (let k = 0; k < rows.length; k++) {
+      const row = rows[k];
+      const found = part.find(bytes, view, starts[row], ends[row]);
+      positions[row] = found === NOT_FOUND ? 0 : countCharacters(bytes, starts[row], found - length) + 1;
+      bound = Math.max(bound, positions[row]);
+    }
+    return numericVector(BIGINT, positions, null, bound);
+  });
+}
+
+export function replaceKernel(memory: Allocator): Kernel {
+  return searchKernel((part, length, to: string) => {
+    const encoded = encodeText(to);
+    const replacement = viewOf(encoded);
+    return rewriting(memory, (bytes, view, start, end, output) => {
+      let copied = start;
+      for (let found = part.find(bytes, view, start, end); found !== NOT_FOUND; ) {
+        output.add(view, copied, found - length);
+        output.add(replacement, 0, encoded.length);
+        copied = found;
+        found = part.find(bytes, view, found, end);
+      }
+      output.add(view, copied, end);
+    });
+  });
+}
+
+export function splitKernel(memory: Allocator): Kernel {
+  return searchKernel((separator, length) =>
+    splitting(memory, (bytes, view, start, end, parts) => {
+      let partStart = start;
+      for (let found = separator.find(bytes, view, start, end); found !== NOT_FOUND; ) {
+        parts.add(partStart, found - length);
+        partStart = found;
+        found = separator.find(bytes, view, found, end);
+      }
+      parts.add(partStart, end);
+    }),
+  );
+}
+
+function countParts(separator: Segment, bytes: Uint8Array, view: DataView, start: number, end: number): number {
+  let count = 0;
+  for (let offset = start; offset !== NOT_FOUND; offset = separator.find(bytes, view, offset, end)) count++;
+  return count;
+}
+
+export function splitPartKernel(): Kernel {
+  return searchKernel((separator, length, position: Exact) => {
+    const index = Number(position);
+    return narrowing(({ bytes, starts, ends }, row, view) => {
+      const end = ends[row];
+      let start = starts[row];
+      let before = index < 0 ? countParts(separator, bytes, view, start, end) + index : index - 1;
+      for (; before > 0 && start !== NOT_FOUND; before--) start = separator.find(bytes, view, start, end);
+      if (before < 0 || start === NOT_FOUND) start = end;
+      const found = separator.find(bytes, view, start, end);
+      starts[row] = start;
+      ends[row] = found === NOT_FOUND ? end : found - length;
+    });
+  });
+}
