@@ -3,7 +3,7 @@ import type { SpecialForm } from '../functions/operators/logic.js';
 import type { FunctionRef } from '../functions/registry.js';
 import { boundOfType, rangeOfType } from '../types/exact.js';
 import { BOOLEAN, isIntegral, type SqlType, type StructType, typeName } from '../types/sql-type.js';
-import type { Value } from '../types/value.js';
+import { identityOf, type Value } from '../types/value.js';
 
 /** What every expression knows of itself. It is all worked out when the node is made. */
 interface Traits {
@@ -75,14 +75,6 @@ export type ExprNodeDesc =
 export type Column = ExprNodeColumnDesc;
 
 const NO_COLUMNS: readonly number[] = [];
-
-/** Unlike equality in SQL, this tells 0 from -0 and a month from 30 days. */
-function identityOf(value: Value): string {
-  if (typeof value === 'string') return JSON.stringify(value);
-  if (value === null || typeof value !== 'object') return Object.is(value, -0) ? '-0' : String(value);
-  if ('months' in value) return `${value.months}/${value.days}/${value.micros}`;
-  return `[${Array.from(value, identityOf)}]`;
-}
 
 export function constant(type: SqlType, value: Value, untyped = false): ExprNodeConstantDesc {
   const key = `${typeName(type)} ${identityOf(value)}`;

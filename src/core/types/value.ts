@@ -65,6 +65,14 @@ export function valueKey(value: Value): string {
   return isSequence(value) ? `[${value.map(valueKey).join()}]` : String(intervalLength(value));
 }
 
+/** Unlike equality in SQL, this tells 0 from -0 and a month from 30 days. */
+export function identityOf(value: Value): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (value === null || typeof value !== 'object') return Object.is(value, -0) ? '-0' : String(value);
+  if ('months' in value) return `${value.months}/${value.days}/${value.micros}`;
+  return `[${Array.from(value, identityOf)}]`;
+}
+
 /** Roughly what a value takes on the heap, for the memory limit. */
 export function valueBytes(value: Value): number {
   if (value === null || typeof value === 'boolean') return 8;

@@ -1,7 +1,7 @@
 import { Failure } from '../../common/errors.js';
 import type { ArrayType, SqlType, StructType } from '../../types/sql-type.js';
-import { arrayOf, typeName, VARCHAR } from '../../types/sql-type.js';
-import type { Value } from '../../types/value.js';
+import { arrayOf, BOOLEAN, isFloating, typeName, VARCHAR } from '../../types/sql-type.js';
+import { identityOf, type Value } from '../../types/value.js';
 import { resolveCast } from '../cast.js';
 import type { ScalarFunction, ScalarOverload } from '../definition.js';
 import { resolveInterval } from './intervals.js';
@@ -52,10 +52,18 @@ const fields = unlisted('fields', ([{ type }, { constant: name }]) => {
   return { args: [type, VARCHAR], returns: arrayOf(struct.fields[index].type), scalar };
 });
 
+/** What tells equal values apart, such as 0.0 and -0.0, or a month and 30 days. */
+const representation = unlisted('representation', ([{ type }]) =>
+  isFloating(type)
+    ? { args: [type], returns: BOOLEAN, scalar: (value: number) => Object.is(value, -0) }
+    : { args: [type], returns: VARCHAR, scalar: identityOf },
+);
+
 export const SYNTAX_FUNCTIONS: readonly ScalarFunction[] = [
   castFunction('cast', resolveCast),
   castFunction('try_cast', resolveTryCast),
   castFunction('binary literal cast', resolveBinaryLiteralCast),
   interval,
   fields,
+  representation,
 ];

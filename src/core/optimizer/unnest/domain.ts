@@ -11,6 +11,8 @@ import {
   passOn,
 } from '../../plan/plan.js';
 import { columnsOf, extend, inputsOf, mapExpressions, outerReferences, outputOf } from '../../plan/traverse.js';
+import type { SqlType } from '../../types/sql-type.js';
+import { equalMeansSame } from '../logical-properties.js';
 import { joinWithGroups } from './pull-up.js';
 
 /** A subquery's rows for every outer value at once. `domain` says which value each row is for. */
@@ -194,17 +196,33 @@ class DomainPushDown {
   }
 }
 
-/** The dependent join as an ordinary one. Its left input is computed once, for the join and for the domain. */
+/** Whether values of the type can be equal without being the same. */
+function hasRepresentations(type: SqlType): boolean {
+  if (type.id === 'ARRAY') return hasRepresentations(type.element);
+  if (type.id === 'MAP') return hasRepresentations(type.key) || hasRepresentations(type.value);
+  return type.id === 'STRUCT' ? type.fields.some((field) => hasRepresentations(field.type)) : !equalMeansSame(type);
+}
+
+/**
+ * The dependent join as an ordinary one. Its left input is computed once, for the join and for the domain. The subquery
+ * may tell 0.0 from -0.0, which grouping and joining do not, so the domain also holds such values' representations.
+ */
 export function joinThroughDomain(plan: JoinDesc, columns: ColumnFactory): Plan {
   const cte = columns.newId();
   const name = 'outer rows';
-  const outer = outputOf(plan.left).filter(({ id }) => outerReferences(plan.right).has(id));
+  const read = outputOf(plan.left).filter(({ id }) => outerReferences(plan.right).has(id));
+  const representations = read
+    .filter(({ type }) => hasRepresentations(type))
+    .map((column) => builtIn('representation', [column]))
+    .map((expr) => ({ column: columns.holding(expr, 'representation'), expr }));
+  const definition = representations.length > 0 ? extend(plan.left, representations) : plan.left;
+  const outer = [...read, ...columnsOf(representations)];
   const { plan: right, domain } = new DomainPushDown(outer, cte, columns).push(plan.right);
   const left: Plan = {
     kind: 'cteScan',
     cte,
     name,
-    assignments: outputOf(plan.left).map((column) => ({ column, expr: column })),
+    assignments: outputOf(definition).map((column) => ({ column, expr: column })),
   };
   const body = {
     ...plan,
@@ -213,5 +231,5 @@ export function joinThroughDomain(plan: JoinDesc, columns: ColumnFactory): Plan 
     condition: and([...sameValues(outer, domain), plan.condition]),
     dependent: false,
   };
-  return { kind: 'with', cte, name, definition: plan.left, body };
+  return { kind: 'with', cte, name, definition, body };
 }

@@ -296,6 +296,7 @@ const HIVE: Translations = {
 /** By the function's id. What is not here is refused. */
 export const SCALARS: Translations = {
   ...CORE,
+  representation: ([value], { type }) => `CAST(${value} AS STRING)${type.id === 'BOOLEAN' ? " = '-0.0'" : ''}`,
   ...ofExtension('math', MATH),
   ...ofExtension('text', TEXT),
   ...ofExtension('regex', PATTERNS),
