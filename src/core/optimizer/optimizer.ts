@@ -8,9 +8,11 @@ import { DerivedPredicates, type Rule } from './rule.js';
 import { columnPruning } from './rules/column-pruning.js';
 import { ConstantFolding } from './rules/constant-folding.js';
 import { CteFilterPushDown } from './rules/cte-filter-push-down.js';
+import { ExistsToMinMax } from './rules/exists-to-min-max.js';
 import { ExpandDistinctAggregates } from './rules/expand-distinct-aggregates.js';
 import { FilterPushDown } from './rules/filter-push-down.js';
 import { FilterSortPredicates } from './rules/filter-sort-predicates.js';
+import { InequalityJoinToWindow } from './rules/inequality-join-to-window.js';
 import { InlineCte } from './rules/inline-cte.js';
 import { JoinAddNotNull } from './rules/join-add-not-null.js';
 import { JoinBuildSide } from './rules/join-build-side.js';
@@ -77,6 +79,7 @@ const LOGICAL_PHASES: readonly Phase[] = [
   phase([CteFilterPushDown, ...PUSH_DOWN], 'with'),
   phase([UnnestSubqueries], 'join'),
   phase([...PUSH_DOWN, OrDerivedFilters, TransitivePredicates, JoinAddNotNull], 'join'),
+  phase([InequalityJoinToWindow], 'join'),
   phase([
     ProjectMerge,
     ProjectFilterPullUpConstants,
@@ -93,7 +96,7 @@ const LOGICAL_PHASES: readonly Phase[] = [
 /** These choose by estimates, and leave the plan in its final form. Extensions' rules run before them. */
 const COST_BASED_PHASES: readonly Phase[] = [
   phase([columnPruning(false), SubqueryJoinPushDown], 'join'),
-  phase([JoinReorder, FilterPushDown, JoinBuildSide], 'join'),
+  phase([JoinReorder, FilterPushDown, ExistsToMinMax, JoinBuildSide], 'join'),
   phase([FilterSortPredicates, columnPruning(true), ProjectRemove, RuntimeJoinFilters]),
 ];
 

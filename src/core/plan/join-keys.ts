@@ -31,8 +31,12 @@ export function comparisonAcross(term: ExprNodeDesc, leftIds: Ids, rightIds: Ids
   return undefined;
 }
 
+export function isEquality({ operator }: Comparison): boolean {
+  return operator === '=' || operator === '<=>';
+}
+
 /** The term as a key of a hash join, if it is an equality across the inputs. */
 export function joinKey(term: ExprNodeDesc, leftIds: Ids, rightIds: Ids): Comparison | undefined {
   const comparison = comparisonAcross(withoutLenience(term), leftIds, rightIds);
-  return comparison?.operator === '=' || comparison?.operator === '<=>' ? comparison : undefined;
+  return comparison && isEquality(comparison) ? comparison : undefined;
 }
