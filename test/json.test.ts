@@ -54,6 +54,11 @@ describe('types', () => {
     ['"12:30:00"', 'TIME', ['12:30:00']],
     ['[], [1, null], [2.5]', 'DOUBLE[]', ['[]', '[1.0, NULL]', '[2.5]']],
     ['{"a": 1}, {"b": ["x"]}', 'STRUCT(a BIGINT, b VARCHAR[])', ["{'a': 1, 'b': NULL}", "{'a': NULL, 'b': [x]}"]],
+    ['-9223372036854775808, -9007199254740993, null', 'BIGINT', ['-9223372036854775808', '-9007199254740993', null]],
+    [`-${'9'.repeat(38)}, 7`, 'DECIMAL(38,0)', [`-${'9'.repeat(38)}`, '7']],
+    ['"9000-01-01T00:00:00-01:30", null', 'TIMESTAMP', ['9000-01-01 01:30:00', null]],
+    ['[[1], null], null, [[]]', 'BIGINT[][]', ['[[1], NULL]', null, '[[]]']],
+    ['"\\u20ac\\ud83d\\ude00\\t\\/", "b", "\\udc00\\u00E9"', 'VARCHAR', ['€😀\t/', 'b', '\ufffdé']],
     ['{}, null', 'VARCHAR', ['{}', null]],
   ])('%s is %s', async (values, type, texts) => {
     const elements = texts.map((_, index) => `v[${index + 1}]`);
@@ -104,6 +109,30 @@ describe('types', () => {
     await expect(query('{"p": null}\n{"v": "x"}', sql)).rejects.toThrow(/line 2: cannot convert "x"/);
     await expect(query('{"p": null}', sql)).rejects.toThrow(/"V", which is no key/);
   });
+});
+
+test.each([
+  ['DECIMAL(38,10)', '-1234567890123456789012345678.5', '-1234567890123456789012345678.5000000000'],
+  ['DECIMAL(38,10)', '"0.00000000005"', '0.0000000001'],
+  ['BIGINT', '"9007199254740993"', '9007199254740993'],
+  ['FLOAT[]', '[0.1, "2", null]', '[0.1, 2.0, NULL]'],
+  ['INTEGER[][]', '[[1], "[2, 3]", null]', '[[1], [2, 3], NULL]'],
+  ['INTERVAL[]', '["1 day", null]', '[1 day, NULL]'],
+  ['MAP(INTEGER, VARCHAR)[]', '[{"1": "a", "2": "b", "01": "c"}, {"1": "d"}]', '[{1=c, 2=b}, {1=d}]'],
+  ['STRUCT(a DATE, b STRUCT(c INTEGER[]))', '{"z": 1}', "{'a': NULL, 'b': NULL}"],
+])('the declared type %s reads %s', async (type, value, text) => {
+  const result = await query(`{"v": ${value}}\n{}`, `FROM read_json('a.json', types = {'v': '${type}'})`);
+  expect(result.textRows()).toEqual([[text], [null]]);
+});
+
+test.each([
+  ['BIGINT', '9223372036854775808'],
+  ['DECIMAL(20,2)', '1234567890123456789'],
+  ['INTEGER', '2147483648'],
+  ['INTEGER[]', '{}'],
+])('the declared type %s refuses %s', async (type, value) => {
+  const sql = `FROM read_json('a.json', types = {'v': '${type}'})`;
+  await expect(query(`{}\n{"v": ${value}}`, sql)).rejects.toThrow(/line 2: cannot convert/);
 });
 
 describe('what comes after the sample', () => {

@@ -7,6 +7,7 @@ import { openFiles } from './io/open.js';
 import { readRemoteParts } from './io/set-splits.js';
 import { writeFile } from './io/write.js';
 import { readJson } from './json/reader.js';
+import { openLineSplits } from './json/splits.js';
 import { jsonEncoder } from './json/writer.js';
 
 /** What only a statement that names a file needs. Node has it from the start, for `querySync`; a web page fetches it. */
@@ -18,6 +19,7 @@ export const FILE_CODE = {
   openCsvSplits,
   delimitedEncoder,
   readJson,
+  openLineSplits,
   jsonEncoder,
   arrowEncoder,
 };

@@ -9,6 +9,8 @@ import { MICROS_PER_DAY } from '../../../core/types/value.js';
 import { SPACE } from './records.js';
 import type { Cells } from './rows.js';
 
+export type Spans = Pick<Cells, 'bytes' | 'starts' | 'ends' | 'size'>;
+
 export type PlainLoop = (cells: Cells, values: Float64Array) => void;
 
 const ZERO = 0x30;
@@ -26,7 +28,7 @@ const NOT_PLAIN = Number.NaN;
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 
 /** Whole numbers of at most `limit`, which must be a safe integer. */
-export function readIntegers({ bytes, starts, ends, size }: Cells, values: Float64Array, limit: number): void {
+export function readIntegers({ bytes, starts, ends, size }: Spans, values: Float64Array, limit: number): void {
   for (let row = 0; row < size; row++) {
     const end = ends[row];
     const isNegative = bytes[starts[row]] === MINUS;
@@ -104,7 +106,7 @@ function readExponent(bytes: Uint8Array, at: number, end: number): number {
 export const FLOATING = -1;
 
 /** Digits around a decimal mark, as doubles or as unscaled decimals of at most `limit`. */
-export function readFractions(cells: Cells, values: Float64Array, mark: number, scale: number, limit: number): void {
+export function readFractions(cells: Spans, values: Float64Array, mark: number, scale: number, limit: number): void {
   const { bytes, starts, ends, size } = cells;
   for (let row = 0; row < size; row++) {
     const end = ends[row];
@@ -162,6 +164,8 @@ function twoDigits(bytes: Uint8Array, at: number): number {
 }
 
 const DATE_LENGTH = 'YYYY-MM-DD'.length;
+const CLOCK_LENGTH = 'HH:MM:SS'.length;
+const ZONE_LENGTH = '+HH:MM'.length;
 const TIMESTAMP_LENGTH = 'YYYY-MM-DD HH:MM:SS'.length;
 
 /** A lookup table by `year * 12 + month`, filled on demand. */
@@ -183,7 +187,7 @@ function readDay(bytes: Uint8Array, at: number): number {
   return day >= 1 && day <= monthLengths[index] ? monthStarts[index] + day - 1 : NOT_PLAIN;
 }
 
-export function readDates({ bytes, starts, ends, size }: Cells, values: Float64Array): void {
+export function readDates({ bytes, starts, ends, size }: Spans, values: Float64Array): void {
   for (let row = 0; row < size; row++) {
     values[row] = ends[row] - starts[row] === DATE_LENGTH ? readDay(bytes, starts[row]) : NOT_PLAIN;
   }
@@ -209,15 +213,32 @@ function readClock(bytes: Uint8Array, start: number, end: number): number {
   return micros + fraction * POWERS_OF_TEN[6 - places];
 }
 
-export function readTimestamps({ bytes, starts, ends, size }: Cells, values: Float64Array): void {
+export function readTimes({ bytes, starts, ends, size }: Spans, values: Float64Array): void {
+  for (let row = 0; row < size; row++) {
+    values[row] = ends[row] - starts[row] >= CLOCK_LENGTH ? readClock(bytes, starts[row], ends[row]) : NOT_PLAIN;
+  }
+}
+
+/** A zone such as `+02:00`, in microseconds ahead of UTC. */
+function readZone(bytes: Uint8Array, at: number): number {
+  const hours = twoDigits(bytes, at + 1);
+  const minutes = twoDigits(bytes, at + 4);
+  if (bytes[at + 3] !== COLON || hours >>> 0 > 23 || minutes >>> 0 > 59) return NOT_PLAIN;
+  return (bytes[at] === MINUS ? -60 : 60) * (hours * 60 + minutes) * MICROS_PER_SECOND;
+}
+
+export function readTimestamps({ bytes, starts, ends, size }: Spans, values: Float64Array): void {
   for (let row = 0; row < size; row++) {
     const start = starts[row];
     let micros = NOT_PLAIN;
     if (ends[row] - start >= TIMESTAMP_LENGTH) {
-      const end = bytes[ends[row] - 1] === LETTER_Z ? ends[row] - 1 : ends[row];
+      const zoneAt = ends[row] - ZONE_LENGTH;
+      const hasZone = zoneAt >= start + TIMESTAMP_LENGTH && (bytes[zoneAt] === PLUS || bytes[zoneAt] === MINUS);
+      const end = hasZone ? zoneAt : ends[row] - (bytes[ends[row] - 1] === LETTER_Z ? 1 : 0);
       const separator = bytes[start + DATE_LENGTH];
       if (separator === SPACE || separator === LETTER_T) {
-        micros = readDay(bytes, start) * MICROS_PER_DAY + readClock(bytes, start + DATE_LENGTH + 1, end);
+        const clock = readClock(bytes, start + DATE_LENGTH + 1, end) - (hasZone ? readZone(bytes, zoneAt) : 0);
+        micros = readDay(bytes, start) * MICROS_PER_DAY + clock;
       }
     }
     values[row] = Math.abs(micros) <= MAX_SAFE ? micros : NOT_PLAIN;
@@ -230,7 +251,7 @@ function spells(bytes: Uint8Array, start: number, end: number, word: string): bo
   return true;
 }
 
-export function readBooleans({ bytes, starts, ends, size }: Cells, values: Float64Array): void {
+export function readBooleans({ bytes, starts, ends, size }: Spans, values: Float64Array): void {
   for (let row = 0; row < size; row++) {
     if (spells(bytes, starts[row], ends[row], 'true')) values[row] = 1;
     else values[row] = spells(bytes, starts[row], ends[row], 'false') ? 0 : NOT_PLAIN;

@@ -38,7 +38,7 @@ function isOnlyJson(head: string): boolean {
   const bytes = encodeText(`${head.trimStart().replace(/\\.|[.\d][-+.\deE]*/g, '1')}\0`);
   const last = bytes.length - 1;
   const tape = new Tape(new Allocator(), FILE_SYNTAX);
-  tape.bytes = bytes;
+  tape.load(bytes);
   for (let at = 0, depth = 0; ; at = skipSpace(bytes, at)) {
     const change = DEPTH_CHANGES[String.fromCharCode(bytes[at])];
     at = change === undefined ? tape.read(at) : at + 1;

@@ -2,6 +2,7 @@ import type { FileFormat } from '../../../core/catalog/file-format.js';
 import type { Extension } from '../../../core/session/extension.js';
 import type { LoadFileCode } from '../file-code.js';
 import { fileOpener, readFunctions } from '../io/index.js';
+import type { LineSplits } from './splits.js';
 
 export const JSON_READ_FUNCTIONS = {
   read_json: 'json',
@@ -26,6 +27,11 @@ export function json(load: LoadFileCode): Extension {
   return {
     name: 'json files',
     tableFunctions: readFunctions(JSON_READ_FUNCTIONS, fileOpener(load)),
+    splitReaders: {
+      *jsonl(splits: LineSplits, context) {
+        return (yield* load()).openLineSplits(splits, context);
+      },
+    },
     formats: [format('json', ['json']), format('jsonl', ['jsonl', 'ndjson'])],
   };
 }

@@ -1,21 +1,35 @@
 import type { InputFile, Options, ReadContext } from '../../../core/catalog/file-format.js';
-import { type ScanRequest, SchemaChanged, type TableProvider } from '../../../core/catalog/table-provider.js';
+import {
+  type ScanRequest,
+  SchemaChanged,
+  type Splits,
+  type TableProvider,
+} from '../../../core/catalog/table-provider.js';
+import { cached } from '../../../core/common/collections.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { LIMITS } from '../../../core/common/limits.js';
 import { didYouMean } from '../../../core/common/suggest.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
 import { type SqlType, type StructType, sameType, structOf } from '../../../core/types/sql-type.js';
-import { CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
-import { NULL, OBJECT } from '../../functions/json/tape.js';
-import { unreadable } from '../io/errors.js';
+import type { Chunk } from '../../../core/vector/batch.js';
 import { badOption, checkOptions, flagOption, textOption } from '../io/options.js';
 import { encodingNamed } from '../text/encoding.js';
 import { atLine, excerpt, Report } from '../text/report.js';
-import { type Block, type Layout, RecordReader, type RecordSettings } from './records.js';
+import { chunksOf, type Projection } from './chunks.js';
+import { changedFile, SchemaMismatch } from './conversion.js';
+import { type Layout, type Progress, RecordReader, type RecordSettings } from './records.js';
+import { lineSplits } from './splits.js';
 import { NUMBER_CLASSES, TypeCandidates } from './type-inference.js';
-import { declaredParser, inferredParser, inferredStruct, OBJECT_CLASSES, type ValueParser } from './value-parser.js';
-import { ABSENT, SchemaMismatch, ValueReader } from './values.js';
+import {
+  declaredParser,
+  inferredParser,
+  inferredStruct,
+  isProvisional,
+  OBJECT_CLASSES,
+  prunedParser,
+  type ValueParser,
+} from './value-parser.js';
 
 interface JsonSettings extends RecordSettings {
   readonly ignoreErrors: boolean;
@@ -32,8 +46,8 @@ const LAYOUTS = new Map<string, Layout | undefined>([
 
 /** The name of the one column of records that are not objects. */
 const VALUE_COLUMN = 'json';
-/** Keeps a chunk of a very wide, sparse file small. */
-const MAX_CHUNK_CELLS = 1 << 20;
+/** Allows for blank lines. With more, most records span lines, and a split would seldom start between two. */
+const MAX_LINES_PER_RECORD = 2;
 
 function settingsOf(options: Options, context: ReadContext): JsonSettings {
   checkOptions(options, ['format', 'types', 'ignore_errors', 'encoding'], 'reading JSON');
@@ -102,6 +116,7 @@ class JsonSource implements TableProvider {
   rowCount = 0;
   private schema: InferredSchema = { columns: [], parsers: [], warnings: [], record: undefined };
   private isFullyInferred = false;
+  private lines: Progress | undefined;
 
   constructor(
     private readonly file: InputFile,
@@ -122,12 +137,8 @@ class JsonSource implements TableProvider {
     const root = new TypeCandidates(LIMITS.columns);
     let count = 0;
     try {
-      for (const block of new RecordReader(
-        file,
-        settings,
-        new Report(file.name, settings.ignoreErrors),
-        memory,
-      ).blocks()) {
+      const reader = new RecordReader(settings, new Report(file.name, settings.ignoreErrors), memory);
+      for (const block of reader.blocksOf(file)) {
         yield isPause(block) ? block : undefined;
         if (isPause(block)) continue;
         for (const record of block.records) root.add(block.tape, record, block.lineAt);
@@ -137,6 +148,7 @@ class JsonSource implements TableProvider {
         this.rowCount = block.isLast ? count : Math.ceil(count * Math.max(1, file.size / block.position));
         this.schema = schemaOf(root, file.name, settings.types);
         this.isFullyInferred = block.isLast;
+        this.lines = linesOf(reader, count, settings);
         if (block.position === 0) this.context.warn(`'${file.name}' is empty.`);
         return;
       }
@@ -156,34 +168,21 @@ class JsonSource implements TableProvider {
     const { file, settings } = this;
     const memory = request.memory.child(`the reading of '${file.name}'`);
     const report = new Report(file.name, settings.ignoreErrors, (message) => request.warn(message));
-    for (const warning of request.columns.map((column) => this.schema.warnings[column])) {
-      if (warning) request.warn(warning);
-    }
-    const chunkSize = Math.min(CHUNK_SIZE, Math.ceil(MAX_CHUNK_CELLS / request.columns.length));
+    this.warnOfColumns(request);
+    const projections = new Map<InferredSchema, Projection>();
+    const projection = () => cached(projections, this.schema, () => projectionOf(this.schema, request));
     try {
-      for (const block of new RecordReader(file, settings, report, memory).blocks()) {
+      for (const block of new RecordReader(settings, report, memory).blocksOf(file)) {
         if (isPause(block)) {
           yield block;
           continue;
         }
-        const values = new ValueReader(block, report);
-        for (let from = 0; from < block.records.length; from += chunkSize) {
-          // Inference during a scan can keep every type and still widen what a column accepts.
-          const { schema } = this;
-          const records = block.records.slice(from, from + chunkSize);
-          const tokens = findColumns(block, records, schema, request.columns, values);
-          const chunkMemory = memory.child(`the reading of '${file.name}'`);
-          const columns = request.columns.map((column, slot) =>
-            values.column(schema.columns[column].name, tokens[slot], schema.parsers[column], chunkMemory),
-          );
-          yield { columns, size: records.length };
-          chunkMemory.close();
-        }
+        yield* chunksOf(block, projection, report, memory);
         request.progress(Math.min(1, block.position / file.size));
       }
     } catch (error) {
       if (!(error instanceof SchemaMismatch)) throw error;
-      if (this.isFullyInferred) throw unreadable(file.name, 'it changed while it was being read');
+      if (this.isFullyInferred) throw changedFile(file.name);
       // One pass finds every late key and type, where planning again for each could take many.
       yield* this.confirmSchema();
       throw new SchemaChanged();
@@ -191,33 +190,48 @@ class JsonSource implements TableProvider {
       memory.close();
     }
   }
+
+  *splits(request: ScanRequest): Work<Splits | undefined> {
+    yield;
+    const { file, lines, isFullyInferred } = this;
+    const projection = projectionOf(this.schema, request);
+    // Other threads would not learn that a column has come to accept more.
+    const mayWiden = !isFullyInferred && projection.columns.some(({ parser }) => isProvisional(parser));
+    if (!file.location || !lines || mayWiden) return undefined;
+    this.warnOfColumns(request);
+    const scan = { location: file.location, projection, ignoreErrors: this.settings.ignoreErrors, isFullyInferred };
+    return { ...lineSplits(file, scan, lines, request), correctSchema: () => this.correctSchema() };
+  }
+
+  private *correctSchema(): Work {
+    yield* this.confirmSchema();
+  }
+
+  private warnOfColumns(request: ScanRequest): void {
+    for (const warning of request.columns.map((column) => this.schema.warnings[column])) {
+      if (warning) request.warn(warning);
+    }
+  }
 }
 
-/** For each projected column, the token of its value in each record. Any unknown key is a schema mismatch. */
-function findColumns(
-  { tape }: Block,
-  records: readonly number[],
-  { record: parser, columns }: InferredSchema,
-  wanted: readonly number[],
-  values: ValueReader,
-): Int32Array[] {
-  if (!parser) return wanted.map(() => Int32Array.from(records));
-  const tokens = wanted.map(() => new Int32Array(records.length).fill(ABSENT));
-  const slots = new Int32Array(columns.length).fill(ABSENT);
-  for (const [slot, column] of wanted.entries()) slots[column] = slot;
-  let row = 0;
-  const found = (field: number, value: number) => {
-    if (slots[field] === ABSENT) return;
-    const column = tokens[slots[field]];
-    if (column[row] !== ABSENT) values.repeatedKey(value);
-    column[row] = value;
-  };
-  for (; row < records.length; row++) {
-    const kind = tape.kind(records[row]);
-    if (kind === OBJECT) values.eachField(records[row], parser, found);
-    else if (kind !== NULL) throw new SchemaMismatch();
-  }
-  return tokens;
+/** How to start reading, if what the reader has seen is JSON Lines in UTF-8, which can be cut at any line break. */
+function linesOf(reader: RecordReader, records: number, { encoding: given }: RecordSettings): Progress | undefined {
+  const { line, encoding = 'utf-8', ofObjects } = reader.progress;
+  const isLines = !reader.isInArray && line >= records && line <= MAX_LINES_PER_RECORD * (records + 1);
+  return isLines && encoding === 'utf-8' && ofObjects !== undefined
+    ? { line: 1, encoding: given, ofObjects }
+    : undefined;
+}
+
+function projectionOf({ record, columns, parsers }: InferredSchema, request: ScanRequest): Projection {
+  const wanted = request.columns.map((position) => {
+    const paths = request.fields?.get(position);
+    const parser = paths?.length ? prunedParser(parsers[position], paths) : parsers[position];
+    return { position, name: columns[position].name, parser };
+  });
+  const positions = new Set(request.columns);
+  const children = parsers.map((parser, position) => (positions.has(position) ? parser : prunedParser(parser, [])));
+  return { record: record && { ...record, children }, columns: wanted };
 }
 
 /** Opens a JSON array or JSON Lines. */

@@ -16,7 +16,7 @@ import {
   Tape,
 } from '../../functions/json/tape.js';
 import { CR, LF } from '../csv/records.js';
-import { BLOCK_BYTES, ByteReader, concatBytes } from '../io/bytes.js';
+import { BLOCK_BYTES, ByteReader } from '../io/bytes.js';
 import { Transcoder } from '../text/encoding.js';
 import { excerpt, lineError, type Report } from '../text/report.js';
 
@@ -32,17 +32,14 @@ export interface RecordSettings {
 export interface Block {
   readonly tape: Tape;
   /** The first token of each record. */
-  readonly records: readonly number[];
-  /** Bytes of the file read so far. */
-  readonly position: number;
-  readonly isLast: boolean;
+  readonly records: Int32Array;
   lineAt(offset: number): number;
 }
 
 /** What the reader expects next. `values` lasts to the end; the others are the states in and around an array. */
 type State = 'values' | 'array' | 'firstElement' | 'element' | 'comma';
 
-const FIRST_BLOCK_BYTES = 1 << 18;
+export const FIRST_BLOCK_BYTES = 1 << 18;
 const EXCERPT_BYTES = 24;
 const MORE_TO_COME = Uint8Array.of(0);
 /** The line break ends a number that the file ends with. */
@@ -54,53 +51,104 @@ function countLines(bytes: Uint8Array, start: number, end: number): number {
   return count;
 }
 
-/** One pass over the records of a file. */
+/** What a reader knows between two lines of JSON Lines, and needs to start there. */
+export interface Progress {
+  readonly line: number;
+  readonly encoding: string | undefined;
+  /** Whether the records are objects, once one that is not null has shown it. */
+  readonly ofObjects: boolean | undefined;
+}
+
+/** Finds the records in a file's bytes, which it is fed in order. */
 export class RecordReader {
   private readonly tape: Tape;
+  private transcoder: Transcoder;
   private state: State | undefined;
   private ofObjects: boolean | undefined;
-  private records: number[] = [];
+  private text: Uint8Array = new Uint8Array(0);
+  /** Where in the text the record begins that must wait for more bytes. */
+  private used = 0;
+  private records: Int32Array = new Int32Array(0);
+  private recordCount = 0;
   private isLast = false;
   /** The line at an offset of the block, kept so that asking in order counts each line once. */
   private mark = { offset: 0, line: 1 };
 
   constructor(
-    private readonly file: InputFile,
-    private readonly settings: RecordSettings,
-    private readonly report: Report,
+    settings: RecordSettings,
+    private report: Report,
     private readonly memory: Allocator,
   ) {
     this.tape = new Tape(memory, FILE_SYNTAX);
+    this.transcoder = new Transcoder(settings.encoding, report);
     this.state = settings.layout;
   }
 
-  *blocks(): Stream<Block> {
-    const { tape, memory, lineAt } = this;
-    const input = new ByteReader(this.file.blocks(memory));
-    const transcoder = new Transcoder(this.settings.encoding, this.report);
-    let rest: Uint8Array = new Uint8Array(0);
-    let position = 0;
+  /** The bytes of an unfinished record. */
+  get pending(): number {
+    return this.tape.bytes.length - 1 - this.used;
+  }
+
+  get progress(): Progress {
+    return { line: this.lineAt(this.used), encoding: this.transcoder.encoding, ofObjects: this.ofObjects };
+  }
+
+  get isBetweenRecords(): boolean {
+    return this.pending === 0 && this.transcoder.carriedBytes === 0;
+  }
+
+  get isInArray(): boolean {
+    return this.state !== 'values';
+  }
+
+  /** Forgets what it was fed, to go on from the start of a line. */
+  restart(report: Report, { line, encoding, ofObjects }: Progress, isAtStart: boolean): void {
+    this.report = report;
+    this.transcoder = new Transcoder(encoding, report);
+    if (!isAtStart) this.transcoder.resume(false);
+    this.ofObjects = ofObjects;
+    this.tape.load(MORE_TO_COME);
+    this.used = 0;
+    this.mark = { offset: 0, line };
+  }
+
+  /** For a reader that was started before its line was known. */
+  addLines(count: number): void {
+    this.mark = { ...this.mark, line: this.mark.line + count };
+  }
+
+  feed(raw: Uint8Array, isLast: boolean): Block {
+    const { tape, lineAt, used, pending } = this;
+    const line = lineAt(used);
+    if (pending > LIMITS.valueBytes) {
+      throw lineError(this.report.file, line, `a record is over ${LIMITS.valueBytes} bytes long.`, 'LIMIT');
+    }
+    const fresh = this.transcoder.toUtf8(raw, isLast, (offset) => lineAt(used + pending) + countLines(raw, 0, offset));
+    const ending = isLast ? END_OF_FILE : MORE_TO_COME;
+    const length = pending + fresh.length + ending.length;
+    this.text = this.memory.grow(this.text.copyWithin(0, used, used + pending), length);
+    this.text.set(fresh, pending);
+    this.text.set(ending, pending + fresh.length);
+    tape.load(this.text.subarray(0, length));
+    this.mark = { offset: 0, line };
+    this.isLast = isLast;
+    this.used = this.split();
+    return { tape, records: this.records.subarray(0, this.recordCount), lineAt };
+  }
+
+  /** Feeds itself the whole file. With each block comes the number of bytes read so far. */
+  *blocksOf(file: InputFile): Stream<Block & { readonly position: number; readonly isLast: boolean }> {
+    const input = new ByteReader(file.blocks(this.memory));
     try {
-      while (!this.isLast) {
+      for (let position = 0, isLast = false; !isLast; ) {
         // Doubling keeps the cost of a record that spans many blocks linear.
-        const length = Math.max(rest.length, position === 0 ? FIRST_BLOCK_BYTES : BLOCK_BYTES);
-        const held = 2 * length + rest.length;
-        memory.reserve(held);
+        const length = Math.max(this.pending, position === 0 ? FIRST_BLOCK_BYTES : BLOCK_BYTES);
+        this.memory.reserve(length);
         const raw = yield* input.take(length);
         position += raw.length;
-        this.isLast = raw.length < length;
-        const lineInRaw = (offset: number) => lineAt(rest.length) + countLines(raw, 0, offset);
-        tape.bytes = rest;
-        const text = transcoder.toUtf8(raw, this.isLast, lineInRaw);
-        tape.bytes = concatBytes([rest, text, this.isLast ? END_OF_FILE : MORE_TO_COME]);
-        const used = this.split();
-        yield { tape, records: this.records, position, isLast: this.isLast, lineAt };
-        this.mark = { offset: 0, line: lineAt(used) };
-        rest = tape.bytes.subarray(used, -1);
-        memory.release(held);
-        if (rest.length > LIMITS.valueBytes) {
-          throw lineError(this.file.name, this.mark.line, `a record is over ${LIMITS.valueBytes} bytes long.`, 'LIMIT');
-        }
+        isLast = raw.length < length;
+        yield { ...this.feed(raw, isLast), position, isLast };
+        this.memory.release(length);
       }
       this.report.finish();
     } finally {
@@ -120,8 +168,7 @@ export class RecordReader {
   private split(): number {
     const { tape } = this;
     const end = tape.bytes.length - 1;
-    tape.length = 0;
-    this.records = [];
+    this.recordCount = 0;
     let at = skipSpace(tape.bytes, 0);
     while (at < end) {
       this.state ??= this.sniffLayout(at);
@@ -131,7 +178,7 @@ export class RecordReader {
       at = skipSpace(tape.bytes, next);
     }
     if (this.isLast && this.state !== undefined && this.state !== 'values' && this.state !== 'array') {
-      throw lineError(this.file.name, this.lineAt(end - 1), 'the array never closes, so the file is truncated.');
+      throw lineError(this.report.file, this.lineAt(end - 1), 'the array never closes, so the file is truncated.');
     }
     return at;
   }
@@ -179,7 +226,8 @@ export class RecordReader {
       const problem = `the record ${excerpt(tape.text(record))} is not an object, as those before it are`;
       this.report.badRow({ line: this.lineAt(at), problem, remedy: 'Correct it' });
     } else {
-      this.records.push(record);
+      this.records = this.memory.grow(this.records, this.recordCount + 1);
+      this.records[this.recordCount++] = record;
     }
     return end;
   }
@@ -200,7 +248,7 @@ export class RecordReader {
       ? 'the file ends inside this record, so it is truncated'
       : `the JSON has ${found} where ${expected} should be`;
     const line = this.lineAt(truncated || (canSkip && this.report.ignoreErrors) ? at : faultAt);
-    if (!canSkip) throw lineError(this.file.name, line, `${problem}.`);
+    if (!canSkip) throw lineError(this.report.file, line, `${problem}.`);
     this.report.badRow({ line, problem, remedy: 'Correct it' });
     return lineEnd + 1;
   }

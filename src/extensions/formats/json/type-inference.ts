@@ -1,10 +1,10 @@
 import { fitsType } from '../../../core/types/exact.js';
 import { parseValue } from '../../../core/types/parse.js';
 import { BIGINT, DATE, MAX_PRECISION, type SqlType, TIME, TIMESTAMP } from '../../../core/types/sql-type.js';
-import { encodeText } from '../../../core/vector/utf8.js';
 import * as Token from '../../functions/json/tape.js';
 import { MINUS, type Tape, TOKEN_SLOTS } from '../../functions/json/tape.js';
 import { SAFE_DIGITS } from '../text/digits.js';
+import { Keys } from './keys.js';
 
 /** The class of a value for type inference, as a bit, so that a column's classes form a bitset. NULL has none. */
 export const ValueClass = {
@@ -89,38 +89,6 @@ export function classify(tape: Tape, token: number): number {
       return ValueClass.array;
     default:
       return tape.next(token) === token + TOKEN_SLOTS ? ValueClass.emptyObject : ValueClass.object;
-  }
-}
-
-/**
- * A dictionary of object keys. Records mostly repeat their keys in order, so the likely key is tried as bytes first.
- */
-export class Keys {
-  readonly names: string[] = [];
-  private readonly encoded: Uint8Array[] = [];
-  private readonly positions = new Map<string, number>();
-
-  constructor(names: readonly string[] = []) {
-    for (const name of names) this.add(name);
-  }
-
-  add(name: string): number {
-    this.positions.set(name, this.names.length);
-    this.encoded.push(encodeText(JSON.stringify(name)));
-    return this.names.push(name) - 1;
-  }
-
-  /** The key's position, or -1. */
-  find(tape: Tape, token: number, likely: number): number {
-    if (likely < this.encoded.length) {
-      const { bytes } = tape;
-      const expected = this.encoded[likely];
-      const start = tape.start(token);
-      let i = 1;
-      while (i < expected.length && bytes[start + i] === expected[i]) i++;
-      if (i === expected.length) return likely;
-    }
-    return this.positions.get(tape.text(token)) ?? -1;
   }
 }
 

@@ -1,3 +1,4 @@
+import type { FieldPath } from '../../../core/catalog/table-provider.js';
 import { columnNames } from '../../../core/common/names.js';
 import {
   arrayOf,
@@ -14,22 +15,23 @@ import {
   TIMESTAMP,
   VARCHAR,
 } from '../../../core/types/sql-type.js';
-import { Keys, TypeCandidates, ValueClass } from './type-inference.js';
+import { TypeCandidates, ValueClass } from './type-inference.js';
 
-/** How the values at one path are parsed: an immutable snapshot of type inference, or a declared type. */
+/** How the values at one path are parsed: a snapshot of type inference, or a declared type. It is plain data. */
 export interface ValueParser {
   readonly type: SqlType;
   /** The value classes that fit an inferred type. Undefined for a declared type, to which values are cast. */
   readonly accepts: number | undefined;
   /** The keys of a STRUCT's fields. */
-  readonly keys: Keys;
+  readonly keys: readonly string[];
   /** A STRUCT's fields, an ARRAY's element, or a MAP's value. */
   readonly children: readonly ValueParser[];
+  /** For a field that the query does not read. */
+  readonly isSkipped: boolean;
 }
 
 export const ANY_CLASS = -1;
 export const OBJECT_CLASSES = ValueClass.object | ValueClass.emptyObject;
-const NO_KEYS = new Keys();
 
 /** The first rule wins whose `needs` class was seen, and no class outside `needs` and `also`. */
 const SCALAR_RULES: readonly { type: SqlType; needs: number; also: number }[] = [
@@ -46,14 +48,19 @@ const SCALAR_RULES: readonly { type: SqlType; needs: number; also: number }[] = 
   { type: TIME, needs: ValueClass.time, also: 0 },
 ];
 
-function parser(type: SqlType, accepts: number | undefined, children: ValueParser[] = [], keys = NO_KEYS): ValueParser {
-  return { type, accepts, keys, children };
+function parser(
+  type: SqlType,
+  accepts: number | undefined,
+  children: ValueParser[] = [],
+  keys: readonly string[] = [],
+): ValueParser {
+  return { type, accepts, keys, children, isSkipped: false };
 }
 
 export function inferredStruct({ keys, fields }: TypeCandidates): ValueParser {
   const children = fields.map(inferredParser);
   const type = structOf(columnNames(keys.names).map((name, index) => ({ name, type: children[index].type })));
-  return parser(type, OBJECT_CLASSES, children, new Keys(keys.names));
+  return parser(type, OBJECT_CLASSES, children, [...keys.names]);
 }
 
 export function inferredParser(candidates: TypeCandidates): ValueParser {
@@ -85,5 +92,19 @@ export function declaredParser(type: SqlType, candidates = new TypeCandidates())
   const positions = type.fields.map(({ name }) => seen.get(name.toLowerCase()) ?? -1);
   const children = type.fields.map((field, index) => declaredParser(field.type, candidates.fields[positions[index]]));
   const keys = type.fields.map(({ name }, index) => candidates.keys.names[positions[index]] ?? name);
-  return parser(type, undefined, children, new Keys(keys));
+  return parser(type, undefined, children, keys);
+}
+
+/** The parser with the fields skipped that none of the paths leads into. */
+export function prunedParser(whole: ValueParser, paths: readonly FieldPath[]): ValueParser {
+  if (paths.length === 0) return { ...whole, isSkipped: true };
+  if (whole.type.id !== 'STRUCT' || paths.some((path) => path.length === 0)) return whole;
+  const pathsInto = (field: number) => paths.filter(([first]) => first === field).map((path) => path.slice(1));
+  return { ...whole, children: whole.children.map((child, field) => prunedParser(child, pathsInto(field))) };
+}
+
+/** Whether a value could show that a VARCHAR in it should be another type, or only that it should accept more. */
+export function isProvisional({ type, accepts, children, isSkipped }: ValueParser): boolean {
+  if (isSkipped) return false;
+  return type.id === 'VARCHAR' ? (accepts ?? ANY_CLASS) !== ANY_CLASS : children.some(isProvisional);
 }

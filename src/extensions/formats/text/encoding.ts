@@ -54,7 +54,7 @@ export class Transcoder {
   private carry: Uint8Array = new Uint8Array(0);
 
   constructor(
-    private encoding: string | undefined,
+    public encoding: string | undefined,
     private readonly report: Report,
   ) {}
 

@@ -28,7 +28,7 @@ let shared: Tape | undefined;
 
 function tapeOver(bytes: Uint8Array): Tape {
   const tape = new Tape(HEAP_BOUNDED, SQL_SYNTAX);
-  tape.bytes = bytes;
+  tape.load(bytes);
   return tape;
 }
 

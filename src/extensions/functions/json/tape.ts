@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../core/common/limits.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
-import { decodeText, encodeText } from '../../../core/vector/utf8.js';
+import { decodeText, encodeText, viewOf } from '../../../core/vector/utf8.js';
 
 export const NULL = 0;
 export const BOOLEAN = 1;
@@ -27,12 +27,12 @@ export const POINT = 0x2e;
 export const ZERO = 0x30;
 const CLOSE_BRACE = 0x7d;
 const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
+export const BACKSLASH = 0x5c;
 const COLON = 0x3a;
 const PLUS = 0x2b;
 const LETTER_E = 0x65;
 const LETTER_N = 0x4e;
-const LETTER_U = 0x75;
+export const LETTER_U = 0x75;
 const LOWER_CASE_BIT = 0x20;
 
 /** Where the syntax of JSON files and that of the JSON functions differ. */
@@ -99,6 +99,7 @@ function skipDigits(bytes: Uint8Array, from: number): number {
 export class Tape {
   /** UTF-8 that ends in a zero byte. No rule accepts that byte, so no loop has to check for the end. */
   bytes: Uint8Array = new Uint8Array(1);
+  view = viewOf(this.bytes);
   tokens: Int32Array = new Int32Array(0);
   /** The slots in use. */
   length = 0;
@@ -110,6 +111,13 @@ export class Tape {
     private readonly memory: Pick<Allocator, 'grow'>,
     private readonly syntax: Syntax,
   ) {}
+
+  /** Starts again on another text. */
+  load(bytes: Uint8Array): void {
+    this.bytes = bytes;
+    this.view = viewOf(bytes);
+    this.length = 0;
+  }
 
   kind(token: number): number {
     return this.tokens[token];
