@@ -1,6 +1,6 @@
 import type { Stream, Work } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { ColumnSchema, TableDesc } from '../plan/plan.js';
+import type { ColumnSchema, FieldPath, TableDesc } from '../plan/plan.js';
 import type { Batch, Chunk } from '../vector/batch.js';
 import type { FlatVector } from '../vector/vector.js';
 import type { NumberRange, ZoneMap } from '../vector/zone-map.js';
@@ -27,8 +27,7 @@ export interface ColumnStatistics {
 
 export type TableStatistics = (position: number) => ColumnStatistics;
 
-/** Positions of fields, from a struct column down through the structs in it. */
-export type FieldPath = readonly number[];
+export type { FieldPath };
 
 /** What a scan offers whoever reads for it, on each thread. */
 export interface ScanContext {

@@ -22,6 +22,9 @@ export interface ColumnSchema extends Field {
   readonly typeNote?: string;
 }
 
+/** Positions of fields, from a struct column down through the structs in it. */
+export type FieldPath = readonly number[];
+
 /** A table as a plan knows it. The statement's `Bindings` find its provider by the id. */
 export interface TableDesc {
   readonly id: number;
@@ -39,6 +42,8 @@ export interface TableScanDesc {
   readonly columns: readonly Column[];
   /** Where each of the columns is in the table, ascending. */
   readonly positions: readonly number[];
+  /** By position in the table, the only parts of some struct columns that the query reads. */
+  readonly fields?: ReadonlyMap<number, readonly FieldPath[]>;
 }
 
 /** Rows written out in the query. With no rows it is the empty input. */

@@ -1,6 +1,7 @@
 import type { Column } from '../../plan/expr.js';
 import { type Plan, passOn, select } from '../../plan/plan.js';
 import { expressionsOf, idsOf, mapInputs, outputOf } from '../../plan/traverse.js';
+import { pruneFields } from '../field-pruning.js';
 import { defineRule, type Rule } from '../rule.js';
 
 type Needed = ReadonlySet<number>;
@@ -105,6 +106,9 @@ export function columnPruning(isFinal: boolean): Rule {
     name: 'ColumnPruning',
     description: 'Drops the columns that nothing reads, down to the scans.',
     pattern: ['root'],
-    onMatch: ([root], { output }) => new Pruner(isFinal).prune(root, idsOf(output)),
+    onMatch: ([root], { output }) => {
+      const pruned = new Pruner(isFinal).prune(root, idsOf(output));
+      return isFinal ? pruneFields(pruned, output) : pruned;
+    },
   });
 }

@@ -1,11 +1,12 @@
 import type { ReadContext } from '../../../core/catalog/file-format.js';
 import {
+  type ColumnStatistics,
   type ScanRequest,
   SchemaChanged,
   type Splits,
   type TableProvider,
-  type TableStatistics,
 } from '../../../core/catalog/table-provider.js';
+import { cached } from '../../../core/common/collections.js';
 import { SkepError } from '../../../core/common/errors.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
@@ -16,6 +17,7 @@ import { zoneMapOf } from '../../../core/vector/zone-map.js';
 import { inSetColumns, type PartLayout, partRequest, type WantedColumn } from './part-scan.js';
 import type { PathColumn } from './partitions.js';
 import { aliasOfPath } from './paths.js';
+import { type Piece, PieceStatistics, someOf } from './piece-statistics.js';
 import { splitsOfParts } from './set-splits.js';
 import { mergeFields } from './widen.js';
 
@@ -63,6 +65,7 @@ export class FileSet implements TableProvider {
   readonly rowCount: number;
   confirmSchema?: () => Work<boolean>;
   private pathColumns: readonly PathColumn[] = [];
+  private readonly knownStatistics = new Map<number, ColumnStatistics>();
 
   constructor(
     paths: readonly string[],
@@ -88,6 +91,7 @@ export class FileSet implements TableProvider {
         if (!(error instanceof SchemaChanged)) throw error;
       }
     }
+    this.knownStatistics.clear();
     const taken = positionsByName(stored);
     this.pathColumns = this.offeredPathColumns.filter((column) => !taken.has(keyOf(column)));
     const all = [...stored, ...this.pathColumns.map(({ name, type }) => ({ name, type }))];
@@ -117,11 +121,29 @@ export class FileSet implements TableProvider {
     }
   }
 
-  get statistics(): TableStatistics | undefined {
-    const [{ source }] = this.parts;
-    return this.parts.length === 1 && this.columns.length === source.columns.length
-      ? source.statistics?.bind(source)
-      : undefined;
+  mayHaveNulls(position: number): boolean {
+    return this.parts.some(({ source }, index) => {
+      const [{ origin }] = this.layoutOf(index, [position]).wanted;
+      return typeof origin !== 'number' || (source.mayHaveNulls?.(origin) ?? true);
+    });
+  }
+
+  readonly statistics = (position: number): ColumnStatistics =>
+    cached(this.knownStatistics, position, () => this.gatherStatistics(position));
+
+  private gatherStatistics(position: number): ColumnStatistics {
+    const filled = [...this.parts.keys()].filter((index) => this.parts[index].source.rowCount > 0);
+    const pathColumn = this.pathColumns[position - this.columns.length + this.pathColumns.length];
+    if (pathColumn) return { distinct: new Set(filled.map((index) => pathColumn.values[index])).size };
+    const pieces = someOf(filled).map((index): Piece => {
+      const { source } = this.parts[index];
+      const [{ origin, isWidened }] = this.layoutOf(index, [position]).wanted;
+      const rows = source.rowCount;
+      if (typeof origin !== 'number') return { rows, statistics: { nullCount: rows } };
+      return { rows, statistics: (isWidened ? undefined : source.statistics?.(origin)) ?? {} };
+    });
+    if (pieces.length <= 1) return pieces[0]?.statistics ?? {};
+    return new PieceStatistics(this.columns[position].type, this.rowCount, pieces);
   }
 
   private *confirmParts(): Work<boolean> {

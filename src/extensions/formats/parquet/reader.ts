@@ -1,6 +1,7 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import type { InputFile, Reader } from '../../../core/catalog/file-format.js';
-import type { ScanRequest, Splits, TableProvider } from '../../../core/catalog/table-provider.js';
+import type { ColumnStatistics, ScanRequest, Splits, TableProvider } from '../../../core/catalog/table-provider.js';
+import { cached } from '../../../core/common/collections.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
@@ -10,10 +11,12 @@ import type { Vector } from '../../../core/vector/vector.js';
 import { expect, reading } from '../columnar/decoding.js';
 import { readExactly, startsWith, UnsupportedType, withDistinctNames } from '../columnar/table.js';
 import { checkOptions, flagOption } from '../io/options.js';
+import { someOf } from '../io/piece-statistics.js';
 import type { ByteRange } from './chunk-bytes.js';
 import type { ChunkInfo, GroupInfo } from './row-group.js';
 import { bytesOfGroup, flatLeaves, GroupScanner, type RemoteScan, type ScanPlan, shapesOf } from './scan.js';
 import { columnsOf, countLeaves, type Leaf, type ParquetColumn } from './schema.js';
+import { FileStatistics, GroupStatistics } from './statistics.js';
 import { STORED_STATISTICS, zoneMapOfStatistics } from './zone-maps.js';
 
 const MAGIC = 'PAR1';
@@ -74,11 +77,13 @@ class ParquetSource implements TableProvider {
   readonly rowCount: number;
   private readonly stored: readonly ParquetColumn[];
   private readonly groups: readonly RowGroup[];
+  private readonly knownStatistics = new Map<number, ColumnStatistics>();
 
   constructor(
     private readonly file: InputFile,
     metadata: FileMetaData,
     binaryAsString: boolean,
+    private readonly memory: Allocator,
   ) {
     const root = parquetSchema(metadata);
     expect(root.children.length > 0, 'it has no columns');
@@ -107,6 +112,33 @@ class ParquetSource implements TableProvider {
 
   splits(request: ScanRequest): Work<Splits> {
     return reading(this.name, 'Parquet', this.groupSplits(request));
+  }
+
+  mayHaveNulls(position: number): boolean {
+    const { shape } = this.stored[position];
+    if (shape instanceof UnsupportedType || shape.kind !== 'leaf') return true;
+    const [{ index, definition }] = shape.leaves;
+    return definition > 0 && this.groups.some(({ columns }) => columns[index].meta_data?.statistics?.null_count !== 0n);
+  }
+
+  readonly statistics = (position: number): ColumnStatistics =>
+    cached(this.knownStatistics, position, () => this.gatherStatistics(position));
+
+  private gatherStatistics(position: number): ColumnStatistics {
+    const { shape } = this.stored[position];
+    if (shape instanceof UnsupportedType || this.rowCount === 0) return {};
+    const column = { file: this.file, shape, memory: this.memory };
+    try {
+      const pieces = someOf(this.groups.filter((group) => group.num_rows > 0)).map((group) => {
+        const stored = shape.kind === 'leaf' ? chunkOf(group, shape.leaves[0]) : undefined;
+        const info = groupInfo(group, shape.leaves);
+        return { rows: info.rows, statistics: new GroupStatistics(column, info, stored) };
+      });
+      return new FileStatistics(shape.type, this.rowCount, pieces);
+    } catch {
+      // The scan reports the fault, if the column is read at all.
+      return {};
+    }
   }
 
   /** A count of rows reads no column, so this is its only check. */
@@ -182,7 +214,7 @@ function* decoded({ load, rows, size }: Batch, width: number): Work<Chunk> {
 }
 
 function* open(file: InputFile, binaryAsString: boolean, memory: Allocator): Work<TableProvider> {
-  return new ParquetSource(file, yield* readMetadata(file, memory), binaryAsString);
+  return new ParquetSource(file, yield* readMetadata(file, memory), binaryAsString, memory);
 }
 
 export const readParquet: Reader = function* (file, options, { memory }) {
