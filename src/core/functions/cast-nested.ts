@@ -2,8 +2,18 @@ import { Failure } from '../common/errors.js';
 import { matchFields, widensTo } from '../types/coercion.js';
 import { boundOfType } from '../types/exact.js';
 import { formatValue } from '../types/format.js';
-import { isIntegral, type MapType, type SqlType, type StructType, sameType, typeName } from '../types/sql-type.js';
+import {
+  isInteger,
+  isIntegral,
+  type MapType,
+  type SqlType,
+  type StructType,
+  sameType,
+  typeName,
+} from '../types/sql-type.js';
 import { type Value, valueKey } from '../types/value.js';
+import { elementTypeOf } from '../vector/vector.js';
+import { listCastKernel, structCastKernel } from './cast-nested-kernels.js';
 import type { Conversion } from './cast-number.js';
 import type { ScalarOverload } from './definition.js';
 
@@ -41,7 +51,7 @@ function structConversion(from: StructType, to: StructType, rules: NestedCastRul
       sources.map((source) => values[source] ?? null),
       (index) => casts[index],
     );
-  return { scalar, canFail: casts.some(mayFail) };
+  return { scalar, canFail: casts.some(mayFail), kernel: (memory) => structCastKernel(to, sources, casts, memory) };
 }
 
 function mapConversion(from: MapType, to: MapType, rules: NestedCastRules): Conversion | undefined {
@@ -62,7 +72,14 @@ function mapConversion(from: MapType, to: MapType, rules: NestedCastRules): Conv
     const message = `Cannot convert ${formatValue(entries, from)} to ${typeName(to)}: two keys would be equal.`;
     return keysMayClash ? new Failure('CONVERSION', message) : null;
   };
-  return { scalar, canFail: keysMayClash || mayFail(keyCast) || mayFail(valueCast) };
+  // Only where no key can turn NULL or equal to another is a map cast as the list of its entries.
+  const keepsKeys = sameType(from.key, to.key) || (isInteger(to.key) && widensTo(from.key, to.key));
+  const entryCast = keepsKeys ? rules.resolve(elementTypeOf(from), elementTypeOf(to)) : undefined;
+  return {
+    scalar,
+    canFail: keysMayClash || mayFail(keyCast) || mayFail(valueCast),
+    kernel: entryCast && ((memory) => listCastKernel(to, entryCast, memory)),
+  };
 }
 
 /** The cast between two arrays, two maps or two structs, if their parts have one. */
@@ -71,7 +88,10 @@ export function nestedConversion(from: SqlType, to: SqlType, rules: NestedCastRu
   if (from.id === 'MAP' && to.id === 'MAP') return mapConversion(from, to, rules);
   if (from.id !== 'ARRAY' || to.id !== 'ARRAY') return undefined;
   const element = rules.resolve(from.element, to.element);
-  return (
-    element && { scalar: (values: readonly Value[]) => castEach(values, () => element), canFail: mayFail(element) }
-  );
+  if (!element) return undefined;
+  return {
+    scalar: (values: readonly Value[]) => castEach(values, () => element),
+    canFail: mayFail(element),
+    kernel: (memory) => listCastKernel(to, element, memory),
+  };
 }

@@ -1,22 +1,31 @@
 import type { Scratch } from '../memory/allocator.js';
 import type { Locations } from './copy-texts.js';
-import type { FlatVector, StructVector, Vector } from './vector.js';
+import type { FlatVector, Nulls, StructVector, Vector } from './vector.js';
 import { relabel } from './vector.js';
+
+/** The vector with NULL also where `nulls` has it. Only the given rows, in any order, are good. */
+export function withNulls(
+  vector: FlatVector,
+  nulls: Nulls,
+  rows: Int32Array,
+  scratch: Scratch<Uint8Array>,
+): FlatVector {
+  const own = vector.nulls;
+  if (!nulls) return vector;
+  if (!own || own === nulls) return relabel(vector, vector.type, nulls);
+  const either = scratch.take(nulls.length);
+  for (let k = 0; k < rows.length; k++) either[rows[k]] = nulls[rows[k]] | own[rows[k]];
+  return relabel(vector, vector.type, either);
+}
 
 /** A field of a struct vector, NULL also where the struct is. Only the given rows, in any order, are good. */
 export function fieldOf(
-  { fields, nulls }: StructVector,
+  struct: StructVector,
   index: number,
   rows: Int32Array,
   scratch: Scratch<Uint8Array>,
 ): FlatVector {
-  const field = fields[index];
-  const own = field.nulls;
-  if (!nulls) return field;
-  if (!own || own === nulls) return relabel(field, field.type, nulls);
-  const either = scratch.take(nulls.length);
-  for (let k = 0; k < rows.length; k++) either[rows[k]] = nulls[rows[k]] | own[rows[k]];
-  return relabel(field, field.type, either);
+  return withNulls(struct.fields[index], struct.nulls, rows, scratch);
 }
 
 /** The positions of the elements in some ranges, one range after another. */

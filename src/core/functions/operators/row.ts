@@ -10,13 +10,13 @@ export const CONSTRUCTOR_TRAITS = { handlesNulls: true, cost: 30 };
 
 export const pack = (...values: Value[]) => values;
 
-/** A struct's fields are its arguments as they are. */
-export function structKernel(type: SqlType): Kernel {
+/** A struct's fields are its arguments as they are, or those that `isField` picks. */
+export function structKernel(type: SqlType, isField = (_: unknown, _index: number) => true): Kernel {
   return {
     evaluate: ({ columns, size }) =>
       structVector(
         type,
-        columns.map((column) => flatten(column, size)),
+        columns.filter(isField).map((column) => flatten(column, size)),
         null,
       ),
   };

@@ -1,9 +1,15 @@
 import { Failure } from '../../common/errors.js';
+import { type Allocator, Scratch } from '../../memory/allocator.js';
 import type { ArrayType, SqlType, StructType } from '../../types/sql-type.js';
 import { arrayOf, BOOLEAN, isFloating, typeName, VARCHAR } from '../../types/sql-type.js';
 import { identityOf, type Value } from '../../types/value.js';
+import { flatten } from '../../vector/builder.js';
+import { ListWriter } from '../../vector/list-writer.js';
+import { fieldOf } from '../../vector/nested.js';
+import { allRows } from '../../vector/selection.js';
+import { type ListVector, listVector, type StructVector } from '../../vector/vector.js';
 import { resolveCast } from '../cast.js';
-import type { ScalarFunction, ScalarOverload } from '../definition.js';
+import type { Kernel, ScalarFunction, ScalarOverload } from '../definition.js';
 import { resolveInterval } from './intervals.js';
 
 // Functions that only syntax reaches. They have an id, but no name that a call could use.
@@ -44,12 +50,31 @@ const interval = unlisted('interval', ([amount, ...units]) => {
   return overload && { ...overload, args: [...overload.args, ...units.map(() => VARCHAR)] };
 });
 
+function fieldsKernel(returns: SqlType, index: number, memory: Allocator): Kernel {
+  const [writer, nulls] = [new ListWriter(memory), new Scratch(Uint8Array, memory)];
+  return {
+    evaluate({ columns, rows, size }) {
+      const given = flatten(columns[0], size) as ListVector;
+      // The structs' NULLs must be added to the field's, and for no more elements than the rows have.
+      const { starts, ends, elements } = given.elements.nulls ? writer.compact(given, rows, size) : given;
+      return listVector(
+        returns,
+        starts,
+        ends,
+        fieldOf(elements as StructVector, index, allRows(writer.count), nulls),
+        null,
+      );
+    },
+  };
+}
+
 /** `structs.name`: the named field of each struct in an array. */
 const fields = unlisted('fields', ([{ type }, { constant: name }]) => {
   const struct = (type as ArrayType).element as StructType;
   const index = struct.fields.findIndex((field) => field.name === name);
   const scalar = (structs: readonly (Value[] | null)[]): Value => structs.map((values) => values?.[index] ?? null);
-  return { args: [type, VARCHAR], returns: arrayOf(struct.fields[index].type), scalar };
+  const returns = arrayOf(struct.fields[index].type);
+  return { args: [type, VARCHAR], returns, scalar, kernel: (memory) => fieldsKernel(returns, index, memory) };
 });
 
 /** What tells equal values apart, such as 0.0 and -0.0, or a month and 30 days. */

@@ -1,3 +1,4 @@
+import { addNew } from '../../../core/common/collections.js';
 import { Failure } from '../../../core/common/errors.js';
 import {
   type Argument,
@@ -9,22 +10,37 @@ import { overload, type Resolve, signature, type Traits } from '../../../core/fu
 import { checkArrayLength, joinTexts } from '../../../core/functions/value-limits.js';
 import { arrayOf, BIGINT, BOOLEAN, INTEGER, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
 import { compareValues, type Value, valueKey } from '../../../core/types/value.js';
+import type { SortOrder } from '../../../core/vector/sort.js';
 import { elementOf, onArray } from '../common/resolvers.js';
+import {
+  concatKernel,
+  deduplication,
+  flattenKernel,
+  type Role,
+  rearrangingKernel,
+  reversal,
+  sorting,
+} from './building-kernels.js';
+import { joinKernel } from './join-kernel.js';
+import {
+  byExtreme,
+  byMembership,
+  byValue,
+  itsPlace,
+  searchKernel,
+  theElement,
+  whetherFound,
+} from './search-kernels.js';
 
 export type Elements = readonly Value[];
 type Scalar = ScalarOverload['scalar'];
 /** A result type, or how it follows from the element type. */
 type Returns = SqlType | ((element: SqlType) => SqlType);
 
-const ARRAY_COST = 40;
+const ARRAY_COST = 15;
 
 /** A function whose arguments are arrays and elements, as `roles` says, of one common element type. */
-export function generic(
-  roles: readonly ('array' | 'element')[],
-  returns: Returns,
-  scalar: Scalar,
-  traits?: Traits,
-): Resolve {
+export function generic(roles: readonly Role[], returns: Returns, scalar: Scalar, traits?: Traits): Resolve {
   return (args) => {
     if (args.length !== roles.length) return undefined;
     const elements: Argument[] = [];
@@ -57,9 +73,18 @@ function flatten(arrays: readonly (Elements | null)[]): Elements {
   return arrays.flatMap((values) => values ?? []);
 }
 
+/** Joins arrays and elements, as `roles` says. */
+function concatenation(roles: readonly Role[], handlesNulls = true): Resolve {
+  const scalar = (...parts: Value[]) =>
+    flatten(parts.map((part, index) => (roles[index] === 'array' ? (part as Elements | null) : [part])));
+  return (args) => {
+    const found = generic(roles, arrayOf, scalar, { handlesNulls })(args);
+    return found && { ...found, kernel: (memory) => concatKernel(roles, found.returns, memory) };
+  };
+}
+
 export function concatArrays(args: readonly Argument[], handlesNulls: boolean): ScalarOverload | undefined {
-  const roles = args.map(() => 'array' as const);
-  return generic(roles, arrayOf, (...arrays: (Elements | null)[]) => flatten(arrays), { handlesNulls })(args);
+  return concatenation(Array(args.length).fill('array'), handlesNulls)(args);
 }
 
 export function position(values: Elements, wanted: Value): number {
@@ -71,7 +96,8 @@ function present(values: Elements): Elements {
 }
 
 export function distinct(values: Elements): Elements {
-  return [...new Map(values.map((value) => [valueKey(value), value])).values()];
+  const seen = new Set<string>();
+  return values.filter((value) => addNew(seen, valueKey(value)));
 }
 
 function memberOf(values: Elements): (value: Value) => boolean {
@@ -79,16 +105,34 @@ function memberOf(values: Elements): (value: Value) => boolean {
   return (value) => keys.has(valueKey(value));
 }
 
-function sorted(values: Elements, descending: boolean, nullsFirst: boolean): Elements {
+function sorted(values: Elements, { descending, nullsFirst }: SortOrder): Elements {
   const ordered = present(values).toSorted((left, right) => (descending ? -1 : 1) * compareValues(left, right));
   const nulls = values.filter((value) => value === null);
   return nullsFirst ? [...nulls, ...ordered] : [...ordered, ...nulls];
 }
 
-function listSort(values: Elements, order = 'ASC', nullOrder = 'NULLS LAST'): Elements | Failure {
+function orderNamed(order = 'ASC', nullOrder = 'NULLS LAST'): SortOrder | undefined {
   const match = /^(?:ASC|(DESC)) NULLS (?:LAST|(FIRST))$/i.exec(`${order} ${nullOrder}`);
-  if (!match) return new Failure('ARGUMENT', "An array sorts 'ASC' or 'DESC', with 'NULLS FIRST' or 'NULLS LAST'.");
-  return sorted(values, Boolean(match[1]), Boolean(match[2]));
+  return match ? { descending: Boolean(match[1]), nullsFirst: Boolean(match[2]) } : undefined;
+}
+
+const UNKNOWN_ORDER = new Failure('ARGUMENT', "An array sorts 'ASC' or 'DESC', with 'NULLS FIRST' or 'NULLS LAST'.");
+
+/** A sort whose order follows from optional further arguments. */
+function sortBy(
+  options: readonly SqlType[],
+  orderFor: (...options: never[]) => SortOrder | undefined,
+  canFail = false,
+): Resolve {
+  const scalar = (values: Elements, ...given: never[]) => {
+    const order = orderFor(...given);
+    return order ? sorted(values, order) : UNKNOWN_ORDER;
+  };
+  return rearranging(options, scalar, {
+    optional: options.length,
+    canFail,
+    kernel: rearrangingKernel(sorting(orderFor)),
+  });
 }
 
 /** Sorts structs by the fields that constant texts name. A last text may give the direction. */
@@ -120,14 +164,22 @@ function extreme(direction: 1 | -1): Resolve {
     ['array'],
     (element) => element,
     (values: Elements) => present(values).reduce(better, null),
+    { kernel: searchKernel(byExtreme(direction), theElement) },
   );
 }
 
-function joining(scalar: Scalar, extra: readonly SqlType[]): Resolve {
+function joining(ofOnlyNulls: '' | null, extra: readonly SqlType[]): Resolve {
+  const scalar = (given: (string | null)[], separator: string, nullText: string | null = null) => {
+    const texts = given.map((text) => text ?? nullText);
+    return texts.length > 0 && present(texts).length === 0 ? ofOnlyNulls : joinTexts(texts, separator);
+  };
   return (args) => {
     const [array, ...rest] = args;
     if (!array || !elementOf(array.type)) return undefined;
-    const resolve = signature([arrayOf(VARCHAR), VARCHAR, ...extra], VARCHAR, scalar, { optional: extra.length });
+    const resolve = signature([arrayOf(VARCHAR), VARCHAR, ...extra], VARCHAR, scalar, {
+      optional: extra.length,
+      kernel: (memory) => joinKernel(ofOnlyNulls, memory),
+    });
     return resolve([{ type: arrayOf(VARCHAR) }, ...rest]);
   };
 }
@@ -136,6 +188,7 @@ export const arrayContains = generic(
   ['array', 'element'],
   BOOLEAN,
   (values: Elements, wanted: Value) => position(values, wanted) > 0,
+  { kernel: searchKernel(byValue, whetherFound) },
 );
 
 export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
@@ -157,7 +210,7 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
       ['array', 'element'],
       INTEGER,
       (values: Elements | null, wanted: Value) => position(values ?? [], wanted) || null,
-      { handlesNulls: true },
+      { handlesNulls: true, kernel: searchKernel(byValue, itsPlace(null)) },
     ),
   },
   {
@@ -166,8 +219,11 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_has_any(array, other)',
     description: 'Whether the arrays share an element other than NULL.',
     example: ['array_has_any([1, 2], [2, 3])', 'true'],
-    resolve: generic(['array', 'array'], BOOLEAN, (left: Elements, right: Elements) =>
-      present(right).some(memberOf(left)),
+    resolve: generic(
+      ['array', 'array'],
+      BOOLEAN,
+      (left: Elements, right: Elements) => present(right).some(memberOf(left)),
+      { kernel: searchKernel(byMembership, whetherFound) },
     ),
   },
   {
@@ -194,14 +250,7 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_append(array, element)',
     description: 'Adds an element at the end.',
     example: ['array_append([1], 2)', '[1, 2]'],
-    resolve: generic(
-      ['array', 'element'],
-      arrayOf,
-      (values: Elements | null, last: Value) => flatten([values, [last]]),
-      {
-        handlesNulls: true,
-      },
-    ),
+    resolve: concatenation(['array', 'element']),
   },
   {
     name: 'array_prepend',
@@ -209,14 +258,7 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_prepend(element, array)',
     description: 'Adds an element at the start.',
     example: ['array_prepend(1, [2])', '[1, 2]'],
-    resolve: generic(
-      ['element', 'array'],
-      arrayOf,
-      (head: Value, values: Elements | null) => flatten([[head], values]),
-      {
-        handlesNulls: true,
-      },
-    ),
+    resolve: concatenation(['element', 'array']),
   },
   {
     name: 'array_distinct',
@@ -224,7 +266,9 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_distinct(array)',
     description: 'Drops repeated elements and NULLs.',
     example: ['array_distinct([1, 1, NULL, 2])', '[1, 2]'],
-    resolve: rearranging([], (values: Elements) => distinct(present(values))),
+    resolve: rearranging([], (values: Elements) => distinct(present(values)), {
+      kernel: rearrangingKernel(deduplication(false)),
+    }),
   },
   {
     name: 'array_unique',
@@ -276,7 +320,7 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: "array_sort(array[, 'ASC' or 'DESC'[, 'NULLS FIRST' or 'NULLS LAST']])",
     description: 'Sorts the elements, by default ascending with NULLs last.',
     example: ['array_sort([2, NULL, 1])', '[1, 2, NULL]'],
-    resolve: rearranging([VARCHAR, VARCHAR], listSort, { optional: 2, canFail: true }),
+    resolve: sortBy([VARCHAR, VARCHAR], orderNamed, true),
   },
   {
     name: 'array_reverse_sort',
@@ -284,16 +328,14 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_reverse_sort(array)',
     description: 'Sorts the elements descending, with NULLs last.',
     example: ['array_reverse_sort([1, NULL, 2])', '[2, 1, NULL]'],
-    resolve: rearranging([], (values: Elements) => sorted(values, true, false)),
+    resolve: sortBy([], () => ({ descending: true, nullsFirst: false })),
   },
   {
     name: 'sort_array',
     usage: 'sort_array(array[, ascending])',
     description: 'Sorts the elements, with NULL as the smallest.',
     example: ['sort_array([2, NULL, 1])', '[NULL, 1, 2]'],
-    resolve: rearranging([BOOLEAN], (values: Elements, ascending = true) => sorted(values, !ascending, ascending), {
-      optional: 1,
-    }),
+    resolve: sortBy([BOOLEAN], (ascending: boolean = true) => ({ descending: !ascending, nullsFirst: ascending })),
   },
   {
     name: 'sort_array_by',
@@ -308,7 +350,7 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_reverse(array)',
     description: 'The elements in reverse order.',
     example: ['array_reverse([1, 2])', '[2, 1]'],
-    resolve: rearranging([], (values: Elements) => values.toReversed()),
+    resolve: rearranging([], (values: Elements) => values.toReversed(), { kernel: rearrangingKernel(reversal) }),
   },
   {
     name: 'array_min',
@@ -331,25 +373,14 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'array_to_string(array, separator)',
     description: 'Joins the elements as text, skipping NULLs. NULL if there are only NULLs.',
     example: ["array_to_string([1, NULL, 2], '-')", '1-2'],
-    resolve: joining(
-      (texts: (string | null)[], separator: string) =>
-        texts.length > 0 && present(texts).length === 0 ? null : joinTexts(texts, separator),
-      [],
-    ),
+    resolve: joining(null, []),
   },
   {
     name: 'array_join',
     usage: 'array_join(array, separator[, null_text])',
     description: 'Joins the elements as text. NULLs are skipped unless there is a text for them.',
     example: ["array_join([1, NULL, 2], '-', '?')", '1-?-2'],
-    resolve: joining(
-      (texts: (string | null)[], separator: string, nullText: string | null = null) =>
-        joinTexts(
-          texts.map((text) => text ?? nullText),
-          separator,
-        ),
-      [VARCHAR],
-    ),
+    resolve: joining('', [VARCHAR]),
   },
   {
     name: 'flatten',
@@ -358,7 +389,9 @@ export const ARRAY_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['flatten([[1], [2, 3]])', '[1, 2, 3]'],
     resolve: onArray((inner) => {
       const element = elementOf(inner);
-      return element && signature([arrayOf(inner)], arrayOf(element), flatten, { cost: ARRAY_COST });
+      return (
+        element && signature([arrayOf(inner)], arrayOf(element), flatten, { cost: ARRAY_COST, kernel: flattenKernel })
+      );
     }),
   },
 ];

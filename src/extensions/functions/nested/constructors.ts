@@ -5,15 +5,21 @@ import {
   type ScalarFunction,
   type ScalarOverload,
 } from '../../../core/functions/definition.js';
-import { CONSTRUCTOR_TRAITS, pack, structConstructor } from '../../../core/functions/operators/row.js';
+import { CONSTRUCTOR_TRAITS, pack, structConstructor, structKernel } from '../../../core/functions/operators/row.js';
 import { overload, type Resolve, typesOf } from '../../../core/functions/signatures.js';
 import { arrayOf, structOf } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
+import { concatKernel } from './building-kernels.js';
 
 export function array(unify: typeof commonTypeOf): Resolve {
   return (args) => {
     const element = unify(args);
-    return element && overload(Array(args.length).fill(element), arrayOf(element), pack, CONSTRUCTOR_TRAITS);
+    if (!element) return undefined;
+    const type = arrayOf(element);
+    return overload(Array(args.length).fill(element), type, pack, {
+      ...CONSTRUCTOR_TRAITS,
+      kernel: (memory) => concatKernel(Array(args.length).fill('element'), type, memory),
+    });
   };
 }
 
@@ -30,7 +36,9 @@ function namedStruct(args: readonly Argument[]): ScalarOverload | undefined {
     taken.add(name.toLowerCase());
     return { name, type };
   });
-  return overload(typesOf(args), structOf(fields), (...values: Value[]) => values.filter(isValue), CONSTRUCTOR_TRAITS);
+  const type = structOf(fields);
+  const traits = { ...CONSTRUCTOR_TRAITS, kernel: () => structKernel(type, isValue) };
+  return overload(typesOf(args), type, (...values: Value[]) => values.filter(isValue), traits);
 }
 
 export const CONSTRUCTOR_FUNCTIONS: readonly ScalarFunction[] = [

@@ -1,14 +1,17 @@
 import { Failure } from '../../../core/common/errors.js';
 import { commonTypeOf, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import { overload, type Resolve, signature } from '../../../core/functions/signatures.js';
-import { arrayOf, BOOLEAN, type MapType, mapOf, NULL_TYPE, structOf } from '../../../core/types/sql-type.js';
+import { arrayOf, BOOLEAN, type MapType, mapOf, NULL_TYPE } from '../../../core/types/sql-type.js';
 import { compareValues, type Value, valueKey } from '../../../core/types/value.js';
+import { elementTypeOf } from '../../../core/vector/vector.js';
 import { either, elementOf, onArray } from '../common/resolvers.js';
+import { mapPartKernel } from './range-kernels.js';
+import { byValue, searchKernel, theElement, whetherFound } from './search-kernels.js';
 
 type Entry = readonly [key: Value, value: Value];
 type Entries = readonly Entry[];
 
-const MAP_COST = 40;
+const MAP_COST = 15;
 
 /** Resolves a call by the type of its first argument, which must be a map or a bare NULL. */
 export function onMap(resolverFor: (map: MapType) => Resolve): Resolve {
@@ -19,22 +22,28 @@ export function onMap(resolverFor: (map: MapType) => Resolve): Resolve {
 }
 
 /** A function of a map and a key, whose result is made from the entry with that key. */
-function lookup(returns: (map: MapType) => ScalarOverload['returns'], result: (entry?: Entry) => Value): Resolve {
+function lookup(
+  returns: (map: MapType) => ScalarOverload['returns'],
+  result: (entry?: Entry) => Value,
+  kernel?: ScalarOverload['kernel'],
+): Resolve {
   const scalar = (entries: Entries, key: Value) => result(entries.find((entry) => compareValues(entry[0], key) === 0));
   return onMap((map) => (args) => {
     const key = args.length === 2 ? commonTypeOf([{ type: map.key }, args[1]]) : undefined;
-    return key && overload([mapOf(key, map.value), key], returns(map), scalar, { cost: MAP_COST });
+    return key && overload([mapOf(key, map.value), key], returns(map), scalar, { cost: MAP_COST, kernel });
   });
 }
 
 export const mapContains = lookup(
   () => BOOLEAN,
   (entry) => entry !== undefined,
+  searchKernel(byValue, whetherFound),
 );
 
 export const mapValue = lookup(
   (map) => map.value,
   (entry) => entry?.[1] ?? null,
+  searchKernel(byValue, theElement),
 );
 
 export const mapValueAsArray = lookup(
@@ -78,7 +87,13 @@ const fromArrays = onArray((key, args) => {
 
 function column(side: 0 | 1): Resolve {
   const scalar = (entries: Entries) => entries.map((entry) => entry[side]);
-  return onMap((map) => signature([map], arrayOf(side === 0 ? map.key : map.value), scalar, { cost: MAP_COST }));
+  return onMap((map) => {
+    const returns = arrayOf(side === 0 ? map.key : map.value);
+    return signature([map], returns, scalar, {
+      cost: 1,
+      kernel: () => mapPartKernel(returns, ({ fields }) => fields[side]),
+    });
+  });
 }
 
 export const MAP_FUNCTIONS: readonly ScalarFunction[] = [
@@ -120,11 +135,9 @@ export const MAP_FUNCTIONS: readonly ScalarFunction[] = [
     description: 'An array of structs with the fields `key` and `value`.',
     example: ["map_entries(map('a', 1))", "[{'key': a, 'value': 1}]"],
     resolve: onMap((map) => {
-      const entry = structOf([
-        { name: 'key', type: map.key },
-        { name: 'value', type: map.value },
-      ]);
-      return signature([map], arrayOf(entry), (entries: Entries) => entries, { cost: MAP_COST });
+      const returns = arrayOf(elementTypeOf(map));
+      const kernel = () => mapPartKernel(returns, (entries) => entries);
+      return signature([map], returns, (entries: Entries) => entries, { cost: 1, kernel });
     }),
   },
   {

@@ -1,13 +1,25 @@
 import { Failure, SkepError } from '../../../core/common/errors.js';
-import type { Argument, ScalarFunction, ScalarOverload } from '../../../core/functions/definition.js';
+import type { Argument, Kernel, ScalarFunction, ScalarOverload } from '../../../core/functions/definition.js';
 import { overload, type Resolve, signature, typesOf } from '../../../core/functions/signatures.js';
+import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, isInteger, type SqlType, typeName, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
+import { fieldOf } from '../../../core/vector/nested.js';
 import { either, onArray } from '../common/resolvers.js';
 import { sliceText, type Window } from '../text/characters.js';
 import type { Elements } from './arrays.js';
 import { mapValue, mapValueAsArray, onMap } from './maps.js';
+import { listLengthKernel, listSliceKernel } from './range-kernels.js';
+import { byIndex, searchKernel, theElement } from './search-kernels.js';
+
+function fieldKernel(index: number, memory: Allocator): Kernel {
+  const nulls = new Scratch(Uint8Array, memory);
+  return {
+    evaluate: ({ columns: [struct], rows }) =>
+      struct.kind === 'struct' ? fieldOf(struct, index, rows, nulls) : undefined,
+  };
+}
 
 export function structField(args: readonly Argument[]): ScalarOverload | undefined {
   const type = args[0]?.type;
@@ -19,15 +31,20 @@ export function structField(args: readonly Argument[]): ScalarOverload | undefin
   const index =
     typeof key === 'number' ? key - 1 : type.fields.findIndex(({ name }) => name.toLowerCase() === key.toLowerCase());
   if (!type.fields[index]) throw new SkepError('NAME', `There is no field "${key}" in ${typeName(type)}.`);
-  return overload(typesOf(args), type.fields[index].type, (fields: Elements) => fields[index], { cost: 4 });
+  return overload(typesOf(args), type.fields[index].type, (fields: Elements) => fields[index], {
+    cost: 1,
+    kernel: (memory) => fieldKernel(index, memory),
+  });
 }
 
-export function arrayElement(pick: (values: Elements, index: number) => Value | undefined): Resolve {
-  const scalar = (values: Elements, index: Exact) => pick(values, Number(index)) ?? null;
-  return onArray((element) => signature([arrayOf(element), BIGINT], element, scalar, { cost: 4 }));
+/** `placeOf` turns an index into one that counts from 0, and may be out of range. */
+export function arrayElement(placeOf: (index: number, length: number) => number): Resolve {
+  const scalar = (values: Elements, index: Exact) => values[placeOf(Number(index), values.length)] ?? null;
+  const kernel = searchKernel(byIndex(placeOf), theElement);
+  return onArray((element) => signature([arrayOf(element), BIGINT], element, scalar, { cost: 4, kernel }));
 }
 
-export const elementFromOne = arrayElement((values, index) => (index < 0 ? values.at(index) : values[index - 1]));
+export const elementFromOne = arrayElement((index, length) => (index < 0 ? length + index : index - 1));
 
 /** Both ends count from 1, or from the end if negative, and both are included. */
 function inclusiveWindow(first: Exact, last: Exact): Window {
@@ -43,12 +60,19 @@ function sliceArray(values: Elements, first: Exact, last: Exact, step: Exact = 1
 
 const textSlice = (text: string, first: Exact, last = first) => sliceText(text, inclusiveWindow(first, last));
 
+/** The length of an array or a map of the given type. */
+export function lengthOf(type: SqlType, returns: SqlType, ofNull: number | null = null): Resolve {
+  return signature([type], returns, (values: Elements | null) => values?.length ?? ofNull, {
+    handlesNulls: ofNull !== null,
+    cost: 2,
+    kernel: (memory) => listLengthKernel(returns, ofNull ?? 0, memory),
+  });
+}
+
 export function size(returns: SqlType, ofNull: number | null): Resolve {
-  const scalar = (values: Elements | null) => values?.length ?? ofNull;
-  const resolverFor = (type: SqlType) => signature([type], returns, scalar, { handlesNulls: ofNull !== null, cost: 2 });
   return either(
-    onArray((element) => resolverFor(arrayOf(element))),
-    onMap(resolverFor),
+    onArray((element) => lengthOf(arrayOf(element), returns, ofNull)),
+    onMap((map) => lengthOf(map, returns, ofNull)),
   );
 }
 
@@ -74,6 +98,7 @@ export const SUBSCRIPT_FUNCTIONS: readonly ScalarFunction[] = [
         signature([arrayOf(element), BIGINT, BIGINT, BIGINT], arrayOf(element), sliceArray, {
           optional: 1,
           canFail: args.length > 3,
+          kernel: listSliceKernel,
         }),
       ),
     ),

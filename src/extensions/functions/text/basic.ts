@@ -22,6 +22,7 @@ import { type Value, valueBytes } from '../../../core/types/value.js';
 import { rememberLast } from '../common/remember-last.js';
 import { either, onArray } from '../common/resolvers.js';
 import { concatArrays } from '../nested/arrays.js';
+import { lengthOf } from '../nested/subscripts.js';
 import { byteKernel } from './byte-kernel.js';
 import { changingCase } from './case-kernel.js';
 import { byteCount, characterCount, lowerText, reverseText, sliceText, upperText } from './characters.js';
@@ -177,7 +178,7 @@ export const BASIC_TEXT_FUNCTIONS: readonly ScalarFunction[] = [
         overload([VARCHAR], BIGINT, characterCount, { cost: 10, kernel: () => lengthKernel('characters') }),
         byteLengths[1],
       ),
-      onArray((element) => signature([arrayOf(element)], BIGINT, (values: Value[]) => values.length, { cost: 2 })),
+      onArray((element) => lengthOf(arrayOf(element), BIGINT)),
     ),
   },
   {

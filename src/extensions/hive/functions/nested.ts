@@ -7,8 +7,16 @@ import type { Value } from '../../../core/types/value.js';
 import { rememberLast } from '../../functions/common/remember-last.js';
 import { either } from '../../functions/common/resolvers.js';
 import { distinct, type Elements, generic, position, rearranging } from '../../functions/nested/arrays.js';
+import { deduplication, rearrangingKernel } from '../../functions/nested/building-kernels.js';
 import { array } from '../../functions/nested/constructors.js';
 import { checked, fromPairs, mapValue, merged } from '../../functions/nested/maps.js';
+import {
+  byPresentValue,
+  byValue,
+  itsPlace,
+  searchKernel,
+  whetherFound,
+} from '../../functions/nested/search-kernels.js';
 import { arrayElement, elementFromOne, size, structField } from '../../functions/nested/subscripts.js';
 import { compileRegex } from '../../functions/regex/regex.js';
 import { hiveCommonTypeOf } from './common-type.js';
@@ -62,7 +70,7 @@ export const NESTED_VARIANTS: readonly ScalarFunction[] = [
     description: 'Arrays count from 0, and a negative index gives NULL.',
     example: ['array(10, 20, 30)[0]', '10'],
     resolve: either(
-      arrayElement((values, index) => values[index]),
+      arrayElement((index) => index),
       mapValue,
       structField,
     ),
@@ -90,7 +98,7 @@ export const NESTED_VARIANTS: readonly ScalarFunction[] = [
       ['array', 'element'],
       BOOLEAN,
       (values: Elements | null, wanted: Value) => wanted !== null && position(values ?? [], wanted) > 0,
-      { handlesNulls: true },
+      { handlesNulls: true, kernel: searchKernel(byPresentValue, whetherFound) },
     ),
   },
   {
@@ -98,14 +106,14 @@ export const NESTED_VARIANTS: readonly ScalarFunction[] = [
     usage: 'array_position(array, element)',
     description: '0 if the element is not there.',
     example: ['array_position(array(5, 6), 7)', '0'],
-    resolve: generic(['array', 'element'], INTEGER, position),
+    resolve: generic(['array', 'element'], INTEGER, position, { kernel: searchKernel(byValue, itsPlace(0)) }),
   },
   {
     name: 'array_distinct',
     usage: 'array_distinct(array)',
     description: 'Keeps one NULL.',
     example: ['array_distinct(array(1, 1, NULL))', '[1, NULL]'],
-    resolve: rearranging([], distinct),
+    resolve: rearranging([], distinct, { kernel: rearrangingKernel(deduplication(true)) }),
   },
   {
     name: 'array_slice',
