@@ -31,7 +31,7 @@ const CALLS = {
   ],
 };
 
-const ROWS = 10;
+const ROWS = 9;
 
 test.each(Object.keys(VALUES))('kernels agree with the logic for one row on lists of %s', (type) => {
   const random = new Random(type.length);

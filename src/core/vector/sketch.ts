@@ -6,6 +6,31 @@ const REGISTER_BITS = 12;
 /** One byte each, for a standard error of 1.6%. */
 export const SKETCH_REGISTERS = 2 ** REGISTER_BITS;
 
+/** Adds a hash to the sketch whose registers start at `at`. */
+export function addToSketch(registers: Uint8Array, at: number, hash: number): void {
+  // Without the offset 0, a common value, would scramble to 0, the rarest of patterns.
+  const bits = scramble(hash ^ 0x2545f491);
+  const register = at + (bits & (SKETCH_REGISTERS - 1));
+  const rarity = Math.clz32(bits | (SKETCH_REGISTERS - 1)) + 1;
+  if (rarity > registers[register]) registers[register] = rarity;
+}
+
+/** A whole number, by Ertl's estimator, which needs no switch of method for small counts. */
+export function estimateOfSketch(registers: Uint8Array, at: number): number {
+  let unused = 0;
+  let sum = 0;
+  for (let i = at; i < at + SKETCH_REGISTERS; i++) {
+    if (registers[i] === 0) unused++;
+    else sum += 1 / (1 << registers[i]);
+  }
+  if (unused === SKETCH_REGISTERS) return 0;
+  sum += unused;
+  for (let power = (unused / SKETCH_REGISTERS) ** 2, weight = 1; power > 0; power *= power, weight *= 2) {
+    sum += SKETCH_REGISTERS * power * weight;
+  }
+  return Math.round(SKETCH_REGISTERS ** 2 / (2 * Math.LN2 * sum));
+}
+
 /** Estimates the number of distinct values in fixed space (HyperLogLog). */
 export class DistinctSketch {
   private readonly registers = new Uint8Array(SKETCH_REGISTERS);
@@ -14,15 +39,7 @@ export class DistinctSketch {
   add(vector: FlatVector, rows: Selection, hasher = new Hasher()): void {
     const present = vector.nulls ? nonNullRows(vector.nulls, rows, new Int32Array(rows.length)) : rows;
     const hashes = hasher.hash([vector], present, new Int32Array(slotsFor(rows)));
-    for (let k = 0; k < present.length; k++) this.addHash(hashes[present[k]]);
-  }
-
-  addHash(hash: number): void {
-    // Without the offset 0, a common value, would scramble to 0, the rarest of patterns.
-    const bits = scramble(hash ^ 0x2545f491);
-    const register = bits & (SKETCH_REGISTERS - 1);
-    const rarity = Math.clz32(bits | (SKETCH_REGISTERS - 1)) + 1;
-    if (rarity > this.registers[register]) this.registers[register] = rarity;
+    for (let k = 0; k < present.length; k++) addToSketch(this.registers, 0, hashes[present[k]]);
   }
 
   merge(other: DistinctSketch): void {
@@ -30,19 +47,7 @@ export class DistinctSketch {
     for (let i = 0; i < SKETCH_REGISTERS; i++) registers[i] = Math.max(registers[i], other.registers[i]);
   }
 
-  /** A whole number, by Ertl's estimator, which needs no switch of method for small counts. */
   estimate(): number {
-    let unused = 0;
-    let sum = 0;
-    for (const rarity of this.registers) {
-      if (rarity === 0) unused++;
-      else sum += 1 / (1 << rarity);
-    }
-    if (unused === SKETCH_REGISTERS) return 0;
-    sum += unused;
-    for (let power = (unused / SKETCH_REGISTERS) ** 2, weight = 1; power > 0; power *= power, weight *= 2) {
-      sum += SKETCH_REGISTERS * power * weight;
-    }
-    return Math.round(SKETCH_REGISTERS ** 2 / (2 * Math.LN2 * sum));
+    return estimateOfSketch(this.registers, 0);
   }
 }

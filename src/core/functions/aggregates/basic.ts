@@ -1,11 +1,9 @@
-import { SkepError } from '../../common/errors.js';
-import { addExact, fitsType, MAX_SAFE, toExact } from '../../types/exact.js';
+import { MAX_SAFE } from '../../types/exact.js';
 import {
   BIGINT,
   BOOLEAN,
   DOUBLE,
   decimalOf,
-  INTEGER,
   INTERVAL,
   isInteger,
   MAX_PRECISION,
@@ -13,10 +11,8 @@ import {
   TIME,
   TIMESTAMP,
 } from '../../types/sql-type.js';
-import { type Interval, MICROS_PER_DAY, valueBytes } from '../../types/value.js';
-import { valueAt } from '../../vector/vector.js';
 import { type AggregateFunction, type AggregateOverload, type Argument, accepts, overloads } from '../definition.js';
-import { folding, reduction } from './fold.js';
+import { IntervalTotals } from './interval-totals.js';
 import { Counts, Means, Sums } from './totals.js';
 
 /** A `resolve` for a function of one argument. */
@@ -37,34 +33,8 @@ function averaging(input: SqlType, returns: SqlType): AggregateOverload {
   return { args: [input], returns, create: (memory) => new Means(input, returns, memory) };
 }
 
-interface IntervalTotal extends Interval {
-  readonly count: number;
-}
-
-/** The sum of intervals, or their mean: what does not divide moves down to the next unit, at 30 days to the month. */
-function intervalTotal(mean: boolean): AggregateOverload {
-  const fold = reduction<IntervalTotal>(
-    (args, row) => ({ ...(valueAt(args[0], row) as Interval), count: 1 }),
-    (earlier, later) => ({
-      months: earlier.months + later.months,
-      days: earlier.days + later.days,
-      micros: addExact(earlier.micros, later.micros),
-      count: earlier.count + later.count,
-    }),
-    (total) => {
-      const count = mean ? total.count : 1;
-      const allDays = total.days + (total.months % count) * 30;
-      const allMicros = BigInt(total.micros) + BigInt(allDays % count) * BigInt(MICROS_PER_DAY);
-      const months = Math.trunc(total.months / count) + 0;
-      const days = Math.trunc(allDays / count) + 0;
-      const micros = toExact(allMicros / BigInt(count));
-      if (fitsType(months, INTEGER) && fitsType(days, INTEGER) && fitsType(micros, BIGINT))
-        return { months, days, micros };
-      throw new SkepError('OVERFLOW', 'Numeric overflow: a sum is out of range for INTERVAL.');
-    },
-    valueBytes,
-  );
-  return folding({ args: [INTERVAL], returns: INTERVAL }, fold);
+function intervalTotal(isMean: boolean): AggregateOverload {
+  return { args: [INTERVAL], returns: INTERVAL, create: (memory) => new IntervalTotals(isMean, memory) };
 }
 
 function resolveSum(arg: Argument): AggregateOverload | undefined {

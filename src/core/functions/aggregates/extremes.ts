@@ -1,39 +1,18 @@
-import { SkepError } from '../../common/errors.js';
 import type { Allocator } from '../../memory/allocator.js';
-import { MAX_INT32 } from '../../types/exact.js';
 import { BOOLEAN, isNested, isText, type SqlType } from '../../types/sql-type.js';
-import { compareValues, type Value } from '../../types/value.js';
-import { ColumnBuilder } from '../../vector/builder.js';
 import { VectorScratch } from '../../vector/gather.js';
 import { rowLoop } from '../../vector/loops.js';
-import { allRows, NO_ROWS, type Selection, slotsFor } from '../../vector/selection.js';
+import { type Selection, slotsFor } from '../../vector/selection.js';
 import { NO_BYTES } from '../../vector/storage/storage.js';
-import { compareBytes, copyBytes } from '../../vector/utf8.js';
 import type { IntegralVector } from '../../vector/vector.js';
-import {
-  type DictionaryVector,
-  type FlatVector,
-  type Nulls,
-  type TextVector,
-  textVector,
-  type Vector,
-  wideVector,
-  widthFor,
-} from '../../vector/vector.js';
+import { type FlatVector, type Nulls, type Vector, wideVector, widthFor } from '../../vector/vector.js';
 import { wordsOf } from '../../vector/wide.js';
 import type { Width } from '../../vector/words.js';
 import { compareWords, resizeWords, writeNumber } from '../../vector/words.js';
 import { type Accumulator, type AggregateFunction, type AggregateOverload, overloads } from '../definition.js';
 import { unary } from './basic.js';
-import { type Fold, folding, valueReduction } from './fold.js';
+import { BestRows, type Direction } from './best-rows.js';
 import { growFilled, NO_NUMBERS, numberResult, withNull } from './state.js';
-
-/** 1 to seek the largest value and -1 the smallest. */
-export type Direction = 1 | -1;
-
-function valueExtreme(direction: Direction): Fold<Value> {
-  return valueReduction<Value>((best, value) => (compareValues(value, best) * direction > 0 ? value : best));
-}
 
 // Once a few rows have been seen, hardly any beats the best so far, and these find those that may.
 const mayBeLarger = rowLoop(
@@ -143,86 +122,14 @@ class NumberExtremes implements Accumulator {
   }
 }
 
-/** Each group's best text lies in a slot of one buffer. A text that outgrows its slot moves to a new, roomier one. */
-class TextExtremes implements Accumulator {
-  private bytes: Uint8Array = new Uint8Array(0);
-  private byteCount = 0;
-  private starts = NO_ROWS;
-  private ends = NO_ROWS;
-  /** The length of each group's slot; 0 while the group is empty. */
-  private rooms = NO_ROWS;
-
-  constructor(
-    private readonly type: SqlType,
-    private readonly direction: Direction,
-    private readonly memory: Allocator,
-  ) {}
-
-  resize(groupCount: number): void {
-    this.starts = this.memory.grow(this.starts, groupCount);
-    this.ends = this.memory.grow(this.ends, groupCount);
-    this.rooms = this.memory.grow(this.rooms, groupCount);
-  }
-
-  update(args: readonly FlatVector[], rows: Selection, groups: Int32Array | null): void {
-    const vector = args[0] as TextVector | DictionaryVector;
-    const { bytes, starts, ends } = vector.kind === 'text' ? vector : vector.entries;
-    const codes = vector.kind === 'text' ? null : vector.codes;
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      const index = codes === null ? row : codes[row];
-      this.offer(groups === null ? 0 : groups[row], bytes, starts[index], ends[index]);
-    }
-  }
-
-  merge(source: this, from: Int32Array, into: Int32Array): void {
-    for (let k = 0; k < from.length; k++) {
-      if (source.rooms[from[k]] !== 0) this.offer(into[k], source.bytes, source.starts[from[k]], source.ends[from[k]]);
-    }
-  }
-
-  share(): object {
-    return { bytes: this.bytes, starts: this.starts, ends: this.ends, rooms: this.rooms };
-  }
-
-  finish(from: number, to: number): Vector {
-    let nulls: Nulls = null;
-    for (let group = from; group < to; group++) {
-      if (this.rooms[group] === 0) nulls = withNull(nulls, group - from, to - from);
-    }
-    const slots = textVector(
-      this.type,
-      this.bytes,
-      this.starts.subarray(from, to),
-      this.ends.subarray(from, to),
-      nulls,
-    );
-    const copy = new ColumnBuilder(this.type);
-    copy.append(slots, allRows(to - from));
-    return copy.finish();
-  }
-
-  private offer(group: number, bytes: Uint8Array, start: number, end: number): void {
-    const { starts, ends, rooms } = this;
-    const room = rooms[group];
-    if (room !== 0 && compareBytes(bytes, start, end, this.bytes, starts[group], ends[group]) * this.direction <= 0)
-      return;
-    if (room === 0 || room < end - start) {
-      rooms[group] = Math.max(1, end - start, 2 * room);
-      starts[group] = this.byteCount;
-      this.byteCount += rooms[group];
-      if (this.byteCount > MAX_INT32) throw new SkepError('LIMIT', 'One aggregate cannot hold over 2 GB of text.');
-      this.bytes = this.memory.grow(this.bytes, this.byteCount);
-    }
-    ends[group] = copyBytes(bytes, start, end, this.bytes, starts[group]);
-  }
-}
-
 function extreme(type: SqlType, direction: Direction): AggregateOverload {
   const traits = { args: [type], returns: type, bound: (bound: number) => bound };
-  if (isNested(type) || type.id === 'INTERVAL') return folding(traits, valueExtreme(direction));
-  const Extremes = isText(type) ? TextExtremes : NumberExtremes;
-  return { ...traits, create: (memory) => new Extremes(type, direction, memory) };
+  const isNumeric = !isText(type) && !isNested(type) && type.id !== 'INTERVAL';
+  return {
+    ...traits,
+    create: (memory) =>
+      isNumeric ? new NumberExtremes(type, direction, memory) : new BestRows([type], direction, memory),
+  };
 }
 
 export const EXTREME_AGGREGATES: readonly AggregateFunction[] = [

@@ -1,148 +1,127 @@
-import { SkepError } from '../../../core/common/errors.js';
-import { LIMITS } from '../../../core/common/limits.js';
 import { unary } from '../../../core/functions/aggregates/basic.js';
-import {
-  checkCollected,
-  type Fold,
-  FoldAccumulator,
-  folding,
-  type Heap,
-  listing,
-  reduction,
-} from '../../../core/functions/aggregates/fold.js';
-import type { AggregateFunction, AggregateOverload, Argument, Bag } from '../../../core/functions/definition.js';
-import { Scratch } from '../../../core/memory/allocator.js';
+import { withNull } from '../../../core/functions/aggregates/state.js';
+import type { AggregateFunction, AggregateOverload, Argument } from '../../../core/functions/definition.js';
 import { arrayOf, BIGINT, VARCHAR } from '../../../core/types/sql-type.js';
-import { type Value, valueBytes, valueKey } from '../../../core/types/value.js';
-import { Hasher } from '../../../core/vector/hash.js';
-import type { Selection } from '../../../core/vector/selection.js';
-import { slotsFor } from '../../../core/vector/selection.js';
-import { DistinctSketch, SKETCH_REGISTERS } from '../../../core/vector/sketch.js';
-import { type FlatVector, numericVector, valueAt } from '../../../core/vector/vector.js';
+import { ColumnBuilder, vectorOf } from '../../../core/vector/builder.js';
+import { gatherOrNull, VectorScratch } from '../../../core/vector/gather.js';
+import { allRows } from '../../../core/vector/selection.js';
+import { TextOutput } from '../../../core/vector/text-output.js';
+import { type Nulls, offsetListVector } from '../../../core/vector/vector.js';
+import { textAdder } from '../common/text-adder.js';
+import { CollectedRows, DistinctRows, type Finisher } from './collected-rows.js';
+import { DistinctEstimates } from './distinct-estimates.js';
+import { endOf, type Lists, startOf } from './group-lists.js';
 
-const COPY = listing((values) => values.slice());
-
-/** The text so far. The separator that came with its first row is only used if other text is put before it. */
-interface Joined {
-  readonly separator: string;
-  readonly text: string;
-}
-
-const JOIN = reduction<Joined>(
-  (args, row) => ({
-    separator: args.length > 1 ? (valueAt(args[1], row) as string) : ',',
-    text: valueAt(args[0], row) as string,
-  }),
-  (earlier, later) => {
-    if (earlier.text.length + later.separator.length + later.text.length > LIMITS.valueBytes) {
-      throw new SkepError('LIMIT', `A text value cannot be longer than ${LIMITS.valueBytes} bytes.`);
-    }
-    return { separator: earlier.separator, text: earlier.text + later.separator + later.text };
-  },
-  ({ text }) => text,
-  ({ text }) => valueBytes(text),
-);
-
-function joining(args: readonly Argument[]): AggregateOverload | undefined {
-  if (args.length < 1 || args.length > 2) return undefined;
-  return folding({ args: args.map(() => VARCHAR), returns: VARCHAR, orderMatters: true, collects: 'all' }, JOIN);
-}
-
-interface Tally {
-  readonly value: Value;
-  count: number;
-}
-
-/** By a key that equal values share, in the order of first appearance. */
-type Tallies = Map<unknown, Tally>;
-
-const MAP_BYTES = 200;
-const TALLY_BYTES = 64;
-/** A Map throws at 2^24 entries. */
-const MAX_TALLIES = 16_000_000;
-
-function addTally(state: Tallies | undefined, value: Value, count: number, heap: Heap): Tallies {
-  if (!state) heap.bytes += MAP_BYTES;
-  const tallies: Tallies = state ?? new Map();
-  const key = typeof value === 'object' ? valueKey(value) : value;
-  const tally = tallies.get(key);
-  if (tally) {
-    tally.count += count;
-  } else {
-    checkCollected(tallies.set(key, { value, count }).size, MAX_TALLIES);
-    heap.bytes += TALLY_BYTES + valueBytes(value);
+function emptyGroups(lists: Lists, from: number, to: number): Nulls {
+  let nulls: Nulls = null;
+  for (let group = from; group < to; group++) {
+    if (startOf(lists, group) === endOf(lists, group)) nulls = withNull(nulls, group - from, to - from);
   }
-  return tallies;
+  return nulls;
 }
 
-function tallying(finish: (tallies: Tally[]) => Value): Fold<Tallies> {
-  return {
-    add: (state, args, row, heap) => addTally(state, valueAt(args[0], row), 1, heap),
-    merge(state, later, heap) {
-      let merged = state;
-      for (const { value, count } of later.values()) merged = addTally(merged, value, count, heap);
-      return merged ?? new Map();
-    },
-    finish: (tallies) => finish([...tallies.values()]),
+function asArrays(ofNoRows: 'empty' | null): Finisher {
+  return ({ columns: [values], lists }, from, to, memory) => {
+    const offsets = new Int32Array(to - from + 1);
+    for (let k = 0; k < to - from; k++) offsets[k + 1] = offsets[k] + endOf(lists, from + k) - startOf(lists, from + k);
+    const positions = memory.allocate(Int32Array, offsets[to - from]);
+    for (let group = from, count = 0; group < to; group++) {
+      for (let at = startOf(lists, group), end = endOf(lists, group); at < end; at++)
+        positions[count++] = lists.items[at];
+    }
+    const elements = new ColumnBuilder(values.type, memory);
+    elements.appendAt(values, positions);
+    const nulls = ofNoRows === null ? emptyGroups(lists, from, to) : null;
+    return offsetListVector(arrayOf(values.type), offsets, elements.finish(), nulls);
   };
 }
 
-const MODE = tallying((tallies) => tallies.reduce((best, tally) => (tally.count > best.count ? tally : best)).value);
-const SET = tallying((tallies) => tallies.map((tally) => tally.value));
-
-/** A small group lists its hashes, as a sketch for each of millions of groups would not fit in memory. */
-type Hashes = number[] | DistinctSketch;
-
-const LISTED_HASHES = 64;
-const HASH_BYTES = 16;
-
-function sketchOf(state: Hashes | undefined, heap: Heap): DistinctSketch {
-  if (state instanceof DistinctSketch) return state;
-  const sketch = new DistinctSketch();
-  heap.bytes += SKETCH_REGISTERS;
-  for (const hash of state ?? []) sketch.addHash(hash);
-  return sketch;
+function listing(handlesNulls: boolean): AggregateFunction['resolve'] {
+  return unary(({ type }) => ({
+    args: [type],
+    returns: arrayOf(type),
+    handlesNulls,
+    empty: handlesNulls ? undefined : [],
+    orderMatters: true,
+    collects: 'all',
+    create: (memory) => new CollectedRows([type], asArrays(handlesNulls ? null : 'empty'), memory),
+  }));
 }
 
-function addHash(state: Hashes | undefined, hash: number, heap: Heap): Hashes {
-  if (state instanceof DistinctSketch) {
-    state.addHash(hash);
-    return state;
+function listingDistinct({ type }: Argument): AggregateOverload {
+  return {
+    args: [type],
+    returns: arrayOf(type),
+    empty: [],
+    orderMatters: true,
+    collects: 'distinct',
+    create: (memory) => new DistinctRows(type, asArrays('empty'), memory),
+  };
+}
+
+/** Each text but a group's first follows the separator of its own row, or the fixed one if none was collected. */
+function asTexts(fixedSeparator: string): Finisher {
+  return ({ columns: [texts, separators], lists }, from, to, memory) => {
+    const output = new TextOutput(memory);
+    const addText = textAdder(texts, output);
+    const addSeparator = textAdder(separators ?? vectorOf(VARCHAR, [fixedSeparator]), output);
+    output.start(to - from);
+    for (let group = from; group < to; group++) {
+      for (let start = startOf(lists, group), at = start; at < endOf(lists, group); at++) {
+        if (at > start) addSeparator(separators ? lists.items[at] : 0);
+        addText(lists.items[at]);
+      }
+      output.endRow(group - from);
+    }
+    return output.finish(VARCHAR, emptyGroups(lists, from, to));
+  };
+}
+
+function joining(given: readonly Argument[]): AggregateOverload | undefined {
+  if (given.length < 1 || given.length > 2) return undefined;
+  const args = given.map(() => VARCHAR);
+  const separator = given.length === 1 ? ',' : given[1].constant;
+  const [collected, finisher] = typeof separator === 'string' ? [[VARCHAR], asTexts(separator)] : [args, asTexts('')];
+  return {
+    args,
+    returns: VARCHAR,
+    orderMatters: true,
+    collects: 'all',
+    create: (memory) => new CollectedRows(collected, finisher, memory),
+  };
+}
+
+const asModes: Finisher = ({ columns: [values], lists, counts }, from, to, memory) => {
+  const rows = allRows(to - from);
+  const best = new Int32Array(rows.length).fill(-1);
+  for (let k = 0; k < rows.length; k++) {
+    for (let at = startOf(lists, from + k); at < endOf(lists, from + k); at++) {
+      if (best[k] < 0 || counts[lists.items[at]] > counts[best[k]]) best[k] = lists.items[at];
+    }
   }
-  const hashes = state ?? [];
-  if (hashes.includes(hash)) return hashes;
-  heap.bytes += HASH_BYTES;
-  return hashes.push(hash) > LISTED_HASHES ? sketchOf(hashes, heap) : hashes;
-}
-
-/** Its argument is the hashes of the values. */
-const ESTIMATE: Fold<Hashes> = {
-  add: (state, args, row, heap) => addHash(state, valueAt(args[0], row) as number, heap),
-  merge(state, later, heap) {
-    if (Array.isArray(later)) return later.reduce<Hashes>((merged, hash) => addHash(merged, hash, heap), state ?? []);
-    const sketch = sketchOf(state, heap);
-    sketch.merge(later);
-    return sketch;
-  },
-  finish: (state) => (Array.isArray(state) ? state.length : state.estimate()),
+  const modes = new ColumnBuilder(values.type, memory);
+  modes.append(gatherOrNull(values, best, rows, new VectorScratch()), rows);
+  return modes.finish();
 };
 
-class DistinctEstimates extends FoldAccumulator<Hashes> {
-  private readonly hasher = new Hasher();
-  private readonly hashes = new Scratch(Int32Array);
-
-  override update([vector]: readonly FlatVector[], rows: Selection, groups: Int32Array | null): void {
-    super.update(
-      [numericVector(BIGINT, this.hasher.hash([vector], rows, this.hashes.take(slotsFor(rows))), null, 2 ** 31)],
-      rows,
-      groups,
-    );
-  }
+function mostFrequent({ type }: Argument): AggregateOverload {
+  return {
+    args: [type],
+    returns: type,
+    orderMatters: true,
+    ofBag: (bag) => bag.mostFrequent(),
+    create: (memory) => new DistinctRows(type, asModes, memory),
+  };
 }
 
 function estimating({ type }: Argument): AggregateOverload {
-  const traits = { args: [type], returns: BIGINT, empty: 0, ofBag: (bag: Bag) => bag.distinctCount };
-  return { ...traits, create: (memory) => new DistinctEstimates(traits, ESTIMATE, memory) };
+  return {
+    args: [type],
+    returns: BIGINT,
+    empty: 0,
+    ofBag: (bag) => bag.distinctCount,
+    create: (memory) => new DistinctEstimates(memory),
+  };
 }
 
 const LETTERS = "FROM (VALUES ('a'), ('b'), (NULL), ('b')) t(x)";
@@ -154,27 +133,21 @@ export const COLLECTING_AGGREGATES: readonly AggregateFunction[] = [
     usage: 'array_agg(value)',
     description: 'The values as an array, NULLs included.',
     example: ['array_agg(x) FROM (VALUES (1), (NULL)) t(x)', '[1, NULL]'],
-    resolve: unary(({ type }) =>
-      folding({ args: [type], returns: arrayOf(type), handlesNulls: true, orderMatters: true, collects: 'all' }, COPY),
-    ),
+    resolve: listing(true),
   },
   {
     name: 'collect_list',
     usage: 'collect_list(value)',
     description: 'The values that are not NULL as an array, which is empty if there are none.',
     example: ['collect_list(x) FROM (VALUES (1), (NULL), (1)) t(x)', '[1, 1]'],
-    resolve: unary(({ type }) =>
-      folding({ args: [type], returns: arrayOf(type), empty: [], orderMatters: true, collects: 'all' }, COPY),
-    ),
+    resolve: listing(false),
   },
   {
     name: 'collect_set',
     usage: 'collect_set(value)',
     description: 'The distinct values that are not NULL as an array, which is empty if there are none.',
     example: ['collect_set(x) FROM (VALUES (1), (NULL), (1)) t(x)', '[1]'],
-    resolve: unary(({ type }) =>
-      folding({ args: [type], returns: arrayOf(type), empty: [], orderMatters: true, collects: 'distinct' }, SET),
-    ),
+    resolve: unary(listingDistinct),
   },
   {
     name: 'string_agg',
@@ -189,9 +162,7 @@ export const COLLECTING_AGGREGATES: readonly AggregateFunction[] = [
     usage: 'mode(value)',
     description: 'The most frequent value; of several, the one that comes first.',
     example: [`mode(x) ${LETTERS}`, 'b'],
-    resolve: unary(({ type }) =>
-      folding({ args: [type], returns: type, orderMatters: true, ofBag: (bag) => bag.mostFrequent() }, MODE),
-    ),
+    resolve: unary(mostFrequent),
   },
   {
     name: 'approx_count_distinct',

@@ -1,49 +1,36 @@
 import { unary } from '../../../core/functions/aggregates/basic.js';
-import type { Direction } from '../../../core/functions/aggregates/extremes.js';
-import { type Fold, folding, reduction, valueReduction } from '../../../core/functions/aggregates/fold.js';
-import type { AggregateFunction, AggregateOverload, Argument } from '../../../core/functions/definition.js';
-import { compareValues, type Value, valueBytes } from '../../../core/types/value.js';
-import { valueAt } from '../../../core/vector/vector.js';
+import { BestRows, type Direction, type KeyOrder } from '../../../core/functions/aggregates/best-rows.js';
+import type { AggregateFunction } from '../../../core/functions/definition.js';
+import { typesOf } from '../../../core/functions/signatures.js';
 
-const keepFirst = valueReduction<Value>((earlier) => earlier);
+const FIRST: Direction = -1;
+const LAST: Direction = 1;
 
-/** It reads no row but a group's first. */
-const FIRST: Fold<Value> = {
-  ...keepFirst,
-  add: (state, args, row, heap) => (state === undefined ? keepFirst.add(state, args, row, heap) : state),
-};
+const isLater = () => 1;
+const byArrival: KeyOrder = () => isLater;
 
-const LAST = valueReduction<Value>((_earlier, later) => later);
-
-function picking(fold: Fold<Value>, handlesNulls: boolean): AggregateFunction['resolve'] {
-  return unary(({ type }) =>
-    folding({ args: [type], returns: type, handlesNulls, orderMatters: true, bound: (bound) => bound }, fold),
-  );
+function picking(direction: Direction, handlesNulls: boolean): AggregateFunction['resolve'] {
+  return unary(({ type }) => ({
+    args: [type],
+    returns: type,
+    handlesNulls,
+    orderMatters: true,
+    bound: (bound) => bound,
+    create: (memory) => new BestRows([type], direction, memory, byArrival),
+  }));
 }
 
-type Candidate = readonly [value: Value, key: Value];
-
-function byExtremeKey(direction: Direction, handlesNulls: boolean) {
-  const beats = (key: Value, best: Candidate | undefined) => !best || compareValues(key, best[1]) * direction > 0;
-  const keepBest = reduction<Candidate>(
-    (args, row) => [valueAt(args[0], row), valueAt(args[1], row)],
-    (best, later) => (beats(later[1], best) ? later : best),
-    ([value]) => value,
-    valueBytes,
-  );
-  const fold: Fold<Candidate> = {
-    ...keepBest,
-    add(best, args, row, heap) {
-      const key = valueAt(args[1], row);
-      return key !== null && beats(key, best) ? keepBest.add(best, args, row, heap) : best;
-    },
-  };
-  return (args: readonly Argument[]): AggregateOverload | undefined => {
-    if (args.length !== 2) return undefined;
-    return folding(
-      { args: args.map((arg) => arg.type), returns: args[0].type, handlesNulls, orderMatters: true },
-      fold,
-    );
+function byExtremeKey(direction: Direction, handlesNulls: boolean): AggregateFunction['resolve'] {
+  return (given) => {
+    if (given.length !== 2) return undefined;
+    const args = typesOf(given);
+    return {
+      args,
+      returns: args[0],
+      handlesNulls,
+      orderMatters: true,
+      create: (memory) => new BestRows(args, direction, memory),
+    };
   };
 }
 
