@@ -44,7 +44,7 @@ export class BlockReader {
   private spare: Uint8Array | undefined;
   private block: Block = { bytes: new Uint8Array(0), length: 0, line: 1, isLast: false };
   private readonly transcoder: Transcoder;
-  private readonly keepsBlocks: boolean;
+  readonly keepsBlocks: boolean;
 
   constructor(
     file: InputFile,

@@ -1,6 +1,6 @@
 import { BOOLEAN, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
-import { type PlainLoop, readBooleans } from './plain-cells.js';
+import { type PlainLoop, readBooleans, type WideReader } from './plain-cells.js';
 
 /** Parses the cells of one type in one format, such as DOUBLE with a decimal comma. */
 export interface CellParser {
@@ -9,6 +9,8 @@ export interface CellParser {
   parse(text: string): Value | undefined;
   /** The fast path: gives the same values as `parse`, from bytes, for cells in canonical form. */
   readonly readPlain?: PlainLoop;
+  /** Likewise for one cell of a type that can pass 2^53. */
+  readonly readWide?: WideReader;
   /** The parsers that accept every cell that this one accepts. */
   readonly wider: readonly CellParser[];
   /** For numbers: rewrites a cell as a SQL literal. */

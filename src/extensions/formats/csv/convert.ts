@@ -1,4 +1,5 @@
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
+import { type Exact, MAX_SAFE } from '../../../core/types/exact.js';
 import type { Value } from '../../../core/types/value.js';
 import { VectorScratch } from '../../../core/vector/gather.js';
 import { rowLoop } from '../../../core/vector/loops.js';
@@ -11,7 +12,10 @@ import {
   numericVector,
   offsetTextVector,
   textVector,
+  wideVector,
+  widthFor,
 } from '../../../core/vector/vector.js';
+import { wordsToDouble, writeExact, writeNumber } from '../../../core/vector/words.js';
 import { VectorWriter } from '../../../core/vector/writer.js';
 import { losesDigits, ROUND_TRIP_DIGITS } from '../text/digits.js';
 import type { CellFormats } from './cell-formats.js';
@@ -68,12 +72,15 @@ export class ColumnConverter {
     if (parser === TEXT) return { vector: this.toText(cells), misses: [] };
     const values = readPlain(cells, parser, this.scratch.float64);
     // The fast path would read a NULL marker such as -999 as a number.
-    if (formats.hasOwnNulls) this.forNullTexts(cells, (row) => values.fill(Number.NaN, row, row + 1));
+    const marked = new Set<number>();
+    if (formats.hasOwnNulls) this.forNullTexts(cells, (row) => marked.add(row));
+    for (const row of marked) values[row] = Number.NaN;
     const others: number[] = [];
     const bound = surveyPlain(values, others);
     if (parser.readPlain && others.every((row) => cells.starts[row] === cells.ends[row])) {
       return { vector: this.plainVector(values, bound, others), misses: [] };
     }
+    if (parser.readWide) return this.toExact(cells, values, others, marked);
     writer.start(cells.size, bound);
     if (parser.readPlain) writer.slots.set(values);
 
@@ -86,6 +93,35 @@ export class ColumnConverter {
       else if (rounded === undefined && isRounded(cells, row, value, parser)) rounded = row;
     }
     return { vector: writer.finish(), misses, rounded };
+  }
+
+  /** Reads the `others` as words, and keeps the words only if some value needs them. */
+  private toExact(
+    cells: Cells,
+    values: Float64Array,
+    others: readonly number[],
+    marked: ReadonlySet<number>,
+  ): Converted {
+    const { parser } = this;
+    const width = widthFor(parser.type);
+    const words = this.scratch.ends.take(cells.size * width);
+    const nullRows: number[] = [];
+    const misses: number[] = [];
+    for (const row of others) {
+      if (marked.has(row) || !parser.readWide?.(cells, row, words, row)) {
+        const value = parseCell(cells, row, parser, this.formats) as Exact | null | undefined;
+        if (value === undefined) misses.push(row);
+        if (value === undefined || value === null) nullRows.push(row);
+        writeExact(words, row * width, width, value ?? 0);
+      }
+      values[row] = wordsToDouble(words, row * width, width);
+    }
+    const bound = surveyPlain(values, []);
+    if (bound <= MAX_SAFE) return { vector: this.plainVector(values, bound, nullRows), misses };
+    for (let row = 0; row < cells.size; row++) {
+      if (Math.abs(values[row]) <= MAX_SAFE) writeNumber(words, row * width, width, values[row]);
+    }
+    return { vector: wideVector(parser.type, words, width, this.nullsAt(nullRows, cells.size), bound), misses };
   }
 
   private nullsAt(rows: readonly number[], size: number): Nulls {

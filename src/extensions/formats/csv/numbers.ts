@@ -1,8 +1,9 @@
-import { fitsType, MAX_SAFE, rangeOfType, toExact } from '../../../core/types/exact.js';
+import { boundOfType, fitsType, MAX_SAFE, rangeOfType, toExact } from '../../../core/types/exact.js';
 import { parseValue } from '../../../core/types/parse.js';
-import { BIGINT, DOUBLE, isInteger, type SqlType } from '../../../core/types/sql-type.js';
+import { BIGINT, DOUBLE, isInteger, isIntegral, type SqlType, scaleOf } from '../../../core/types/sql-type.js';
+import { widthFor } from '../../../core/vector/vector.js';
 import type { CellParser } from './cell-parser.js';
-import { FLOATING, type PlainLoop, readFractions, readIntegers } from './plain-cells.js';
+import { FLOATING, type PlainLoop, readFractions, readIntegers, type WideReader, wideReader } from './plain-cells.js';
 
 type Normalize = NonNullable<CellParser['normalize']>;
 
@@ -59,11 +60,23 @@ function plainLoop(type: SqlType, decimalMark: string): PlainLoop | undefined {
   return (cells, values) => readIntegers(cells, values, limit);
 }
 
+const BIGINT_DIGITS = 19;
+
+function wideCell(type: SqlType, decimalMark: string): WideReader | undefined {
+  if (!isIntegral(type) || boundOfType(type) <= MAX_SAFE) return undefined;
+  const precision = type.id === 'DECIMAL' ? type.precision : BIGINT_DIGITS;
+  return wideReader({ width: widthFor(type), precision, scale: scaleOf(type), mark: decimalMark.charCodeAt(0) });
+}
+
+function fastPaths(type: SqlType, decimalMark: string): Pick<CellParser, 'readPlain' | 'readWide'> {
+  return { readPlain: plainLoop(type, decimalMark), readWide: wideCell(type, decimalMark) };
+}
+
 function inferableParser(type: SqlType, decimalMark: string, groupMarks: string, wider: CellParser[]): CellParser {
   const normalize = normalizer(decimalMark, groupMarks);
   const convert = type === BIGINT ? toBigint : toDouble;
-  const readPlain = plainLoop(type, decimalMark);
-  return { type, parse: (text) => convert(normalize(text)), readPlain, wider, normalize, decimalMark };
+  const parse = (text: string) => convert(normalize(text));
+  return { type, parse, ...fastPaths(type, decimalMark), wider, normalize, decimalMark };
 }
 
 /** The parsers of numbers with one decimal mark. */
@@ -100,5 +113,5 @@ export function declaredNumbers(type: SqlType, like: CellParser): CellParser {
     if (plain === undefined || (isInteger(type) && !Number.isInteger(Number(plain)))) return undefined;
     return parseValue(plain, type);
   };
-  return { type, parse, readPlain: plainLoop(type, decimalMark), wider: [] };
+  return { type, parse, ...fastPaths(type, decimalMark), wider: [] };
 }

@@ -29,7 +29,7 @@ export interface Cells {
   readonly hasEscapes: boolean;
 }
 
-/** A run of rows, cut into the wanted columns. Its arrays are used again for the next run. */
+/** A run of rows, cut into the wanted columns. */
 export interface Rows {
   readonly columns: readonly Cells[];
   readonly size: number;
@@ -97,9 +97,9 @@ export class RowSplitter {
     let size = 0;
     // The last row goes through the cursor, which knows a whole line break from half of one.
     const limit = Math.min(this.fillerStart, cursor.block.length - 2);
-    const plainRows = skipsEmptyRows ? undefined : PlainRows.over(cursor, width, limit);
+    const plainRows = skipsEmptyRows ? undefined : PlainRows.over(this.buffers, cursor, width, limit);
     for (;;) {
-      if (plainRows) size = plainRows.take(wanted, this.buffers, size);
+      if (plainRows) size = plainRows.take(wanted, size);
       if (size === capacity) break;
       if (cursor.offset >= this.fillerStart && this.stopsAtFiller()) break;
       if (!cursor.next()) break;
@@ -114,18 +114,9 @@ export class RowSplitter {
     }
     if (size > 0 && cursor.offset >= this.fillerStart && cursor.block.isLast) this.noteTotals();
     const { bytes } = cursor.block;
-    const columns = Array.from(wanted, (_, k): Cells => {
-      const [from, to] = [k * capacity, k * capacity + size];
-      return {
-        bytes,
-        dialect,
-        starts: starts.subarray(from, to),
-        ends: ends.subarray(from, to),
-        lines,
-        size,
-        hasEscapes,
-      };
-    });
+    const columns = this.buffers
+      .copyOut(size)
+      .map(({ starts, ends, lines }): Cells => ({ bytes, dialect, starts, ends, lines, size, hasEscapes }));
     return { columns, size, notices: this.notices, badRows: this.badRows };
   }
 

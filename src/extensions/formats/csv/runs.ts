@@ -1,5 +1,4 @@
 import type { Stream } from '../../../core/common/work.js';
-import type { Allocator } from '../../../core/memory/allocator.js';
 import type { BlockReader, ReaderState } from './blocks.js';
 import { RowBuffers } from './row-buffers.js';
 import { type Layout, RowSplitter, type Rows } from './rows.js';
@@ -13,58 +12,33 @@ export interface Run extends Rows {
   readonly next: ReaderState | undefined;
 }
 
-/** Cuts a file's blocks into runs of the wanted columns. Each run is valid until the next. */
-export class RunReader {
-  private buffers: RowBuffers | undefined;
-  private readonly wanted: Int32Array;
-
-  constructor(
-    private readonly layout: Layout,
-    wanted: readonly number[],
-    private readonly memory: Allocator,
-  ) {
-    this.wanted = Int32Array.from(wanted);
-  }
-
-  /** From the first row, or from `start`, to the end of the file. */
-  *read(blocks: BlockReader, start?: ReaderState): Stream<Run> {
-    let block = yield* start?.bytesRead ? blocks.resume(start) : blocks.first(this.layout.skippedLines);
-    const maxRows = block.isLast && !start?.bytesRead ? block.length : Number.POSITIVE_INFINITY;
-    this.buffers ??= new RowBuffers(this.wanted.length, maxRows, this.memory);
-    for (;;) {
-      const splitter = new RowSplitter(block, this.layout, this.wanted, this.buffers);
-      for (let endsBlock = false; !endsBlock; ) {
-        const rows = splitter.next();
-        endsBlock = rows.size < this.buffers.capacity;
-        const next = endsBlock ? blocks.stateAt(splitter.cursor) : undefined;
-        yield { ...rows, bytesRead: blocks.source.bytesTaken, endsBlock, endsFile: endsBlock && block.isLast, next };
-      }
-      if (block.isLast) return;
-      block = yield* blocks.next(splitter.cursor);
+/**
+ * Cuts a file's blocks into runs of the wanted columns, from its first row or from `start`. Each is valid until the next
+ * or, if the reader keeps its blocks, for as long as they are.
+ */
+export function* readRuns(
+  blocks: BlockReader,
+  layout: Layout,
+  wanted: readonly number[],
+  start?: ReaderState,
+): Stream<Run> {
+  const positions = Int32Array.from(wanted);
+  const buffers = new RowBuffers(wanted.length, blocks.memory, blocks.keepsBlocks);
+  let block = yield* start?.bytesRead ? blocks.resume(start) : blocks.first(layout.skippedLines);
+  for (;;) {
+    const splitter = new RowSplitter(block, layout, positions, buffers);
+    for (let endsBlock = false; !endsBlock; ) {
+      const rows = splitter.next();
+      endsBlock = rows.size < buffers.capacity;
+      const next = endsBlock ? blocks.stateAt(splitter.cursor) : undefined;
+      yield { ...rows, bytesRead: blocks.source.bytesTaken, endsBlock, endsFile: endsBlock && block.isLast, next };
     }
+    if (block.isLast) return;
+    block = yield* blocks.next(splitter.cursor);
   }
 }
 
-/** A run that outlives the next. Its cells still lie in their block. */
-export function copyRun(run: Run, memory: Allocator): Run {
-  const { size, columns } = run;
-  if (columns.length === 0) return run;
-  const lines = memory.copy(columns[0].lines.subarray(0, size));
-  const offsets = memory.allocate(Int32Array, 2 * columns.length * size);
-  const copy = (values: Int32Array, slot: number) => {
-    offsets.set(values, slot * size);
-    return offsets.subarray(slot * size, (slot + 1) * size);
-  };
-  const copies = columns.map((cells, k) => ({
-    ...cells,
-    starts: copy(cells.starts, 2 * k),
-    ends: copy(cells.ends, 2 * k + 1),
-    lines,
-  }));
-  return { ...run, columns: copies };
-}
-
-/** Adds to the line numbers of a copied run, which is used up. */
+/** Adds to the line numbers of a run, which is used up. */
 export function shiftLines(run: Run, by: number): Run {
   const lines = run.columns[0]?.lines ?? [];
   for (let row = 0; row < lines.length; row++) lines[row] += by;

@@ -19,7 +19,7 @@ import { TEXT } from './cell-parser.js';
 import { ChunkMaker, type ScanPlan } from './chunks.js';
 import type { CsvOptions } from './options.js';
 import type { Layout } from './rows.js';
-import { type Run, RunReader } from './runs.js';
+import { type Run, readRuns } from './runs.js';
 import { csvSplits } from './splits.js';
 import { type InferredType, type LocaleHints, sameInference, TypeCandidates } from './type-inference.js';
 
@@ -217,7 +217,7 @@ export class CsvSource implements TableProvider {
   private *runs(wanted: readonly number[], memory: Allocator, report: Report): Stream<Run> {
     const blocks = new BlockReader(this.file, this.options.encoding, memory, report);
     try {
-      yield* new RunReader(this.layout, wanted, blocks.memory).read(blocks);
+      yield* readRuns(blocks, this.layout, wanted);
     } finally {
       blocks.close();
     }

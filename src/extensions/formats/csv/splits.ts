@@ -18,7 +18,7 @@ import { type Findings, finishSplits, SplitReport } from '../text/split-report.j
 import { BLOCK_BYTES, BlockReader, FIRST_BLOCK_BYTES, type ReaderState } from './blocks.js';
 import { ChunkMaker, type ScanPlan } from './chunks.js';
 import { endsLine } from './records.js';
-import { copyRun, type Run, RunReader, shiftLines } from './runs.js';
+import { type Run, readRuns, shiftLines } from './runs.js';
 
 /** A split is made of the very blocks that one thread reads, so it finds the same runs and the same faults in them. */
 const SPLIT_BYTES = 4 * BLOCK_BYTES;
@@ -72,7 +72,6 @@ export function openCsvSplits(splits: CsvSplits, context: RemoteContext): SplitR
 /** Only tokenizing is speculative. Cells are converted once the split's start, and so its line numbers, are known. */
 class CsvSplitReader implements SplitReader {
   private readonly findings: SplitReport;
-  private readonly runs: RunReader;
   private readonly chunks: ChunkMaker;
 
   constructor(
@@ -81,9 +80,7 @@ class CsvSplitReader implements SplitReader {
     private readonly context: ScanContext,
   ) {
     const { plan } = splits;
-    const wanted = plan.columns.map(({ position }) => position);
     this.findings = new SplitReport(file.name, plan.options.ignoreErrors, (message) => context.warn(message));
-    this.runs = new RunReader(plan.layout, wanted, context.memory);
     this.chunks = new ChunkMaker(plan, this.findings, context.memory);
   }
 
@@ -106,6 +103,12 @@ class CsvSplitReader implements SplitReader {
 
   report(): Findings {
     return this.findings.findings();
+  }
+
+  private readRuns(blocks: BlockReader, start: ReaderState): Stream<Run> {
+    const { layout, columns } = this.splits.plan;
+    const wanted = columns.map(({ position }) => position);
+    return readRuns(blocks, layout, wanted, start);
   }
 
   private endOf(split: number): number {
@@ -148,13 +151,13 @@ class CsvSplitReader implements SplitReader {
     const report = new Report(this.file.name, ignoreErrors);
     const blocks = new BlockReader(this.file, encoding, memory, report, { keepsBlocks: true });
     try {
-      for (const run of this.runs.read(blocks, start)) {
+      for (const run of this.readRuns(blocks, start)) {
         if (isPause(run)) {
           yield run;
           continue;
         }
         if (run.endsBlock && !run.next) break;
-        runs.push(copyRun(run, blocks.memory));
+        runs.push(run);
         if (run.next && run.bytesRead >= limit) return { runs, end: run.next };
       }
     } catch (error) {
@@ -171,7 +174,7 @@ class CsvSplitReader implements SplitReader {
     publishEnd(splits.chain, split, { ...start, offset: file.size, bytesRead: file.size });
     const blocks = new BlockReader(file, splits.plan.options.encoding, this.context.memory, this.findings);
     try {
-      yield* this.runs.read(blocks, start);
+      yield* this.readRuns(blocks, start);
     } finally {
       blocks.close();
     }

@@ -45,6 +45,9 @@ export function sameInference(left: InferredType, right: InferredType): boolean 
 /** How many cells decide whether a text column looks like one of another type. */
 const OUTLIER_SAMPLE_CELLS = 40;
 
+/** Room for a BIGINT. */
+const DISCARDED_WORDS = new Int32Array(2);
+
 const KINDS: Partial<Record<string, string>> = {
   DOUBLE: 'a number',
   TIMESTAMP: 'a date',
@@ -199,7 +202,8 @@ export class TypeCandidates {
 
   /** The first row whose cell the parser rejects, or the number of rows. */
   private firstMiss(cells: Cells, parser: CellParser): number {
-    const misses = (row: number) => parseCell(cells, row, parser, this.formats) === undefined;
+    const misses = (row: number) =>
+      !parser.readWide?.(cells, row, DISCARDED_WORDS, 0) && parseCell(cells, row, parser, this.formats) === undefined;
     if (misses(0)) return 0;
     const values = readPlain(cells, parser);
     let row = 1;

@@ -1,17 +1,6 @@
 import { viewOf } from '../../../core/vector/utf8.js';
 import { bytesAt, expect } from '../columnar/decoding.js';
 
-/** `copyWords` may read and write up to this many bytes past the end of what it copies. */
-export const OVERRUN = 8;
-
-/** Copies a short piece eight bytes at a time. Within one buffer, `to` must be at least four bytes after `from`. */
-export function copyWords(source: DataView, from: number, target: DataView, to: number, length: number): void {
-  for (let k = 0; k < length; k += 8) {
-    target.setInt32(to + k, source.getInt32(from + k, true), true);
-    target.setInt32(to + k + 4, source.getInt32(from + k + 4, true), true);
-  }
-}
-
 /** A position in some bytes. Reading past their end throws. hyparquet's readers accept it too. */
 export class ByteReader {
   readonly view: DataView;

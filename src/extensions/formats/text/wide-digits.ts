@@ -25,6 +25,8 @@ export interface WideColumn {
   readonly width: number;
   readonly precision: number;
   readonly scale: number;
+  /** The decimal mark, if it is not a point. */
+  readonly mark?: number;
 }
 
 /** Reads digits with an optional sign and point, with no BigInt. False if they are anything else, or do not fit exactly. */
@@ -35,10 +37,10 @@ export function readWideDigits(
   column: WideColumn,
   row: number,
 ): boolean {
-  const { words, width, precision, scale } = column;
+  const { words, width, precision, scale, mark = POINT } = column;
   const first = bytes[start] === MINUS ? start + 1 : start;
   let point = first;
-  while (point < end && bytes[point] !== POINT) point++;
+  while (point < end && bytes[point] !== mark) point++;
   const wholeDigits = point - first - (bytes[first] === ZERO ? 1 : 0);
   if (point === first || wholeDigits > precision - scale || end - point - 1 > scale) return false;
 

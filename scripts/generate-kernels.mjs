@@ -1,0 +1,43 @@
+// Compiles kernels/ to WebAssembly with SIMD, embedded in a module so that it starts synchronously. The same source
+// without SIMD is compiled on to JavaScript, for hosts that lack or forbid either.
+import { execFile } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import asc from 'assemblyscript/asc';
+import { transformSync } from 'esbuild';
+
+const FOLDER = 'src/extensions/formats/io/generated';
+const WASM2JS = fileURLToPath(import.meta.resolve('binaryen/bin/wasm2js'));
+const OPTIONS = '-O3 --runtime stub --noAssert --importMemory --noExportMemory --outFile kernels.wasm'.split(' ');
+
+async function compile(...features) {
+  let binary;
+  const writeFile = (_name, contents) => {
+    binary = Buffer.from(contents);
+  };
+  const { error } = await asc.main(['kernels/index.ts', ...OPTIONS, ...features], {
+    writeFile,
+    stderr: process.stderr,
+  });
+  if (error) throw error;
+  return binary;
+}
+
+mkdirSync(FOLDER, { recursive: true });
+const scalar = `${FOLDER}/scalar.wasm`;
+writeFileSync(scalar, await compile('--disable', 'bulk-memory,nontrapping-f2i,sign-extension'));
+const [{ stdout: javaScript }, binary] = await Promise.all([
+  promisify(execFile)(process.execPath, [WASM2JS, scalar, '-O1', '--emscripten']),
+  compile('--enable', 'simd'),
+]);
+rmSync(scalar);
+
+writeFileSync(
+  `${FOLDER}/kernels.ts`,
+  `// @ts-nocheck
+export const WASM_BASE64: string = '${binary.toString('base64')}';
+${transformSync(javaScript, { minify: true }).code}
+export const instantiateInJavaScript = (imports: object): unknown => instantiate(imports);
+`,
+);
