@@ -24,7 +24,7 @@ export function parquet(load: LoadFileCode): Extension {
           return yield* (yield* waitFor(import('./reader.js'))).readParquet(file, options, context);
         },
         *write(columns, options) {
-          return (yield* waitFor(import('./writer.js'))).parquetEncoder(columns, options);
+          return (yield* waitFor(import('./write/writer.js'))).parquetEncoder(columns, options);
         },
       },
     ],

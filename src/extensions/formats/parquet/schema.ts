@@ -8,7 +8,7 @@ import { UnsupportedType, withDistinctNames } from '../columnar/table.js';
 import { annotationOf, type LeafType, leafTypeOf } from './leaf-types.js';
 
 /** Levels are decoded into bytes. */
-const MAX_LEVEL = 255;
+export const MAX_LEVEL = 255;
 
 /** How many optional or repeated fields, and how many repeated ones, lie on the path to a field, itself included. */
 interface Levels {
