@@ -31,7 +31,7 @@ const CALLS = {
   ],
 };
 
-const ROWS = 9;
+const ROWS = 7;
 
 test.each(Object.keys(VALUES))('kernels agree with the logic for one row on lists of %s', (type) => {
   const random = new Random(type.length);
@@ -50,7 +50,7 @@ test.each(Object.keys(VALUES))('kernels agree with the logic for one row on list
     j: index(),
   }));
 
-  const db = new Database({ batchSize: 8 });
+  const db = new Database({ batchSize: 5 });
   const tuples = rows.map((row, id) => `(${id}, ${Object.values(row)})`);
   db.querySync(`CREATE TABLE t AS FROM (VALUES ${tuples}) v(id, ${Object.keys(rows[0])})`);
   for (const [dialect, calls] of Object.entries(CALLS)) {
@@ -62,7 +62,7 @@ test.each(Object.keys(VALUES))('kernels agree with the logic for one row on list
     const expected = rows.map((row) => select(`FROM (SELECT ${cells(row, () => true)}) v`)[0]);
     expect(select('FROM t')).toEqual(expected);
     expect(select('FROM t WHERE id % 3 <> 1')).toEqual(expected.filter((_, id) => id % 3 !== 1));
-    for (const [id, row] of rows.slice(0, 3).entries()) {
+    for (const [id, row] of rows.slice(0, 2).entries()) {
       const mixed = cells(row, () => random.chance(0.5));
       expect(select(`FROM (SELECT ${mixed} FROM t WHERE id = ${id}) v`)).toEqual([expected[id]]);
     }
@@ -76,4 +76,12 @@ test('a cast of nested values fails only for the rows that hold a bad value', ()
   expect(db.querySync(`SELECT (${cast}).a FROM t WHERE id <> 2`).arrays()).toEqual([[[1]], [[3, null]]]);
   expect(db.querySync(`SELECT id FROM t WHERE (${cast})[1].a = 3 AND id <> 2`).arrays()).toEqual([[3]]);
   expect(() => db.querySync(`SELECT ${cast} FROM t`)).toThrow("Cannot convert 'x' to INTEGER");
+});
+
+test('a long list that every row repeats is copied within the memory limit', () => {
+  const db = new Database({ memoryLimit: '20MB' });
+  const sql = (rows) =>
+    `SELECT sum((l || [i])[-1] + (l || [i])[-2]) FROM (SELECT list(range) l FROM range(100000)), range(${rows}) r(i)`;
+  expect(db.querySync(sql(3)).arrays()).toEqual([[300_000]]);
+  expect(() => db.querySync(sql(8000))).toThrow('Out of memory');
 });

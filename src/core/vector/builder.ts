@@ -1,4 +1,5 @@
 import { SkepError } from '../common/errors.js';
+import { checkInterrupt } from '../common/guard.js';
 import { Allocator, Scratch } from '../memory/allocator.js';
 import { MAX_INT32 } from '../types/exact.js';
 import type { SqlType } from '../types/sql-type.js';
@@ -45,6 +46,14 @@ class ListStorage implements ValueStorage {
     const ranges = locateRanges(vector, indices, null, vector.nulls);
     const { lengths, total, isOneRun } = ranges;
     const offsets = this.makeRoom(at + indices.length, total);
+    if (!isOneRun && total > ELEMENTS_AT_A_TIME) {
+      // The positions are not counted, and rows that repeat one long list would need billions.
+      const half = indices.length >> 1;
+      this.append(vector, indices.subarray(0, half), false, at);
+      checkInterrupt();
+      this.append(vector, indices.subarray(half), false, at + half);
+      return;
+    }
     for (let k = 0; k < lengths.length; k++) offsets[at + k + 1] = offsets[at + k] + lengths[k];
     if (!isOneRun) {
       this.elements.appendAt(vector.elements, elementPositions(ranges, this.positions));

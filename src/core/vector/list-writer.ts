@@ -78,9 +78,22 @@ export class ListWriter {
     return listVector(type, this.starts, this.ends, elements, null);
   }
 
-  /** The rows' lists without any other elements, so that a function can run over all of them at once. */
+  /** The lists of one or more rows without any other elements, so that a function can run over all of them at once. */
   compact(list: ListVector, rows: Selection, size: number): ListVector {
     this.start(size);
+    const first = list.starts[rows[0]];
+    let next = first;
+    let k = 0;
+    // Lists that follow one another, as those of a scan do, need no positions.
+    for (; k < rows.length && list.starts[rows[k]] === next && !list.nulls?.[rows[k]]; k++) {
+      this.starts[rows[k]] = next - first;
+      next = list.ends[rows[k]];
+      this.ends[rows[k]] = next - first;
+    }
+    if (k === rows.length) {
+      this.count = next - first;
+      return listVector(list.type, this.starts, this.ends, sliceVector(list.elements, first, next), null);
+    }
     forEachList(list, rows, (start, end, row) => {
       this.add(start, end);
       this.endRow(row);

@@ -1,7 +1,7 @@
 import type { Kernel } from '../../../core/functions/definition.js';
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import { MAX_INT32 } from '../../../core/types/exact.js';
-import { BOOLEAN, INTEGER } from '../../../core/types/sql-type.js';
+import { BOOLEAN, INTEGER, isFloating } from '../../../core/types/sql-type.js';
 import { flatten } from '../../../core/vector/builder.js';
 import { comparerOf } from '../../../core/vector/comparer.js';
 import { gatherOrNull, VectorScratch } from '../../../core/vector/gather.js';
@@ -51,7 +51,17 @@ export function byIndex(placeOf: (index: number, length: number) => number): Sea
 
 /** The first element that equals the other argument, or in a map the entry with that key. NULL equals NULL. */
 export function byValue({ type, elements }: ListVector, wanted: FlatVector): Find {
-  const compare = comparerOf(type.id === 'MAP' ? (elements as StructVector).fields[0] : elements, wanted);
+  const keys = type.id === 'MAP' ? (elements as StructVector).fields[0] : elements;
+  if (keys.kind === 'numeric' && wanted.kind === 'numeric' && !isFloating(keys.type) && !wanted.nulls) {
+    const { values, nulls } = keys;
+    return (start, end, row) => {
+      const value = wanted.values[row];
+      for (let position = start; position < end; position++)
+        if (values[position] === value && !nulls?.[position]) return position;
+      return -1;
+    };
+  }
+  const compare = comparerOf(keys, wanted);
   return (start, end, row) => {
     for (let position = start; position < end; position++) if (compare(position, row) === 0) return position;
     return -1;
