@@ -3,5 +3,6 @@
 
 export { locateCells, searchRows } from './csv-rows';
 export { readDates, readTimes, readTimestamps } from './dates';
+export { expandHybrid } from './hybrid';
 export { readNumbers } from './numbers';
 export { expandSnappy } from './snappy';

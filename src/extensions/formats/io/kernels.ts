@@ -35,6 +35,7 @@ export interface KernelExports {
   readonly readDates: CellKernel;
   readonly readTimes: CellKernel;
   readonly readTimestamps: CellKernel;
+  expandHybrid(inputStart: number, inputEnd: number, width: number, output: number, count: number): number;
   expandSnappy(inputStart: number, inputEnd: number, outputStart: number, outputEnd: number): number;
 }
 

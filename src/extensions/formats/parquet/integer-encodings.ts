@@ -2,11 +2,9 @@ import { readZigZagBigInt } from 'hyparquet/src/thrift.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import { expect } from '../columnar/decoding.js';
 import type { ByteReader } from './byte-reader.js';
+import { kernelsWith } from './page-kernels.js';
 
 const MALFORMED = 'a page holds malformed values';
-
-/** A 32-bit read holds a whole value of up to this many bits, wherever in its first byte the value starts. */
-const ONE_READ_BITS = 25;
 
 /** The `width` bits, at most 32, that start `shift` bits into byte `at`. */
 function bitsAt(view: DataView, at: number, shift: number, width: number): number {
@@ -16,52 +14,6 @@ function bitsAt(view: DataView, at: number, shift: number, width: number): numbe
     value |= held < 0 ? byte >> -held : byte << held;
   }
   return width === 32 ? value : value & ~(-1 << width);
-}
-
-/** The value that starts `bit` bits after byte `at`, if one read holds it. */
-function fieldAt(view: DataView, at: number, bit: number, mask: number): number {
-  return (view.getInt32(at + (bit >> 3), true) >> (bit & 7)) & mask;
-}
-
-/**
- * Fills slots `from` to `to` with values of `width` bits, packed from the reader's place. The result is negative if one
- * of them is above `maximum`.
- */
-function unpack(
-  { view, offset }: ByteReader,
-  width: number,
-  maximum: number,
-  values: Int32Array,
-  from: number,
-  to: number,
-): number {
-  const lastGroup = width <= ONE_READ_BITS ? view.byteLength - width - 4 : -1;
-  const mask = ~(-1 << width);
-  let signs = 0;
-  let at = offset;
-  let i = from;
-  // Eight values take `width` whole bytes.
-  for (; i + 8 <= to && at <= lastGroup; at += width) {
-    for (let bit = 0; bit < 8 * width; bit += 4 * width, i += 4) {
-      const first = fieldAt(view, at, bit, mask);
-      const second = fieldAt(view, at, bit + width, mask);
-      const third = fieldAt(view, at, bit + 2 * width, mask);
-      const fourth = fieldAt(view, at, bit + 3 * width, mask);
-      values[i] = first;
-      values[i + 1] = second;
-      values[i + 2] = third;
-      values[i + 3] = fourth;
-      signs |= (maximum - first) | (maximum - second) | (maximum - third) | (maximum - fourth);
-    }
-  }
-  for (let shift = 0; i < to; i++) {
-    values[i] = bitsAt(view, at, shift, width);
-    signs |= values[i] | (maximum - values[i]);
-    shift += width;
-    at += shift >> 3;
-    shift &= 7;
-  }
-  return signs;
 }
 
 /** From this many values on, one call into the platform fills faster than a loop. */
@@ -74,27 +26,15 @@ export function readHybrid(reader: ByteReader, width: number, maximum: number, v
     values.fill(0);
     return maximum >= 0;
   }
-  let signs = 0;
-  for (let filled = 0; filled < values.length; ) {
-    const header = reader.varint();
-    const isPacked = (header & 1) === 1;
-    const length = header >>> 1;
-    const end = Math.min(values.length, filled + (isPacked ? length * 8 : length));
-    if (isPacked) {
-      signs |= unpack(reader, width, maximum, values, filled, end);
-    } else {
-      const value = bitsAt(reader.view, reader.offset, 0, width);
-      if (length >= LONG_RUN) values.fill(value, filled, end);
-      else for (let i = filled; i < end; i++) values[i] = value;
-      if (length > 0) signs |= value | (maximum - value);
-    }
-    reader.offset += isPacked ? length * width : (width + 7) >> 3;
-    filled = end;
-  }
-  return signs >= 0;
+  const input = reader.rest();
+  const { run, words, addresses: at } = kernelsWith(input, values.byteLength);
+  const largest = run.expandHybrid(at.input, at.input + input.length, width, at.output, values.length);
+  expect(largest >= 0, MALFORMED);
+  values.set(words.subarray(at.output / 4, at.output / 4 + values.length));
+  return largest <= maximum || values.length === 0;
 }
 
-/** `unpack` for values of up to eight bits. */
+/** Fills slots `from` to `to` with values of up to eight bits. The result is negative if one is above `maximum`. */
 function unpackLevels(
   { bytes, offset }: ByteReader,
   width: number,
