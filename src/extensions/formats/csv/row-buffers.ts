@@ -41,7 +41,9 @@ export class RowBuffers {
     // Columns that lie a power of two apart would all compete for the same lines of the cache.
     this.capacity = Math.min(CHUNK_SIZE, fitting) - 17;
     const cells = columns * this.capacity;
-    this.kernels = cells <= CELLS_PER_RUN ? usualKernels() : newKernels(regionsFor(cells));
+    const isUsual = cells <= CELLS_PER_RUN;
+    if (!isUsual) memory.reserve(2 * cells * Int32Array.BYTES_PER_ELEMENT);
+    this.kernels = isUsual ? usualKernels() : newKernels(regionsFor(cells));
     const { buffer, addresses } = this.kernels;
     this.starts = new Int32Array(buffer, addresses.starts, cells);
     this.ends = new Int32Array(buffer, addresses.ends, cells);
