@@ -23,7 +23,7 @@ import {
 } from '../../../core/vector/vector.js';
 import { narrowWide, wordsOf } from '../../../core/vector/wide.js';
 import type { Width } from '../../../core/vector/words.js';
-import { magnitude, rangeOf, rangeOfVector } from '../../../core/vector/zone-map.js';
+import { magnitude, type NumberRange, rangeOf, rangeOfVector } from '../../../core/vector/zone-map.js';
 import { bytesOf, type Decoding, expect, type ViewClass, viewAs } from './decoding.js';
 
 /** `count` little-endian numbers of `width` bytes each. Those under a NULL are garbage. */
@@ -64,10 +64,26 @@ function presentRows(nulls: Nulls, count: number): Selection {
 
 function boundedVector(type: SqlType, values: Int32Array | Float64Array, nulls: Nulls): FlatVector {
   const rows = presentRows(nulls, values.length);
-  const { min, max } = rows.length > 0 ? rangeOf(values, rows) : { min: 0, max: 0 };
+  return vectorInRange(type, values, nulls, rows.length > 0 ? rangeOf(values, rows) : { min: 0, max: 0 });
+}
+
+function vectorInRange(type: SqlType, values: Int32Array | Float64Array, nulls: Nulls, { min, max }: NumberRange) {
   expectFit(min, type);
   expectFit(max, type);
   return numericVector(type, values, nulls, Math.max(max, Math.abs(min)));
+}
+
+/** The usual case, in one pass: gives the largest, if every 64-bit integer is from 0 to 2^31. */
+function narrowNaturals(words: Int32Array, values: Int32Array): number | undefined {
+  let most = 0;
+  let highs = 0;
+  for (let i = 0; i < values.length; i++) {
+    const low = words[2 * i];
+    highs |= words[2 * i + 1];
+    values[i] = low;
+    most = low >>> 0 > most >>> 0 ? low : most;
+  }
+  return highs === 0 && most >= 0 ? most : undefined;
 }
 
 /** Fills `values` from integers of `stride` words each, or gives false at the first that does not fit. */
@@ -134,6 +150,8 @@ export function integerVector(type: SqlType, packed: PackedNumbers, signed: bool
   const stride = width / 4;
   const words = viewAs(Int32Array, bytes, count * stride);
   const narrow = memory.allocate(Int32Array, count);
+  const max = stride === 2 && nulls === null && words[1] === 0 ? narrowNaturals(words, narrow) : undefined;
+  if (max !== undefined) return vectorInRange(type, narrow, null, { min: 0, max });
   if (narrowToInt32(words, stride, nulls, signed, narrow)) return boundedVector(type, narrow, nulls);
   memory.free(narrow);
   const safe = memory.allocate(Float64Array, count);
