@@ -9,3 +9,5 @@ CREATE TABLE c (id INTEGER PRIMARY KEY, x INTEGER NOT NULL);
 INSERT INTO c SELECT i, i % 2 FROM range(5) t (i);
 CREATE TABLE big (k INTEGER NOT NULL, y INTEGER NOT NULL);
 INSERT INTO big SELECT i % 25, i FROM range(1000) t (i);
+-- Both columns have about two rows for each value, but one value of `skewed` has 300.
+CREATE TABLE lines AS SELECT i AS y, i // 2 AS even, CASE WHEN i < 300 THEN 0 ELSE i // 2 END AS skewed FROM range(1200) t (i);

@@ -31,7 +31,12 @@ export class RangeTable implements TableProvider {
 
   readonly statistics = (): ColumnStatistics => {
     const [first, last] = [0, this.rowCount - 1].map((index) => Number(this.start) + index * Number(this.step));
-    return { nullCount: 0, distinct: this.rowCount, range: { min: Math.min(first, last), max: Math.max(first, last) } };
+    return {
+      nullCount: 0,
+      distinct: this.rowCount,
+      maxFrequency: 1,
+      range: { min: Math.min(first, last), max: Math.max(first, last) },
+    };
   };
 
   boundOf(): number {

@@ -2,7 +2,7 @@ import { isIntegral, isText, type SqlType } from '../types/sql-type.js';
 import type { Chunk } from '../vector/batch.js';
 import { ColumnBuilder, flatten } from '../vector/builder.js';
 import { allRows } from '../vector/selection.js';
-import { DistinctSketch } from '../vector/sketch.js';
+import { DistinctSketch, FrequencySketch } from '../vector/sketch.js';
 import type { FlatVector, Vector } from '../vector/vector.js';
 import { type NumberRange, zoneMapOf } from '../vector/zone-map.js';
 import type { ColumnStatistics } from './table-provider.js';
@@ -39,6 +39,7 @@ function samplePosition(index: number, count: number, rowCount: number): number 
 /** The statistics of one column of one version of a stored table. Each figure is gathered when it is first needed. */
 export class ChunkStatistics implements ColumnStatistics {
   private knownDistinct: number | undefined;
+  private knownMaxFrequency: number | undefined;
   private knownSample: FlatVector | undefined;
   private knownSummary: { nullCount: number; range: NumberRange | undefined } | undefined;
 
@@ -70,6 +71,17 @@ export class ChunkStatistics implements ColumnStatistics {
       this.knownDistinct = Math.max(1, Math.min(sketch.estimate(), possible, this.rowCount - this.nullCount));
     }
     return this.knownDistinct;
+  }
+
+  get maxFrequency(): number {
+    if (this.knownMaxFrequency === undefined) {
+      const sketch = new FrequencySketch(this.rowCount);
+      for (const { columns, size } of this.chunks) {
+        if (Number.isFinite(sketch.max)) sketch.add(flatten(columns[this.position], size), allRows(size));
+      }
+      this.knownMaxFrequency = sketch.max;
+    }
+    return this.knownMaxFrequency;
   }
 
   get width(): number {

@@ -13,6 +13,8 @@ export interface ColumnStatistics {
   readonly range?: NumberRange;
   /** The number of distinct values, NULL aside. */
   readonly distinct?: number;
+  /** No value but NULL is in more rows than this. A figure that is too low can make a plan take quadratic time. */
+  readonly maxFrequency?: number;
   /** The average bytes of a value. */
   readonly width?: number;
   /** The values of some rows, the same rows for every column that has a sample. */

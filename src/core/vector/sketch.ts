@@ -31,6 +31,31 @@ export function estimateOfSketch(registers: Uint8Array, at: number): number {
   return Math.round(SKETCH_REGISTERS ** 2 / (2 * Math.LN2 * sum));
 }
 
+const MAX_COUNTER_BITS = 24;
+const FULL_COUNTER = 255;
+
+/** Bounds how often any one value occurs (a count-min sketch of one row): values that share a counter only raise it. */
+export class FrequencySketch {
+  /** Infinity once a counter is full. */
+  max = 0;
+  private readonly counters: Uint8Array;
+
+  constructor(rowCount: number) {
+    this.counters = new Uint8Array(2 ** Math.min(MAX_COUNTER_BITS, Math.ceil(Math.log2(rowCount + 1))));
+  }
+
+  /** NULLs are skipped. */
+  add(vector: FlatVector, rows: Selection): void {
+    const { counters } = this;
+    const present = vector.nulls ? nonNullRows(vector.nulls, rows, new Int32Array(rows.length)) : rows;
+    const hashes = new Hasher().hash([vector], present, new Int32Array(slotsFor(rows)));
+    for (let k = 0; k < present.length; k++) {
+      const count = ++counters[scramble(hashes[present[k]]) & (counters.length - 1)];
+      if (count > this.max) this.max = count < FULL_COUNTER ? count : Number.POSITIVE_INFINITY;
+    }
+  }
+}
+
 /** Estimates the number of distinct values in fixed space (HyperLogLog). */
 export class DistinctSketch {
   private readonly registers = new Uint8Array(SKETCH_REGISTERS);

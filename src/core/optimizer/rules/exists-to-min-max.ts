@@ -7,6 +7,7 @@ import { BOOLEAN } from '../../types/sql-type.js';
 import { aggregateCall } from '../aggregate-call.js';
 import { uniqueKeys } from '../logical-properties.js';
 import { defineRule } from '../rule.js';
+import { hasFewMatches } from '../stats/few-matches.js';
 
 /** The extremes that decide whether a comparison holds for any value of a group. */
 const DECIDING: Readonly<Record<string, readonly string[]>> = {
@@ -64,7 +65,7 @@ export const ExistsToMinMax = defineRule({
   description: "Answers EXISTS or ANY with one inequality from the minimum and maximum of each key's rows.",
   pattern: ['join'],
   matches: ([join]) => !showsRight(join) && join.condition.deterministic,
-  onMatch([join], { columns }) {
+  onMatch([join], { columns, estimator }) {
     const [leftIds, rightIds] = [outputIds(join.left), outputIds(join.right)];
     const comparisons = new Map<ExprNodeDesc, Comparison>();
     for (const term of [...conjunctsOf(join.condition), join.mark?.test ?? TRUE]) {
@@ -77,6 +78,6 @@ export const ExistsToMinMax = defineRule({
     const keys = all.filter(isEquality).map(({ right }) => right);
     const isKey = (id: number): boolean => keys.some((key) => key.kind === 'column' && key.id === id);
     if (all.length - keys.length !== 1 || uniqueKeys(join.right).some((ids) => ids.every(isKey))) return undefined;
-    return withGroupedRight(join, comparisons, columns);
+    return hasFewMatches(join.right, all, estimator) ? undefined : withGroupedRight(join, comparisons, columns);
   },
 });

@@ -8,6 +8,7 @@ import { isFloating } from '../../types/sql-type.js';
 import { flattenRegion, isRegion } from '../joins/graph.js';
 import { uniqueKeys } from '../logical-properties.js';
 import { defineRule } from '../rule.js';
+import { hasFewMatches } from '../stats/few-matches.js';
 import { windowAggregates } from '../window-aggregates.js';
 
 /** Up to here, even matching every pair is cheaper than sorting. */
@@ -89,6 +90,7 @@ export const InequalityJoinToWindow = defineRule({
     const canFail = groupBy.calls.some(({ args, filter }) => filter.canFail || args.some((arg) => arg.canFail));
     if (canFail && comparisons.some(({ operator }) => operator === '<>')) return undefined;
     if (Math.min(estimator.rows(groups), estimator.rows(pulled.rest)) <= FEW_ROWS) return undefined;
+    if (hasFewMatches(pulled.rest, keys, estimator)) return undefined;
     return withMatchingKeys(groups, pulled.rest, keys, columns, (left, right) =>
       windowAggregates(groupBy, left, right, comparisons, columns),
     );
