@@ -14,8 +14,10 @@ import { formatValue } from '../types/format.js';
 import { divideExact, doublePowerOfTen, HALF_AWAY, HALF_EVEN, type Rounding, wholeToExact } from '../types/rounding.js';
 import { isFloating, isInteger, type SqlType, scaleOf } from '../types/sql-type.js';
 import { relabel } from '../vector/vector.js';
+import { floatingToWide, rescalingRows, wideToFloating } from './cast-wide.js';
 import type { Kernel, ScalarOverload } from './definition.js';
 import { overflow } from './overflow.js';
+import { wideKernel } from './wide-kernel.js';
 
 /** A cast without its signature. */
 export type Conversion = Omit<ScalarOverload, 'args' | 'returns'>;
@@ -57,40 +59,52 @@ export function exactToExact(from: SqlType, to: SqlType, rounding: Rounding): Co
     const result = convert(value);
     return fitsType(result, to) ? result : outOfRange(value, from, to);
   };
+  const withKernel = (conversion: Conversion): Conversion => ({
+    ...conversion,
+    kernel: wideKernel('cast', { ...conversion, args: [from], returns: to }, rescalingRows(shift, rounding)),
+  });
   if (shift >= 0) {
     const limit = alwaysFits ? boundOfType(to) : Number.POSITIVE_INFINITY;
     const wideFactor = powerOfTen(shift);
     // Comparing decimals of two scales takes this cast, and often passes 2^53.
     const unchecked = (value: Exact) =>
       typeof value === 'number' && Math.abs(value * step) <= MAX_SAFE ? value * step : BigInt(value) * wideFactor;
-    return {
+    return withKernel({
       scalar: alwaysFits ? unchecked : scalar,
       numeric: (value: number) => value * step,
       bound: (size) => Math.min(size * step, limit),
-    };
+    });
   }
   const bound = (size: number) => Math.ceil(size / step);
   // Past 2^53 a bound is too coarse to show the overflow of a carry, as from 99.95 to 100.0.
   const canFail = !alwaysFits && bound(Number(rangeOfType(from).max)) <= boundOfType(to);
-  return { scalar, numeric: (value: number) => narrow(value, step), bound, canFail };
+  return withKernel({ scalar, numeric: (value: number) => narrow(value, step), bound, canFail });
 }
 
 function exactToFloating(from: SqlType, to: SqlType): Conversion {
   const scale = scaleOf(from);
-  if (to.id === 'FLOAT') return { scalar: (value: Exact) => Math.fround(exactToDouble(value, scale)) };
-  const scalar = (value: Exact) => exactToDouble(value, scale);
+  const scalar =
+    to.id === 'FLOAT'
+      ? (value: Exact) => Math.fround(exactToDouble(value, scale))
+      : (value: Exact) => exactToDouble(value, scale);
   const divisor = doublePowerOfTen(scale);
-  return scale <= 22 ? { scalar, numeric: (value: number) => value / divisor } : { scalar };
+  return {
+    scalar,
+    numeric: to.id === 'DOUBLE' && scale <= 22 ? (value: number) => value / divisor : undefined,
+    kernel: (memory) => wideToFloating({ args: [from], returns: to, scalar }, memory),
+  };
 }
 
 function floatingToExact(from: SqlType, to: SqlType): Conversion {
   const factor = doublePowerOfTen(scaleOf(to));
-  const round = (isInteger(to) ? HALF_EVEN : HALF_AWAY).double;
+  const rounding = isInteger(to) ? HALF_EVEN : HALF_AWAY;
+  const round = rounding.double;
   const scalar = (value: number) => {
     const whole = round(value * factor);
     return Number.isFinite(whole) && fitsType(whole, to) ? wholeToExact(whole) : outOfRange(value, from, to);
   };
-  return { scalar, canFail: true };
+  const cast = { args: [from], returns: to, scalar };
+  return { scalar, canFail: true, kernel: (memory) => floatingToWide(cast, memory, factor, rounding) };
 }
 
 function doubleToFloat(from: SqlType, to: SqlType): Conversion {

@@ -3,11 +3,22 @@ import { type Exact, fitsType, powerOfTen, toExact } from '../types/exact.js';
 import { formatValue } from '../types/format.js';
 import { parseValue } from '../types/parse.js';
 import { parseExact } from '../types/parse-number.js';
-import { DATE, isExactNumber, isNumber, type SqlType, sameType, scaleOf, typeName } from '../types/sql-type.js';
+import {
+  DATE,
+  isExactNumber,
+  isNumber,
+  type SqlType,
+  sameType,
+  scaleOf,
+  typeName,
+  VARCHAR,
+} from '../types/sql-type.js';
 import { dayOf, timeOf, timestampOf } from '../types/timestamp.js';
 import { MICROS_PER_DAY, type Value } from '../types/value.js';
+import { fromTextKernel } from './cast-from-text.js';
 import { nestedConversion } from './cast-nested.js';
 import { type Conversion, numberConversion, relabelling } from './cast-number.js';
+import { toTextKernel } from './cast-to-text.js';
 import type { ScalarOverload } from './definition.js';
 import { overflow } from './overflow.js';
 
@@ -22,7 +33,8 @@ function unreadable(text: string, type: SqlType): Failure {
 }
 
 function fromText(to: SqlType): Conversion {
-  return { scalar: (text: string) => parseValue(text, to) ?? unreadable(text, to), canFail: true, cost: TEXT_COST };
+  const scalar = (text: string) => parseValue(text, to) ?? unreadable(text, to);
+  return { scalar, canFail: true, cost: TEXT_COST, kernel: fromTextKernel({ args: [VARCHAR], returns: to, scalar }) };
 }
 
 function booleanToNumber(to: SqlType): Conversion {
@@ -49,7 +61,8 @@ function conversionFor(from: SqlType, to: SqlType): Conversion | undefined {
   if (sameType(from, to)) return relabelling(to);
   if (from.id === 'NULL') return { scalar: () => null };
   if (to.id === 'NULL') return undefined;
-  if (to.id === 'VARCHAR') return { scalar: (value: Value) => formatValue(value, from), cost: TEXT_COST };
+  if (to.id === 'VARCHAR')
+    return { scalar: (value: Value) => formatValue(value, from), cost: TEXT_COST, kernel: toTextKernel(from) };
   if (from.id === 'VARCHAR') return fromText(to);
   if (isNumber(from) && isNumber(to)) return numberConversion(from, to);
   if (isNumber(from) && to.id === 'BOOLEAN') return { scalar: (value: Exact) => value !== 0 };

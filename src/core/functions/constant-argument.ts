@@ -1,7 +1,7 @@
 import type { SqlType } from '../types/sql-type.js';
 import { batchOf } from '../vector/batch.js';
 import type { ScalarOverload } from './definition.js';
-import { ScalarKernel } from './scalar-kernel.js';
+import { evaluatorOf } from './scalar-kernel.js';
 
 export function without<Item>(items: readonly Item[], position: number): Item[] {
   return items.filter((_, index) => index !== position);
@@ -25,10 +25,10 @@ export function withConstant(name: string, position: number, type: SqlType, inne
     scalar: (...args) => scalar(...without(args, position)),
     bound: bound && ((...bounds) => bound(...without(bounds, position))),
     kernel: (memory) => {
-      const kernel = new ScalarKernel(name, inner, memory);
+      const evaluate = evaluatorOf(name, inner, memory);
       return {
         evaluate: ({ columns, size, rows }, failures) =>
-          kernel.evaluate(batchOf(without(columns, position), size, rows), failures),
+          evaluate(batchOf(without(columns, position), size, rows), failures),
       };
     },
   };

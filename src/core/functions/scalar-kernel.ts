@@ -123,16 +123,13 @@ export class ScalarKernel {
     return columns.every((column) => isPlainNumber(column) && !(this.overload.handlesNulls && column.nulls));
   }
 
-  private resultBound({ columns, rows }: Batch, plain: boolean): number | undefined {
+  private resultBound(args: Batch, plain: boolean): number | undefined {
     const { bound } = this.overload;
     if (!bound) return undefined;
-    const estimate = bound(...columns.map(boundOf));
+    const estimate = bound(...args.columns.map(boundOf));
     if (estimate <= this.safeBound || !plain) return estimate;
     // Bounds only grow from function to function. Before taking the slow lane, look at the values themselves.
-    const measured = columns.map((column) =>
-      column.kind === 'numeric' ? magnitude(rangeOf(column.values, rows)) : boundOf(column),
-    );
-    return bound(...measured);
+    return bound(...measuredBounds(args));
   }
 
   private accessTo(vector: Vector): Access {
@@ -158,4 +155,20 @@ export class ScalarKernel {
     const loop = cached(this.loops, variant, () => loopFor(this.name, logic, variant, { accesses, store, dense }));
     return loop(logic, inputs, rows, out, 0, this.slowPath);
   }
+}
+
+export type EvaluateBatch = (args: Batch, failures: Failures) => Vector;
+
+/** Runs an overload from inside another's kernel: by its own kernel where that takes the batch, else by its logic. */
+export function evaluatorOf(name: string, overload: ScalarOverload, memory: Allocator): EvaluateBatch {
+  const special = overload.kernel?.(memory);
+  const general = new ScalarKernel(name, overload, memory);
+  return (args, failures) => special?.evaluate?.(args, failures) ?? general.evaluate(args, failures);
+}
+
+/** The columns' bounds by the values of the live rows, which may be far below those that the vectors carry. */
+export function measuredBounds({ columns, rows }: Batch): number[] {
+  return columns.map((column) =>
+    column.kind === 'numeric' ? magnitude(rangeOf(column.values, rows)) : boundOf(column),
+  );
 }

@@ -65,3 +65,14 @@ export function doublePowerOfTen(exponent: number): number {
 }
 
 const DOUBLE_POWERS = Array.from({ length: 40 }, (_, exponent) => Number(`1e${exponent}`));
+
+const SPLITTER = 2 ** 27 + 1;
+
+/** What rounding took from `product`, exactly, by Dekker's splitting of each factor into halves. */
+export function productError(left: number, right: number, product: number): number {
+  const leftHigh = SPLITTER * left - (SPLITTER * left - left);
+  const rightHigh = SPLITTER * right - (SPLITTER * right - right);
+  const leftLow = left - leftHigh;
+  const rightLow = right - rightHigh;
+  return leftHigh * rightHigh - product + leftHigh * rightLow + leftLow * rightHigh + leftLow * rightLow;
+}

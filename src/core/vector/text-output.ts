@@ -5,7 +5,7 @@ import { Allocator, Scratch } from '../memory/allocator.js';
 import { MAX_INT32 } from '../types/exact.js';
 import { type SqlType, VARCHAR } from '../types/sql-type.js';
 import { NO_BYTES, NO_INTS } from './storage/storage.js';
-import { copyWords, decodeText, viewOf } from './utf8.js';
+import { copyWords, decodeText, maxEncodedLength, viewOf, writeText } from './utf8.js';
 import { type Nulls, type TextVector, textVector } from './vector.js';
 
 const ZERO = 0x30;
@@ -45,6 +45,11 @@ export class TextOutput {
   addByte(byte: number): void {
     this.reserve(1);
     this.bytes[this.length++] = byte;
+  }
+
+  addText(text: string): void {
+    this.reserve(maxEncodedLength(text));
+    this.length = writeText(text, this.bytes, this.length);
   }
 
   /** Adds a number from 0 to 2^31, with zeros before it up to `width` digits. */
@@ -90,11 +95,13 @@ export class TextOutput {
   }
 }
 
-const single = new TextOutput();
+let single = new TextOutput();
 
-/** One short text as a string, so that a function's `scalar` can share its kernel's code. */
+/** One text as a string, so that a function's `scalar` can share its kernel's code. */
 export function textOf(write: (output: TextOutput) => void): string {
   single.length = 0;
   write(single);
-  return decodeText(single.bytes, 0, single.length);
+  const text = decodeText(single.bytes, 0, single.length);
+  if (single.length > LARGE_VALUE) single = new TextOutput();
+  return text;
 }

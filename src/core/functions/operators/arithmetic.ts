@@ -17,30 +17,40 @@ import {
   typeName,
 } from '../../types/sql-type.js';
 import type { Argument, ScalarFunction, ScalarOverload } from '../definition.js';
+import { type WordLoop, wideKernel } from '../wide-kernel.js';
 import { resolveTemporalArithmetic } from './temporal-arithmetic.js';
+import { addRows, multiplyRows, negateRows, quotientRows, remainderRows, subtractRows } from './word-arithmetic.js';
 
 type NumberLogic = (left: number, right: number) => number | null;
 
 interface ExactLogic {
   /** For operands of any size. */
   readonly wide: (left: Exact, right: Exact) => Exact | null;
+  readonly words: WordLoop;
   readonly numeric: NumberLogic;
   readonly bound: (left: number, right: number) => number;
 }
 
-const ADD: ExactLogic = { wide: addExact, numeric: (a, b) => a + b, bound: (a, b) => a + b };
+const ADD: ExactLogic = { wide: addExact, words: addRows, numeric: (a, b) => a + b, bound: (a, b) => a + b };
 
 const SUBTRACT: ExactLogic = {
   wide: (a, b) => addExact(a, negateExact(b)),
+  words: subtractRows,
   numeric: (a, b) => a - b,
   bound: (a, b) => a + b,
 };
 
 // In these three, adding zero turns the -0 of `0 * -5` into 0.
-const MULTIPLY: ExactLogic = { wide: multiplyExact, numeric: (a, b) => a * b + 0, bound: (a, b) => a * b || 0 };
+const MULTIPLY: ExactLogic = {
+  wide: multiplyExact,
+  words: multiplyRows,
+  numeric: (a, b) => a * b + 0,
+  bound: (a, b) => a * b || 0,
+};
 
 const REMAINDER: ExactLogic = {
   wide: (a, b) => (b === 0 ? null : toExact(BigInt(a) % BigInt(b))),
+  words: remainderRows,
   numeric: (a, b) => (b === 0 ? null : (a % b) + 0),
   // The remainder is below the divisor, so it fits even when the divisor is the most negative BIGINT.
   bound: (a, b) => Math.min(a, b * (1 - Number.EPSILON)),
@@ -48,6 +58,7 @@ const REMAINDER: ExactLogic = {
 
 const QUOTIENT: ExactLogic = {
   wide: (a, b) => (b === 0 ? null : toExact(BigInt(a) / BigInt(b))),
+  words: quotientRows,
   numeric: (a, b) => (b === 0 ? null : Math.trunc(a / b) + 0),
   bound: (a) => a,
 };
@@ -60,7 +71,8 @@ function exactOverload(symbol: string, logic: ExactLogic, args: readonly SqlType
     const operation = `${formatValue(left, args[0])} ${symbol} ${formatValue(right, args[1])}`;
     return new Failure('OVERFLOW', `Numeric overflow: ${operation} does not fit ${typeName(returns)}.`);
   };
-  return { args, returns, scalar, numeric: logic.numeric, bound: logic.bound, cost: symbol === '%' ? 4 : 1 };
+  const overload = { args, returns, scalar, numeric: logic.numeric, bound: logic.bound, cost: symbol === '%' ? 4 : 1 };
+  return { ...overload, kernel: wideKernel(symbol, overload, logic.words) };
 }
 
 function floatingOverload(logic: NumberLogic, type: SqlType): ScalarOverload {
@@ -126,7 +138,14 @@ export function negation(args: readonly Argument[]): ScalarOverload | undefined 
     negateExact(value) <= max
       ? negateExact(value)
       : new Failure('OVERFLOW', `Numeric overflow: -(${value}) does not fit ${typeName(type)}.`);
-  return { args: [type], returns: type, scalar, numeric: (value: number) => 0 - value, bound: (bound) => bound };
+  const overload = {
+    args: [type],
+    returns: type,
+    scalar,
+    numeric: (value: number) => 0 - value,
+    bound: (bound: number) => bound,
+  };
+  return { ...overload, kernel: wideKernel('-', overload, negateRows) };
 }
 
 const divide: NumberLogic = (a, b) => (b === 0 ? null : a / b);

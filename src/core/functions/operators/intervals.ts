@@ -16,6 +16,7 @@ import { BIGINT, DOUBLE, INTERVAL, isInteger, VARCHAR } from '../../types/sql-ty
 import type { Interval } from '../../types/value.js';
 import { resolveCast } from '../cast.js';
 import { type Argument, accepts, type ScalarOverload } from '../definition.js';
+import { toIntervalFields } from '../interval-fields.js';
 import { checkedInterval, overflow } from '../overflow.js';
 
 function wholeUnits(amount: Exact, unit: Unit): Interval | Failure {
@@ -36,7 +37,17 @@ function malformed(text: string, units: string): Failure {
 
 function ofUnit(amount: Argument, unit: Unit): ScalarOverload | undefined {
   const result = { returns: INTERVAL, canFail: true };
-  if (isInteger(amount.type)) return { ...result, args: [BIGINT], scalar: (count: Exact) => wholeUnits(count, unit) };
+  if (isInteger(amount.type)) {
+    const { months, days, micros } = UNITS[unit];
+    return toIntervalFields(
+      'interval',
+      { ...result, args: [BIGINT], scalar: (count: Exact) => wholeUnits(count, unit) },
+      [months, days, Number(micros)].map((size) => ({
+        numeric: (count) => count * size + 0,
+        bound: (count) => count * size,
+      })),
+    );
+  }
   if (amount.type.id === 'VARCHAR') {
     const scalar = (text: string) => {
       if (/^-?\d{1,19}$/.test(text)) return wholeUnits(toExact(BigInt(text)), unit);

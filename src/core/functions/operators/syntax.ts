@@ -10,6 +10,7 @@ import { allRows } from '../../vector/selection.js';
 import { type ListVector, listVector, type StructVector } from '../../vector/vector.js';
 import { resolveCast } from '../cast.js';
 import type { Kernel, ScalarFunction, ScalarOverload } from '../definition.js';
+import { evaluatorOf } from '../scalar-kernel.js';
 import { resolveInterval } from './intervals.js';
 
 // Functions that only syntax reaches. They have an id, but no name that a call could use.
@@ -35,7 +36,12 @@ function resolveTryCast(from: SqlType, to: SqlType): ScalarOverload | undefined 
     const result = cast.scalar(value);
     return result instanceof Failure ? null : result;
   };
-  return { args: cast.args, returns: cast.returns, cost: cast.cost, scalar };
+  // A row that has failed reads as NULL, so it is enough to forget why.
+  const kernel = (memory: Allocator): Kernel => {
+    const evaluate = evaluatorOf('try_cast', cast, memory);
+    return { evaluate: (args) => evaluate(args, new Map()) };
+  };
+  return { args: cast.args, returns: cast.returns, cost: cast.cost, scalar, kernel };
 }
 
 function resolveBinaryLiteralCast(from: SqlType, to: SqlType): ScalarOverload {

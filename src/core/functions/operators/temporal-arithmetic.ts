@@ -1,5 +1,5 @@
 import type { Failure } from '../../common/errors.js';
-import { addExact, type Exact, negateExact } from '../../types/exact.js';
+import { addExact, type Exact, MAX_SAFE, negateExact } from '../../types/exact.js';
 import {
   addIntervals,
   DAYS_PER_MONTH,
@@ -23,9 +23,12 @@ import {
 } from '../../types/sql-type.js';
 import { addMonths, dayOf, MICROS_PER_SECOND, SECONDS_PER_DAY, timeOf, timestampOf } from '../../types/timestamp.js';
 import { type Interval, MICROS_PER_DAY } from '../../types/value.js';
+import { batchOf } from '../../vector/batch.js';
 import { withConstant } from '../constant-argument.js';
 import type { Argument, ScalarOverload } from '../definition.js';
+import { type FieldLogic, ofIntervalFields, toIntervalFields, ZERO_FIELD } from '../interval-fields.js';
 import { checkedExact, checkedInterval, overflow } from '../overflow.js';
+import { evaluatorOf } from '../scalar-kernel.js';
 
 type Sign = 1 | -1;
 
@@ -43,8 +46,37 @@ export function shiftTimestamp(timestamp: Exact, { months, days, micros }: Inter
   return checkedExact(timestampOf(day + days, addExact(timeOf(timestamp), micros)), TIMESTAMP);
 }
 
-function shiftDate(date: number, { months, days }: Interval): Exact | Failure {
-  return checkedExact((months === 0 ? date : addMonths(date, months)) + days, DATE);
+/** How many days a date moves by so many months and days. */
+function daysMoved(date: number, months: number, days: number): number {
+  return months === 0 ? days : addMonths(date, months) - date + days;
+}
+
+/** No month has more days. */
+const LONGEST_MONTH = 31;
+
+function timestampPlusInterval(sign: Sign): ScalarOverload {
+  return ofIntervalFields('timestamp + interval', {
+    args: [TIMESTAMP, INTERVAL],
+    returns: TIMESTAMP,
+    canFail: true,
+    scalar: (timestamp: Exact, months: number, days: number, micros: Exact) =>
+      shiftTimestamp(timestamp, signed({ months, days, micros }, sign)),
+    numeric: (timestamp: number, months: number, days: number, micros: number) =>
+      timestamp + daysMoved(dayOf(timestamp), (sign * months) | 0, (sign * days) | 0) * MICROS_PER_DAY + sign * micros,
+    bound: (timestamp, months, days, micros) => timestamp + (months * LONGEST_MONTH + days) * MICROS_PER_DAY + micros,
+  });
+}
+
+function intervalPlusInterval(sign: Sign): ScalarOverload {
+  const scalar = (first: Interval, second: Interval) => checkedInterval(addIntervals(first, signed(second, sign)));
+  const overload = { args: [INTERVAL, INTERVAL], returns: INTERVAL, scalar, canFail: true };
+  const fields = [0, 1, 2].map(
+    (index): FieldLogic => ({
+      numeric: (...both) => both[index] + sign * both[index + 3],
+      bound: (...both) => both[index] + both[index + 3],
+    }),
+  );
+  return toIntervalFields('interval + interval', overload, fields);
 }
 
 function datePlusDays(sign: Sign): ScalarOverload {
@@ -58,8 +90,11 @@ function datePlusDays(sign: Sign): ScalarOverload {
 }
 
 function datePlusInterval(constant: Interval | undefined, sign: Sign): ScalarOverload {
-  const scalar = (date: number, interval: Interval) => shiftDate(date, signed(interval, sign));
-  if (constant?.months !== 0) return { args: [DATE, INTERVAL], returns: DATE, scalar, canFail: true };
+  if (constant?.months !== 0) {
+    const scalar = (date: number, months: number, days: number) =>
+      checkedExact(date + daysMoved(date, sign * months, sign * days), DATE);
+    return ofIntervalFields('date + interval', { args: [DATE, INTERVAL], returns: DATE, scalar, canFail: true });
+  }
   const days = sign * constant.days;
   return withConstant('date + days', 1, INTERVAL, {
     args: [DATE],
@@ -73,17 +108,12 @@ function datePlusInterval(constant: Interval | undefined, sign: Sign): ScalarOve
 function plusInterval(left: SqlType, right: Argument, sign: Sign): ScalarOverload | undefined {
   const constant = right.type.id === 'INTERVAL' ? ((right.constant ?? undefined) as Interval | undefined) : undefined;
   if (left.id === 'DATE' && right.wholeDays && !constant?.micros) return datePlusInterval(constant, sign);
-  if (left.id === 'DATE' || left.id === 'TIMESTAMP') {
-    const scalar = (timestamp: Exact, interval: Interval) => shiftTimestamp(timestamp, signed(interval, sign));
-    return { args: [TIMESTAMP, INTERVAL], returns: TIMESTAMP, scalar, canFail: true };
-  }
+  if (left.id === 'DATE' || left.id === 'TIMESTAMP') return timestampPlusInterval(sign);
   if (left.id === 'TIME') {
     const scalar = (time: number, interval: Interval) => timeOf(addExact(time, signed(interval, sign).micros));
     return { args: [TIME, INTERVAL], returns: TIME, scalar };
   }
-  if (left.id !== 'INTERVAL') return undefined;
-  const scalar = (first: Interval, second: Interval) => checkedInterval(addIntervals(first, signed(second, sign)));
-  return { args: [INTERVAL, INTERVAL], returns: INTERVAL, scalar, canFail: true };
+  return left.id === 'INTERVAL' ? intervalPlusInterval(sign) : undefined;
 }
 
 function shifted(left: Argument, right: Argument, sign: Sign): ScalarOverload | undefined {
@@ -101,6 +131,18 @@ function timestampDifference(left: Exact, right: Exact): Interval {
   return intervalOf(0, days, timestampOf(-days, micros));
 }
 
+const DIFFERENCE_FIELDS: readonly FieldLogic[] = [
+  ZERO_FIELD,
+  {
+    numeric: (end, start) => Math.trunc((end - start) / MICROS_PER_DAY) + 0,
+    bound: (end, start) => Math.ceil((end + start) / MICROS_PER_DAY),
+  },
+  {
+    numeric: (end, start) => end - start - Math.trunc((end - start) / MICROS_PER_DAY) * MICROS_PER_DAY,
+    bound: (end, start) => (end + start <= MAX_SAFE ? MICROS_PER_DAY : Number.POSITIVE_INFINITY),
+  },
+];
+
 function difference(left: SqlType, right: SqlType): ScalarOverload | undefined {
   if (left.id === 'DATE' && right.id === 'DATE') {
     const days = (end: number, start: number) => end - start;
@@ -114,7 +156,8 @@ function difference(left: SqlType, right: SqlType): ScalarOverload | undefined {
     };
   }
   if (![left, right].every(({ id }) => id === 'DATE' || id === 'TIMESTAMP')) return undefined;
-  return { args: [TIMESTAMP, TIMESTAMP], returns: INTERVAL, scalar: timestampDifference };
+  const overload = { args: [TIMESTAMP, TIMESTAMP], returns: INTERVAL, scalar: timestampDifference };
+  return toIntervalFields('timestamp - timestamp', overload, DIFFERENCE_FIELDS);
 }
 
 function roundToMillionths(value: number): number {
@@ -153,6 +196,15 @@ function swapped(overload: ScalarOverload | undefined): ScalarOverload | undefin
     scalar: (left: never, right: never) => scalar(right, left),
     numeric: numeric && ((left: never, right: never) => numeric(right, left)),
     bound: bound && ((left, right) => bound(right, left)),
+    kernel:
+      overload.kernel &&
+      ((memory) => {
+        const evaluate = evaluatorOf('swapped', overload, memory);
+        return {
+          evaluate: ({ columns, size, rows }, failures) =>
+            evaluate(batchOf(columns.toReversed(), size, rows), failures),
+        };
+      }),
   };
 }
 

@@ -10,6 +10,7 @@ import { BIGINT, DATE, INTERVAL, type SqlType, TIME, TIMESTAMP, VARCHAR } from '
 import { addMonths, dayOf, timeOf, timestampOf } from '../../../core/types/timestamp.js';
 import { type Interval, MICROS_PER_DAY } from '../../../core/types/value.js';
 import { define } from '../common/define.js';
+import { DayTable } from './day-table.js';
 import { isoYearOf, monthNumberOf, noSuchPart, type Part, unitOf, withPart, yearOf } from './parts.js';
 
 type Count = (start: Exact, end: Exact) => Exact;
@@ -19,19 +20,19 @@ function minus(left: Exact, right: Exact): Exact {
   return addExact(left, negateExact(right));
 }
 
-/** Numbers the units of a day or more, so that a difference counts the boundaries between two days. */
+/** Numbers the units of a month or more, so that a difference counts the boundaries between two days. */
 function numbering(unit: Unit, part: Part): (days: number) => number {
   const { months } = UNITS[unit];
   if (part === 'isoyear') return isoYearOf;
-  if (months === 0) return (days) => days;
   if (months >= 12) return (days) => Math.trunc(yearOf(days) / (months / 12));
   return (days) => Math.floor(monthNumberOf(days) / months);
 }
 
 function dayBoundaries(unit: Unit, part: Part): (start: number, end: number) => number {
   if (unit === 'week') return (start, end) => TOWARD_ZERO.narrow(end - start, 7);
-  const numberOf = numbering(unit, part);
-  return (start, end) => numberOf(end) - numberOf(start) + 0;
+  if (unit === 'day') return (start, end) => end - start;
+  const numbers = new DayTable(numbering(unit, part));
+  return (start, end) => numbers.get(end) - numbers.get(start) + 0;
 }
 
 const boundaries: Counter = (unit, part) => {
@@ -40,6 +41,14 @@ const boundaries: Counter = (unit, part) => {
   const count = dayBoundaries(unit, part);
   return (start, end) => count(dayOf(start), dayOf(end));
 };
+
+/** `boundaries` for plain numbers. */
+function plainBoundaries(unit: Unit, part: Part): (start: number, end: number) => number {
+  const step = unit === 'day' ? MICROS_PER_DAY : Number(UNITS[unit].micros);
+  if (step !== 0) return (start, end) => Math.floor(end / step) - Math.floor(start / step);
+  const count = dayBoundaries(unit, part);
+  return (start, end) => count(dayOf(start) | 0, dayOf(end) | 0);
+}
 
 function wholeMonths(start: Exact, end: Exact): number {
   if (start > end) return -wholeMonths(end, start);
@@ -64,7 +73,9 @@ function counting(counter: Counter, part: Part, type: SqlType, isPartFixed: bool
   const count = counter(unit, part);
   const operand = type === TIME ? TIME : TIMESTAMP;
   const scalar = (start: Exact, end: Exact) => checkedExact(count(start, end), BIGINT);
-  return { args: [operand, operand], returns: BIGINT, scalar, canFail: unit === 'microsecond' };
+  const canFail = unit === 'microsecond';
+  const numeric = counter === boundaries && !canFail ? plainBoundaries(unit, part) : undefined;
+  return { args: [operand, operand], returns: BIGINT, scalar, numeric, canFail };
 }
 
 function between(name: string, counter: Counter): ScalarFunction['resolve'] {

@@ -1,14 +1,18 @@
 import { Failure } from '../../../core/common/errors.js';
 import { accepts, overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
+import { ScalarKernel } from '../../../core/functions/scalar-kernel.js';
 import type { Resolve } from '../../../core/functions/signatures.js';
 import { civilFromDays, daysInMonth } from '../../../core/types/calendar.js';
 import { type Exact, multiplyExact, toExact } from '../../../core/types/exact.js';
 import { divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
-import { BIGINT, DATE, isInteger, type SqlType, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
+import { BIGINT, DATE, INTEGER, isInteger, type SqlType, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
 import { dayOf, timestampOf } from '../../../core/types/timestamp.js';
-import { type Interval, intervalLength, type Value } from '../../../core/types/value.js';
+import { type Interval, intervalLength } from '../../../core/types/value.js';
+import { TextOutput } from '../../../core/vector/text-output.js';
+import { dictionaryVector, type NumericVector, type TextVector } from '../../../core/vector/vector.js';
 import { define } from '../common/define.js';
+import { DayTable } from './day-table.js';
 import { extraction, type Part, temporalType, weekdayOf, withPart } from './parts.js';
 
 export const MONTH_NAMES =
@@ -49,12 +53,47 @@ function partFunction(part: Part, description: string, result: string, ...aliase
 }
 
 /** A function of a DATE, or of a TIMESTAMP's date. */
-function ofDay(returns: SqlType, logic: (days: number) => Value | Failure): Resolve {
+function ofDay(returns: SqlType, logic: (days: number) => number): Resolve {
   const canFail = returns === DATE;
-  return overloads<ScalarOverload>(
-    { args: [DATE], returns, scalar: logic, canFail },
-    { args: [TIMESTAMP], returns, scalar: (timestamp: Exact) => logic(dayOf(timestamp)), canFail },
-  );
+  return (args) => {
+    const table = new DayTable(logic);
+    const scalar = (days: number) => checkedExact(table.get(days), returns);
+    return overloads<ScalarOverload>(
+      { args: [DATE], returns, scalar, canFail },
+      { args: [TIMESTAMP], returns, scalar: (timestamp: Exact) => scalar(dayOf(timestamp)), canFail },
+    )(args);
+  };
+}
+
+/** One of a few names for a day. Its kernel gives them as a dictionary. */
+function nameOfDay(names: readonly string[], codeOf: (days: number) => number): Resolve {
+  return (args) => {
+    const code = ofDay(INTEGER, codeOf)(args);
+    if (!code) return undefined;
+    return {
+      args: code.args,
+      returns: VARCHAR,
+      scalar: (value: never) => names[code.scalar(value) as number],
+      kernel: (memory) => {
+        const codes = new ScalarKernel('name of day', code, memory);
+        const entries = textsOf(names);
+        return {
+          evaluate: (batch, failures) =>
+            dictionaryVector((codes.evaluate(batch, failures) as NumericVector).values as Int32Array, entries, null),
+        };
+      },
+    };
+  };
+}
+
+function textsOf(names: readonly string[]): TextVector {
+  const output = new TextOutput();
+  output.start(names.length);
+  for (const [index, name] of names.entries()) {
+    output.addText(name);
+    output.endRow(index);
+  }
+  return output.finish();
 }
 
 function monthLength(days: number): number {
@@ -71,13 +110,20 @@ function microsOf({ id }: SqlType): (value: never) => Exact {
   return id === 'INTERVAL' ? (interval: Interval) => toExact(intervalLength(interval)) : (micros: Exact) => micros;
 }
 
-function sinceEpoch(fromMicros: (micros: Exact) => Exact): Resolve {
+/** `numeric` is `fromMicros` for plain numbers, if that stays exact. */
+function sinceEpoch(fromMicros: (micros: Exact) => Exact, numeric?: (micros: number) => number): Resolve {
   return (args) => {
     const type = args.length === 1 ? temporalType(args[0]) : undefined;
     if (!type) return undefined;
     const read = microsOf(type);
     const scalar = (value: never) => checkedExact(fromMicros(read(value)), BIGINT);
-    return { args: [type], returns: BIGINT, scalar, canFail: true };
+    return {
+      args: [type],
+      returns: BIGINT,
+      scalar,
+      canFail: true,
+      numeric: type.id === 'TIMESTAMP' ? numeric : undefined,
+    };
   };
 }
 
@@ -85,10 +131,14 @@ export const FROM_MILLISECONDS: ScalarOverload = {
   args: [BIGINT],
   returns: TIMESTAMP,
   scalar: (millis: Exact) => checkedExact(multiplyExact(millis, 1000), TIMESTAMP),
+  numeric: (millis: number) => millis * 1000,
   bound: (millis) => millis * 1000,
 };
 
-const toMilliseconds = sinceEpoch((micros) => divideExact(micros, 1000, TOWARD_ZERO));
+const toMilliseconds = sinceEpoch(
+  (micros) => divideExact(micros, 1000, TOWARD_ZERO),
+  (micros) => Math.trunc(micros / 1000) + 0,
+);
 
 export const EXTRACT_FUNCTIONS: readonly ScalarFunction[] = [
   define(
@@ -129,7 +179,10 @@ export const EXTRACT_FUNCTIONS: readonly ScalarFunction[] = [
     'epoch_us(date)',
     'The microseconds since 1970.',
     ["epoch_us(TIME '00:00:01')", '1000000'],
-    sinceEpoch((micros) => micros),
+    sinceEpoch(
+      (micros) => micros,
+      (micros) => micros,
+    ),
   ),
   define(
     'epoch_ns(date)',
@@ -141,19 +194,19 @@ export const EXTRACT_FUNCTIONS: readonly ScalarFunction[] = [
     'dayname(date)',
     'The English name of the day.',
     [`dayname(${SAMPLE})`, 'Thursday'],
-    ofDay(VARCHAR, (days) => DAY_NAMES[weekdayOf(days)]),
+    nameOfDay(DAY_NAMES, weekdayOf),
   ),
   define(
     'monthname(date)',
     'The English name of the month.',
     [`monthname(${SAMPLE})`, 'February'],
-    ofDay(VARCHAR, (days) => MONTH_NAMES[civilFromDays(days).month - 1]),
+    nameOfDay(MONTH_NAMES, (days) => civilFromDays(days).month - 1),
   ),
   define(
     'last_day(date)',
     'The last day of the month.',
     ["last_day(DATE '2024-02-10')", '2024-02-29'],
-    ofDay(DATE, (days) => checkedExact(lastDayOf(days), DATE)),
+    ofDay(DATE, lastDayOf),
   ),
   define(
     'days_in_month(date)',

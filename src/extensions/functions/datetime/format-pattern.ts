@@ -1,27 +1,39 @@
-import { type CivilDate, civilFromDays, daysFromCivil, isLeapYear, isValidDate } from '../../../core/types/calendar.js';
+import { civilFromDays, daysFromCivil, isLeapYear, isValidDate } from '../../../core/types/calendar.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { zeroPadded } from '../../../core/types/format.js';
 import { fractionToMicros } from '../../../core/types/parse-temporal.js';
-import {
-  dayOf,
-  MICROS_PER_HOUR,
-  MICROS_PER_MINUTE,
-  MICROS_PER_SECOND,
-  timeFromClock,
-  timeOf,
-  timestampOf,
-} from '../../../core/types/timestamp.js';
+import { dayOf, MICROS_PER_SECOND, timeFromClock, timeOf, timestampOf } from '../../../core/types/timestamp.js';
+import type { TextOutput } from '../../../core/vector/text-output.js';
 import { DAY_NAMES, MONTH_NAMES } from './extract.js';
 import { dayOfYear, isoWeekdayOf, isoWeekOf, isoYearOf, isoYearStart, weekdayOf } from './parts.js';
 
 /** A timestamp taken apart for printing. */
-export interface DateTimeParts extends CivilDate {
-  readonly days: number;
-  readonly time: number;
+export class DateTimeParts {
+  days = 0;
+  year = 1970;
+  month = 1;
+  day = 1;
+  /** Since midnight. */
+  seconds = 0;
+  micros = 0;
+
+  set(timestamp: Exact): this {
+    const time = timeOf(timestamp);
+    this.seconds = (time / MICROS_PER_SECOND) | 0;
+    this.micros = (time - this.seconds * MICROS_PER_SECOND) | 0;
+    const days = dayOf(timestamp) | 0;
+    if (days === this.days) return this;
+    const { year, month, day } = civilFromDays(days);
+    this.days = days;
+    this.year = year;
+    this.month = month;
+    this.day = day;
+    return this;
+  }
 }
 
-function hourOf({ time }: DateTimeParts): number {
-  return Math.floor(time / MICROS_PER_HOUR);
+export function hourOf({ seconds }: DateTimeParts): number {
+  return (seconds / 3600) | 0;
 }
 
 /** The numbers that a pattern can both print and read. */
@@ -38,8 +50,8 @@ const NUMBERS = {
   hour: hourOf,
   halfDayHour: (parts) => hourOf(parts) % 12 || 12,
   halfDay: (parts) => Math.floor(hourOf(parts) / 12),
-  minute: ({ time }) => Math.floor(time / MICROS_PER_MINUTE) % 60,
-  second: ({ time }) => Math.floor(time / MICROS_PER_SECOND) % 60,
+  minute: ({ seconds }) => ((seconds / 60) | 0) % 60,
+  second: ({ seconds }) => seconds % 60,
 } satisfies Record<string, (parts: DateTimeParts) => number>;
 
 export type NumberName = keyof typeof NUMBERS;
@@ -49,7 +61,7 @@ type ParsedFields = Partial<Record<NumberName | 'micros' | 'offset', number>>;
 
 /** One field of a pattern. Without `read` it can only be printed. */
 export interface Field {
-  readonly print: (parts: DateTimeParts) => string;
+  readonly print: (parts: DateTimeParts, output: TextOutput) => void;
   readonly read?: { readonly regex: RegExp; readonly store?: (match: RegExpExecArray, parsed: ParsedFields) => void };
 }
 
@@ -59,18 +71,25 @@ export type FormatPattern = readonly Field[];
 /** In reading, any white space matches any other. */
 export function literal(text: string): Field {
   const source = text.replace(/[^\w\s]/g, '\\$&').replace(/\s+/g, '\\s+');
-  return { print: () => text, read: { regex: new RegExp(source, 'y') } };
+  return { print: (_, output) => output.addText(text), read: { regex: new RegExp(source, 'y') } };
 }
 
 export function printOnly(numberOf: (parts: DateTimeParts) => number, width: number): Field {
-  return { print: (parts) => zeroPadded(numberOf(parts), width) };
+  return {
+    print(parts, output) {
+      const value = numberOf(parts);
+      if (value < 0) output.addText(zeroPadded(value, width));
+      else output.addDigits(value, width);
+    },
+  };
 }
 
 export function numberField(name: NumberName, width: number, maxDigits: number): Field {
   const numberOf = NUMBERS[name];
-  const print = (parts: DateTimeParts) => {
+  const print = (parts: DateTimeParts, output: TextOutput) => {
     const value = numberOf(parts);
-    return value < 0 ? String(value) : zeroPadded(value, width);
+    if (value < 0) output.addText(String(value));
+    else output.addDigits(value, width);
   };
   const store = ([digits]: RegExpExecArray, parsed: ParsedFields) => {
     parsed[name] = Number(digits);
@@ -84,7 +103,7 @@ function nameField(name: NumberName, fullNames: readonly string[], first: number
     parsed[name] = first + names.findIndex((candidate) => candidate.toLowerCase() === text.toLowerCase());
   };
   return {
-    print: (parts) => names[NUMBERS[name](parts) - first],
+    print: (parts, output) => output.addText(names[NUMBERS[name](parts) - first]),
     read: { regex: new RegExp(names.join('|'), 'iy'), store },
   };
 }
@@ -95,10 +114,11 @@ export const halfDayName = (): Field => nameField('halfDay', ['AM', 'PM'], 0);
 
 /** The first digits of the fraction of a second. */
 export function fractionField(digits: number): Field {
-  const print = ({ time }: DateTimeParts) =>
-    zeroPadded(time % MICROS_PER_SECOND, 6)
-      .padEnd(digits, '0')
-      .slice(0, digits);
+  const print = ({ micros }: DateTimeParts, output: TextOutput) => {
+    output.addDigits(micros, 6);
+    if (digits > 6) output.addDigits(0, digits - 6);
+    else output.length -= 6 - digits;
+  };
   const store = ([text]: RegExpExecArray, parsed: ParsedFields) => {
     parsed.micros = fractionToMicros(text);
   };
@@ -110,7 +130,10 @@ export function zoneField(utc: string): Field {
   const store = ([, sign, hours = '0', minutes = '0']: RegExpExecArray, parsed: ParsedFields) => {
     parsed.offset = (sign === '-' ? -1 : 1) * timeFromClock(Number(hours), Number(minutes), 0);
   };
-  return { print: () => utc, read: { regex: /(?:UTC|GMT)?([+-])(\d\d)(?::?(\d\d))?|Z|UTC|GMT/y, store } };
+  return {
+    print: (_, output) => output.addText(utc),
+    read: { regex: /(?:UTC|GMT)?([+-])(\d\d)(?::?(\d\d))?|Z|UTC|GMT/y, store },
+  };
 }
 
 /** The week of the year, where week 1 begins on the year's first Sunday (0) or Monday (1). */
@@ -118,13 +141,8 @@ export function weekFrom(firstWeekday: number, { days }: DateTimeParts): number 
   return Math.floor((dayOfYear(days) + 6 - weekdayOf(days - firstWeekday)) / 7);
 }
 
-export function printTimestamp(format: FormatPattern, timestamp: Exact): string {
-  const days = dayOf(timestamp);
-  const { year, month, day } = civilFromDays(days);
-  const parts = { year, month, day, days, time: timeOf(timestamp) };
-  let text = '';
-  for (const field of format) text += field.print(parts);
-  return text;
+export function printTimestamp(format: FormatPattern, parts: DateTimeParts, output: TextOutput): void {
+  for (let index = 0; index < format.length; index++) format[index].print(parts, output);
 }
 
 /** As in POSIX, two-digit years run from 1969 to 2068. */

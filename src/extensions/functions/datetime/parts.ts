@@ -1,9 +1,10 @@
 import { Failure } from '../../../core/common/errors.js';
 import { type Argument, accepts, type ScalarOverload } from '../../../core/functions/definition.js';
+import { ofIntervalFields } from '../../../core/functions/interval-fields.js';
 import { civilFromDays, daysFromCivil } from '../../../core/types/calendar.js';
 import { type Exact, exactToDouble } from '../../../core/types/exact.js';
 import { DAYS_PER_MONTH, type Unit, unitNamed } from '../../../core/types/interval.js';
-import { divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
+import { TOWARD_ZERO } from '../../../core/types/rounding.js';
 import { BIGINT, DOUBLE, type SqlType, TIMESTAMP, typeName } from '../../../core/types/sql-type.js';
 import {
   dayOf,
@@ -13,8 +14,9 @@ import {
   SECONDS_PER_DAY,
   timeOf,
 } from '../../../core/types/timestamp.js';
-import { type Interval, MICROS_PER_DAY } from '../../../core/types/value.js';
+import { MICROS_PER_DAY } from '../../../core/types/value.js';
 import { withOption } from '../common/text-option.js';
+import { DayTable } from './day-table.js';
 
 export function yearOf(days: number): number {
   return civilFromDays(days).year;
@@ -66,39 +68,39 @@ function ordinalOf(year: number, length: number): number {
 /** Truncating division that never gives -0. */
 const quotient = TOWARD_ZERO.narrow;
 
-/** How to read a part from days since 1970, from microseconds since midnight, or from an interval. */
+/** How to read a part from days since 1970, or from an interval's months and days. */
 interface Reader {
   readonly date?: (days: number) => number;
-  readonly time?: (micros: number) => number;
-  readonly interval?: (interval: Interval) => number;
+  readonly interval?: (months: number, days: number) => number;
+  /** For a part of the time: its microseconds, and those after which it starts again. */
+  readonly clock?: readonly [unit: number, period: number];
 }
 
-function clockReader(time: (micros: number) => number): Reader {
-  const withinHour = (micros: Exact) =>
-    typeof micros === 'number' ? micros : Number(micros % BigInt(MICROS_PER_HOUR));
-  return { time, interval: ({ micros }) => time(withinHour(micros)) };
+/** The `%` of doubles is a slow library call. */
+function clockPart(micros: number, unit: number, period: number): number {
+  return Math.trunc((micros - Math.trunc(micros / period) * period) / unit) + 0;
 }
+
+/** Longer than any interval, whose hours do not start again. */
+const NO_PERIOD = 2 ** 64;
 
 const READERS = {
-  millennium: { date: (days) => ordinalOf(yearOf(days), 1000), interval: ({ months }) => quotient(months, 12_000) },
-  century: { date: (days) => ordinalOf(yearOf(days), 100), interval: ({ months }) => quotient(months, 1200) },
-  decade: { date: (days) => quotient(yearOf(days), 10), interval: ({ months }) => quotient(months, 120) },
-  year: { date: yearOf, interval: ({ months }) => quotient(months, 12) },
+  millennium: { date: (days) => ordinalOf(yearOf(days), 1000), interval: (months) => quotient(months, 12_000) },
+  century: { date: (days) => ordinalOf(yearOf(days), 100), interval: (months) => quotient(months, 1200) },
+  decade: { date: (days) => quotient(yearOf(days), 10), interval: (months) => quotient(months, 120) },
+  year: { date: yearOf, interval: (months) => quotient(months, 12) },
   quarter: {
     date: (days) => Math.ceil(civilFromDays(days).month / 3),
-    interval: ({ months }) => quotient(months % 12, 3) + 1,
+    interval: (months) => quotient(months % 12, 3) + 1,
   },
-  month: { date: (days) => civilFromDays(days).month, interval: ({ months }) => (months % 12) + 0 },
+  month: { date: (days) => civilFromDays(days).month, interval: (months) => (months % 12) + 0 },
   week: { date: isoWeekOf },
-  day: { date: (days) => civilFromDays(days).day, interval: ({ days }) => days },
-  hour: {
-    time: (micros) => quotient(micros, MICROS_PER_HOUR),
-    interval: ({ micros }) => Number(divideExact(micros, MICROS_PER_HOUR, TOWARD_ZERO)),
-  },
-  minute: clockReader((micros) => quotient(micros % MICROS_PER_HOUR, MICROS_PER_MINUTE)),
-  second: clockReader((micros) => quotient(micros % MICROS_PER_MINUTE, MICROS_PER_SECOND)),
-  millisecond: clockReader((micros) => quotient(micros % MICROS_PER_MINUTE, 1000)),
-  microsecond: clockReader((micros) => (micros % MICROS_PER_MINUTE) + 0),
+  day: { date: (days) => civilFromDays(days).day, interval: (_, days) => days },
+  hour: { clock: [MICROS_PER_HOUR, NO_PERIOD] },
+  minute: { clock: [MICROS_PER_MINUTE, MICROS_PER_HOUR] },
+  second: { clock: [MICROS_PER_SECOND, MICROS_PER_MINUTE] },
+  millisecond: { clock: [1000, MICROS_PER_MINUTE] },
+  microsecond: { clock: [1, MICROS_PER_MINUTE] },
   dayofweek: { date: weekdayOf },
   isodow: { date: isoWeekdayOf },
   dayofyear: { date: dayOfYear },
@@ -160,7 +162,7 @@ const JULIAN_EPOCH = 2_440_588;
 /** No part of a date is larger: its year and week make at most nine digits. */
 const PART_BOUND = 1e9;
 
-function intervalSeconds({ months, days, micros }: Interval): number {
+function intervalSeconds(months: number, days: number, micros: Exact): number {
   const allDays = quotient(months, 12) * 365.25 + (months % 12) * DAYS_PER_MONTH + days;
   return allDays * SECONDS_PER_DAY + exactToDouble(micros, 6);
 }
@@ -175,12 +177,20 @@ function fractionalLogic(part: 'epoch' | 'julian', { id }: SqlType): ScalarOverl
   return (timestamp: Exact) => dayOf(timestamp) + JULIAN_EPOCH + timeOf(timestamp) / MICROS_PER_DAY;
 }
 
-function wholeLogic({ date, time, interval }: Reader, { id }: SqlType): ScalarOverload['scalar'] | undefined {
-  if (id === 'INTERVAL') return interval;
-  if (id === 'TIME') return time;
-  if (id === 'DATE') return date ?? (() => 0);
-  if (date) return (timestamp: Exact) => date(dayOf(timestamp));
-  return time && ((timestamp: Exact) => time(timeOf(timestamp)));
+function clockLogic([unit, period]: readonly [number, number], { id }: SqlType): ScalarOverload['scalar'] {
+  if (id === 'DATE') return () => 0;
+  if (id === 'TIME') return (time: number) => clockPart(time, unit, period);
+  if (id === 'TIMESTAMP') return (timestamp: Exact) => clockPart(timeOf(timestamp), unit, period);
+  return (_months: number, _days: number, micros: Exact) =>
+    typeof micros === 'number' ? clockPart(micros, unit, period) : Number((micros % BigInt(period)) / BigInt(unit));
+}
+
+function wholeLogic({ date, clock, interval }: Reader, type: SqlType): ScalarOverload['scalar'] | undefined {
+  if (clock) return clockLogic(clock, type);
+  if (type.id === 'INTERVAL') return interval;
+  if (!date || type.id === 'TIME') return undefined;
+  const table = new DayTable(date);
+  return type.id === 'DATE' ? (days: number) => table.get(days) : (timestamp: Exact) => table.get(dayOf(timestamp));
 }
 
 /** The function that reads one part from a value of the type. */
@@ -188,12 +198,7 @@ export function extraction(part: Part, type: SqlType): ScalarOverload | Failure 
   const isFractional = part === 'epoch' || part === 'julian';
   const scalar = isFractional ? fractionalLogic(part, type) : wholeLogic(READERS[part], type);
   if (!scalar) return noSuchPart(part, type);
-  if (isFractional) return { args: [type], returns: DOUBLE, scalar };
-  return {
-    args: [type],
-    returns: BIGINT,
-    scalar,
-    bound: type.id === 'INTERVAL' ? undefined : () => PART_BOUND,
-    cost: 4,
-  };
+  const overload = { args: [type], returns: isFractional ? DOUBLE : BIGINT, scalar };
+  if (type.id === 'INTERVAL') return ofIntervalFields(part, overload);
+  return isFractional ? overload : { ...overload, bound: () => PART_BOUND, cost: 4 };
 }

@@ -3,25 +3,51 @@ import { withConstant } from '../../../core/functions/constant-argument.js';
 import {
   type Argument,
   accepts,
+  type Kernel,
   type ScalarFunction,
   type ScalarOverload,
 } from '../../../core/functions/definition.js';
+import type { Allocator } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, TIMESTAMP, VARCHAR } from '../../../core/types/sql-type.js';
+import { TextOutput, textOf } from '../../../core/vector/text-output.js';
 import { define } from '../common/define.js';
 import { withOption } from '../common/text-option.js';
-import { type FormatPattern, printTimestamp, type ReadRules, readTimestamp } from './format-pattern.js';
+import { DateTimeParts, type FormatPattern, printTimestamp, type ReadRules, readTimestamp } from './format-pattern.js';
 import { compile, type Notation, STRFTIME } from './notations.js';
 
 export const PATTERN_COST = 50;
 const STRPTIME_RULES: ReadRules = { defaultYear: 1900, allowsTrailingText: false };
 
+function printKernel(format: FormatPattern, memory: Allocator): Kernel {
+  const output = new TextOutput(memory);
+  const parts = new DateTimeParts();
+  return {
+    evaluate({ columns: [column], rows, size }) {
+      if (column.kind !== 'numeric') return undefined;
+      output.start(size);
+      for (let k = 0; k < rows.length; k++) {
+        printTimestamp(format, parts.set(column.values[rows[k]]), output);
+        output.endRow(rows[k]);
+      }
+      return output.finish();
+    },
+  };
+}
+
 /** The overload that prints a timestamp by one pattern. */
 export function printer(notation: Notation, pattern: string): ScalarOverload | Failure {
   const format = compile(notation, pattern, 'print');
   if (format instanceof Failure) return format;
-  const scalar = (timestamp: Exact) => printTimestamp(format, timestamp);
-  return { args: [TIMESTAMP], returns: VARCHAR, scalar, cost: PATTERN_COST };
+  const parts = new DateTimeParts();
+  const scalar = (timestamp: Exact) => textOf((output) => printTimestamp(format, parts.set(timestamp), output));
+  return {
+    args: [TIMESTAMP],
+    returns: VARCHAR,
+    scalar,
+    cost: PATTERN_COST,
+    kernel: (memory) => printKernel(format, memory),
+  };
 }
 
 function strftime(args: readonly Argument[]): ScalarOverload | undefined {

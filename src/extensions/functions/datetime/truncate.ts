@@ -1,15 +1,18 @@
 import { Failure } from '../../../core/common/errors.js';
 import { overloads, type ScalarFunction, type ScalarOverload } from '../../../core/functions/definition.js';
+import { ofIntervalFields } from '../../../core/functions/interval-fields.js';
 import { shiftTimestamp } from '../../../core/functions/operators/temporal-arithmetic.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
 import { civilFromDays, daysFromCivil } from '../../../core/types/calendar.js';
-import { addExact, type Exact, multiplyExact, negateExact } from '../../../core/types/exact.js';
+import { addExact, type Exact, MAX_SAFE, multiplyExact, negateExact } from '../../../core/types/exact.js';
 import { intervalOf, negateInterval, UNITS, type Unit } from '../../../core/types/interval.js';
 import { DOWN, divideExact, TOWARD_ZERO } from '../../../core/types/rounding.js';
 import { DATE, INTERVAL, type SqlType, TIMESTAMP } from '../../../core/types/sql-type.js';
 import { dayOf, timeOf, timestampOf } from '../../../core/types/timestamp.js';
 import type { Interval } from '../../../core/types/value.js';
+import { MICROS_PER_DAY } from '../../../core/types/value.js';
 import { define } from '../common/define.js';
+import { DayTable } from './day-table.js';
 import { byPart } from './extract.js';
 import { isoWeekdayOf, isoYearOf, isoYearStart, monthNumberOf, noSuchPart, type Part, unitOf } from './parts.js';
 
@@ -41,17 +44,32 @@ export function truncation(part: Part, type: SqlType): ScalarOverload | Failure 
   if (type.id === 'INTERVAL') {
     return { args: [type], returns: type, scalar: (interval: Interval) => truncateInterval(interval, UNITS[unit]) };
   }
-  const firstDay = part === 'isoyear' ? (days: number) => isoYearStart(isoYearOf(days)) : dayTruncation(unit);
   const step = Number(UNITS[unit].micros);
-  const ofDate = (days: number) => checkedExact(timestampOf(firstDay(days), 0), TIMESTAMP);
-  const ofTimestamp = (timestamp: Exact) =>
-    step === 0 ? ofDate(dayOf(timestamp)) : checkedExact(addExact(timestamp, -(timeOf(timestamp) % step)), TIMESTAMP);
+  const common = { args: [type], returns: TIMESTAMP, canFail: true, cost: 6 };
+  if (type.id === 'TIMESTAMP' && step > 0) {
+    return {
+      ...common,
+      scalar: (timestamp: Exact) => checkedExact(addExact(timestamp, -(timeOf(timestamp) % step)), TIMESTAMP),
+      numeric: (timestamp: number) => Math.floor(timestamp / step) * step,
+      bound: (timestamp) => timestamp + step,
+    };
+  }
+  const firstDays = new DayTable(part === 'isoyear' ? (days) => isoYearStart(isoYearOf(days)) : dayTruncation(unit));
+  const longest = (UNITS[unit].months * 31 + UNITS[unit].days) * MICROS_PER_DAY;
+  const ofDate = (days: number) => checkedExact(timestampOf(firstDays.get(days), 0), TIMESTAMP);
+  if (type.id === 'DATE') {
+    return {
+      ...common,
+      scalar: ofDate,
+      numeric: (days: number) => firstDays.get(days) * MICROS_PER_DAY + 0,
+      bound: (days) => days * MICROS_PER_DAY + longest,
+    };
+  }
   return {
-    args: [type],
-    returns: TIMESTAMP,
-    scalar: type.id === 'DATE' ? ofDate : ofTimestamp,
-    canFail: true,
-    cost: 6,
+    ...common,
+    scalar: (timestamp: Exact) => ofDate(dayOf(timestamp)),
+    numeric: (timestamp: number) => firstDays.get(dayOf(timestamp)) * MICROS_PER_DAY + 0,
+    bound: (timestamp) => timestamp + longest,
   };
 }
 
@@ -78,20 +96,33 @@ function offsetBucket(width: Interval, timestamp: Exact, offset: Interval): Exac
   return start instanceof Failure ? start : shiftTimestamp(start, offset);
 }
 
+/** `bucket` with its width given as fields. A width of days and time, which is the usual one, takes one division. */
+function bucketing(args: readonly SqlType[]): ScalarOverload {
+  const scalar = (months: number, days: number, micros: Exact, timestamp: Exact, origin: Exact = DEFAULT_ORIGIN) => {
+    if (months === 0 && typeof micros === 'number' && typeof timestamp === 'number' && typeof origin === 'number') {
+      const length = days * MICROS_PER_DAY + micros;
+      const isExact = Math.abs(timestamp) + 2 * Math.abs(origin) + length + Math.abs(micros) <= MAX_SAFE;
+      if (length > 0 && isExact) return origin + Math.floor((timestamp - origin) / length) * length;
+    }
+    return bucket({ months, days, micros }, timestamp, origin);
+  };
+  return ofIntervalFields('time_bucket', { args, returns: TIMESTAMP, scalar, canFail: true });
+}
+
 const bucketOfTimestamp = overloads<ScalarOverload>(
-  { args: [INTERVAL, TIMESTAMP], returns: TIMESTAMP, scalar: bucket, canFail: true },
-  { args: [INTERVAL, TIMESTAMP, TIMESTAMP], returns: TIMESTAMP, scalar: bucket, canFail: true },
+  bucketing([INTERVAL, TIMESTAMP]),
+  bucketing([INTERVAL, TIMESTAMP, TIMESTAMP]),
   { args: [INTERVAL, TIMESTAMP, INTERVAL], returns: TIMESTAMP, scalar: offsetBucket, canFail: true },
 );
 
 const timeBucket: ScalarFunction['resolve'] = (args) => {
   const overload = bucketOfTimestamp(args);
   if (!overload || args[1].type.id !== 'DATE' || args[2]?.type.id === 'TIMESTAMP') return overload;
-  const scalar = (...values: never[]) => {
-    const start = overload.scalar(...values);
-    return start instanceof Failure ? start : dayOf(start as Exact);
+  const scalar = (width: Interval, timestamp: Exact, offset?: Interval) => {
+    const start = offset ? offsetBucket(width, timestamp, offset) : bucket(width, timestamp);
+    return start instanceof Failure ? start : dayOf(start);
   };
-  return { ...overload, returns: DATE, scalar };
+  return { args: overload.args, returns: DATE, scalar, canFail: true };
 };
 
 export const TRUNCATE_FUNCTIONS: readonly ScalarFunction[] = [

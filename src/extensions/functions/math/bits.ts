@@ -7,26 +7,35 @@ import {
 } from '../../../core/functions/definition.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
 import type { Resolve } from '../../../core/functions/signatures.js';
+import { type WordLoop, wideKernel } from '../../../core/functions/wide-kernel.js';
 import { bitwiseExact, type Exact, isInt32, multiplyExact, toExact } from '../../../core/types/exact.js';
 import { DOWN, divideExact, wholeToExact } from '../../../core/types/rounding.js';
 import { BIGINT, INTEGER, isInteger, type SqlType, TINYINT } from '../../../core/types/sql-type.js';
 import { bitWidth } from '../common/bit-width.js';
 import { define } from '../common/define.js';
+import { bitwiseRows, shiftLeftRows, shiftRightRows } from './word-bits.js';
 
-type Logic = Pick<ScalarOverload, 'scalar' | 'numeric' | 'canFail'> & { readonly returns?: SqlType };
+type Logic = Pick<ScalarOverload, 'scalar' | 'numeric' | 'canFail'> & {
+  readonly returns?: SqlType;
+  /** The same logic for BIGINTs. */
+  readonly words?: WordLoop;
+};
 
 /** A function of integers that all take their common type. */
 function ofIntegers(arity: number, build: (type: SqlType) => Logic): Resolve {
   return (args) => {
     const common = args.length === arity ? commonTypeOf(args) : undefined;
     const type = common?.id === 'NULL' ? INTEGER : common;
-    return type && isInteger(type) ? { args: args.map(() => type), returns: type, ...build(type) } : undefined;
+    if (!type || !isInteger(type)) return undefined;
+    const { words, ...logic } = build(type);
+    const overload = { args: args.map(() => type), returns: type, ...logic };
+    return words && type.id === 'BIGINT' ? { ...overload, kernel: wideKernel('bits', overload, words) } : overload;
   };
 }
 
 function bitwise(narrow: (x: number, y: number) => number, wide: (x: bigint, y: bigint) => bigint): Resolve {
   const ofBigints = bitwiseExact(narrow, wide);
-  return ofIntegers(2, (type) => ({ scalar: type.id === 'BIGINT' ? ofBigints : narrow }));
+  return ofIntegers(2, (type) => ({ scalar: type.id === 'BIGINT' ? ofBigints : narrow, words: bitwiseRows(narrow) }));
 }
 
 function shiftLeft(type: SqlType): Logic {
@@ -35,14 +44,14 @@ function shiftLeft(type: SqlType): Logic {
     const shifted = multiplyExact(value, wholeToExact(2 ** Math.min(Number(count), 64)));
     return checkedExact(shifted, type, `${value} << ${count}`);
   };
-  return { scalar, canFail: true };
+  return { scalar, canFail: true, words: shiftLeftRows };
 }
 
 function shiftRight(type: SqlType): Logic {
   const width = bitWidth(type);
   const scalar = (value: Exact, count: Exact) =>
     count < 0 || count >= width ? 0 : divideExact(value, wholeToExact(2 ** Number(count)), DOWN);
-  return { scalar };
+  return { scalar, words: shiftRightRows };
 }
 
 /** Java's shifts work on 32 or 64 bits, and use only the low 5 or 6 bits of the count. */

@@ -1,5 +1,6 @@
 import { SkepError } from '../../../core/common/errors.js';
 import { resolveCast } from '../../../core/functions/cast.js';
+import { rescalingRows } from '../../../core/functions/cast-wide.js';
 import { withConstant } from '../../../core/functions/constant-argument.js';
 import {
   type Argument,
@@ -10,6 +11,7 @@ import {
 import { negation } from '../../../core/functions/operators/arithmetic.js';
 import { checkedExact } from '../../../core/functions/overflow.js';
 import type { Resolve } from '../../../core/functions/signatures.js';
+import { wideKernel } from '../../../core/functions/wide-kernel.js';
 import { type Exact, multiplyExact, negateExact, powerOfTen, toExact } from '../../../core/types/exact.js';
 import { shortestFloat } from '../../../core/types/format.js';
 import {
@@ -103,11 +105,14 @@ function roundDecimal(type: DecimalType, digits: number, rounding: Rounding): Sc
   const step = stepFor(type.scale - kept);
   const zeros = stepFor(returns.scale - kept);
   const scalar = (value: Exact) => checkedExact(multiplyExact(divideExact(value, step, rounding), zeros), returns);
-  if (typeof step !== 'number' || kept < 0)
-    return { args: [type], returns, scalar, canFail: kept < 0 && type.scale === 0 && type.precision === MAX_PRECISION };
+  if (kept < 0) return { args: [type], returns, scalar, canFail: type.scale === 0 && type.precision === MAX_PRECISION };
   const { narrow } = rounding;
-  const numeric = (value: number) => narrow(value, step);
-  return { args: [type], returns, scalar, numeric, bound: (bound) => Math.ceil(bound / step) };
+  const plain = typeof step === 'number' && {
+    numeric: (value: number) => narrow(value, step),
+    bound: (bound: number) => Math.ceil(bound / step),
+  };
+  const overload = { args: [type], returns, scalar, ...plain };
+  return { ...overload, kernel: wideKernel('round', overload, rescalingRows(kept - type.scale, rounding)) };
 }
 
 export function toWhole(type: SqlType, rounding: Rounding): ScalarOverload {

@@ -203,7 +203,7 @@ const fromUnixTime = withJavaPattern('from_unixtime', (pattern) => {
     const timestamp = multiplyExact(seconds, MICROS_PER_SECOND);
     return fitsType(timestamp, TIMESTAMP) ? overload.scalar(timestamp as never) : null;
   };
-  return { ...overload, args: [BIGINT], scalar };
+  return { args: [BIGINT], returns: VARCHAR, scalar, cost: PATTERN_COST };
 });
 
 function acrossZones(name: string, move: (timestamp: Exact, zone: Zone) => Exact): Resolve {

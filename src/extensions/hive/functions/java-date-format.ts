@@ -1,10 +1,10 @@
-import { MICROS_PER_HOUR } from '../../../core/types/timestamp.js';
 import {
   type DateTimeParts,
   dayName,
   type Field,
   fractionField,
   halfDayName,
+  hourOf,
   literal,
   monthName,
   type NumberName,
@@ -30,7 +30,7 @@ function javaYear(count: number): Field {
 
 /** The field for each of Java's letters, by how often it is repeated. */
 const JAVA_LETTERS: Record<string, (count: number) => Field> = {
-  G: () => ({ print: ({ year }) => (year > 0 ? 'AD' : 'BC') }),
+  G: () => ({ print: ({ year }, output) => output.addText(year > 0 ? 'AD' : 'BC') }),
   y: javaYear,
   Y: (count) => printOnly((parts) => yearOf(saturdayOf(parts)) % (count === 2 ? 100 : Number.POSITIVE_INFINITY), count),
   Q: (count) => printOnly(({ month }) => Math.ceil(month / 3), count),
@@ -46,8 +46,8 @@ const JAVA_LETTERS: Record<string, (count: number) => Field> = {
   a: halfDayName,
   H: twoDigits('hour'),
   h: twoDigits('halfDayHour'),
-  k: (count) => printOnly(({ time }) => Math.floor(time / MICROS_PER_HOUR) || 24, count),
-  K: (count) => printOnly(({ time }) => Math.floor(time / MICROS_PER_HOUR) % 12, count),
+  k: (count) => printOnly((parts) => hourOf(parts) || 24, count),
+  K: (count) => printOnly((parts) => hourOf(parts) % 12, count),
   m: twoDigits('minute'),
   s: twoDigits('second'),
   S: fractionField,
