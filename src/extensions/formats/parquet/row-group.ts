@@ -2,7 +2,7 @@ import type { CompressionCodec } from 'hyparquet';
 import type { InputFile } from '../../../core/catalog/file-format.js';
 import type { Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
-import { type Batch, batchOf } from '../../../core/vector/batch.js';
+import type { Batch } from '../../../core/vector/batch.js';
 import { allRows, type Selection } from '../../../core/vector/selection.js';
 import { constantVector, type Vector } from '../../../core/vector/vector.js';
 import type { ZoneMap } from '../../../core/vector/zone-map.js';
@@ -90,7 +90,7 @@ export class RowGroupReader {
       if (isWhole) whole[position] = vector;
       return vector;
     };
-    return { ...batchOf([], size), load };
+    return { columns: [], size, rows: allRows(size), load };
   }
 
   close(): void {

@@ -115,8 +115,10 @@ class ShapeReader {
   private leaf(element: SchemaElement, levels: Levels): Shape {
     const leafType = leafTypeOf(element, this.binaryAsString);
     if (leafType instanceof UnsupportedType) throw leafType;
-    const leaf = { ...leafType, ...levels, index: this.nextLeaf++, element };
-    return { kind: 'leaf', type: leaf.type, definition: levels.definition, leaves: [leaf] };
+    const { type, decode } = leafType;
+    const { definition, repetition } = levels;
+    const leaf = { type, decode, definition, repetition, index: this.nextLeaf++, element };
+    return { kind: 'leaf', type, definition, leaves: [leaf] };
   }
 }
 
