@@ -1,6 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
 import { queryOnce } from './core/session/one-query.js';
 import type { Platform } from './core/session/platform.js';
 import { PLATFORM } from './core/session/platform.js';
@@ -10,6 +9,7 @@ import { setUtf8Check } from './extensions/formats/text/utf8-check.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
 import { NODE_EXTENSIONS } from './platform/node/extensions.js';
 import { nodeFileSystem } from './platform/node/file-system.js';
+import { heapShare } from './platform/node/heap.js';
 import { NODE_THREADS } from './platform/node/threads.js';
 import { nodeUtf8Check } from './platform/node/utf8-check.js';
 
@@ -19,8 +19,6 @@ setUtf8Check(nodeUtf8Check);
 provideZstdWasm(WASM_BASE64);
 
 const MEMORY_SHARE = 0.6;
-/** V8 counts its young generation in the heap's limit, but the process ends when the rest is full. */
-const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 
 const NODE: Platform = {
   defaults: {
@@ -30,12 +28,7 @@ const NODE: Platform = {
   extensions: NODE_EXTENSIONS,
   fileSystem: nodeFileSystem,
   threads: NODE_THREADS,
-  heapShare(moreBytes) {
-    const spaces = getHeapSpaceStatistics().filter((space) => space.space_name !== 'new_space');
-    const used = spaces.reduce((sum, space) => sum + space.space_used_size, 0);
-    const limit = getHeapStatistics().heap_size_limit;
-    return (used + moreBytes) / Math.max(limit - YOUNG_GENERATION_BYTES, limit / 2);
-  },
+  heapShare,
   nextTurn: setImmediate,
 };
 

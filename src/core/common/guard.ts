@@ -8,6 +8,8 @@ const SIGNIFICANT_GROWTH = 0.05;
 const HEAP_CHECK_MILLISECONDS = 5;
 /** The heap is looked at sooner when the bytes asked for have grown by this factor. */
 const REQUEST_GROWTH = 1.25;
+/** Less than this fits in what a full heap has spare. */
+const SMALL_REQUEST = 1_000_000;
 /** A timer may fire a little early. */
 const TIMER_SLACK_MILLISECONDS = 5;
 const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
@@ -23,12 +25,39 @@ export interface Guard {
   check(bytes?: number): void;
 }
 
+function heapIsFull(): SkepError {
+  return new SkepError('MEMORY', 'Out of memory: the JavaScript heap is nearly full. See --max-old-space-size.');
+}
+
+/** Stops work that is about to fill the JavaScript heap. It measures the heap at every check. */
+export class HeapGuard implements Guard {
+  readonly isTimed = false;
+  private emptiest = 1;
+
+  constructor(private readonly heapShare?: HeapShare) {}
+
+  check(bytes = 0): void {
+    if (!this.heapShare) return;
+    const share = this.heapShare(0);
+    const coming = bytes > 0 ? this.heapShare(bytes) : share;
+    this.emptiest = Math.min(this.emptiest, share);
+    const grew = share - this.emptiest > SIGNIFICANT_GROWTH || coming - share > 1 - FULL_HEAP;
+    if (coming > FULL_HEAP && grew) throw heapIsFull();
+  }
+
+  /** Throws if not even an empty heap would hold the bytes. */
+  checkTotal(bytes: number): void {
+    if (bytes > SMALL_REQUEST && this.heapShare && this.heapShare(bytes) - this.heapShare(0) > FULL_HEAP)
+      throw heapIsFull();
+  }
+}
+
 /** Stops a statement that runs out of time, or that is about to fill the JavaScript heap. */
 export class QueryGuard implements Guard {
   private timeout = Number.POSITIVE_INFINITY;
   private deadline = Number.POSITIVE_INFINITY;
   private nextHeapCheck = 0;
-  private emptiestHeap = 1;
+  private heap = new HeapGuard();
   private grantedBytes = 0;
 
   constructor(private readonly heapShare?: HeapShare) {}
@@ -43,7 +72,7 @@ export class QueryGuard implements Guard {
     this.timeout = timeout;
     this.deadline = now + timeout;
     this.nextHeapCheck = now + HEAP_CHECK_MILLISECONDS;
-    this.emptiestHeap = 1;
+    this.heap = new HeapGuard(this.heapShare);
     this.grantedBytes = 0;
   }
 
@@ -77,13 +106,7 @@ export class QueryGuard implements Guard {
     if (!this.heapShare || (now < this.nextHeapCheck && bytes <= this.grantedBytes * REQUEST_GROWTH)) return;
     this.nextHeapCheck = now + HEAP_CHECK_MILLISECONDS;
     this.grantedBytes = bytes;
-    const share = this.heapShare(0);
-    const coming = bytes > 0 ? this.heapShare(bytes) : share;
-    this.emptiestHeap = Math.min(this.emptiestHeap, share);
-    const grewHeap = share - this.emptiestHeap > SIGNIFICANT_GROWTH || coming - share > 1 - FULL_HEAP;
-    if (coming > FULL_HEAP && grewHeap) {
-      throw new SkepError('MEMORY', 'Out of memory: the JavaScript heap is nearly full. See --max-old-space-size.');
-    }
+    this.heap.check(bytes);
   }
 }
 
@@ -95,29 +118,34 @@ export function checkInterrupt(): void {
   current?.check();
 }
 
-/** Less than this fits in what a full heap has spare. */
-const SMALL_REQUEST = 1_000_000;
+let uncheckedBytes = 0;
 
 /** Before a value is made that may need so many bytes of the heap: throws if there is no room for them. */
 export function needHeap(bytes: number): void {
-  if (bytes > SMALL_REQUEST) current?.check(bytes);
+  if (bytes > 0) uncheckedBytes += bytes;
+  if (uncheckedBytes <= SMALL_REQUEST) return;
+  uncheckedBytes = 0;
+  current?.check(bytes);
 }
 
 export function hasTimeout(): boolean {
   return current?.isTimed ?? false;
 }
 
-/** The stream, with its checkpoints under the watch. */
+/** Runs a function with its checkpoints under the watch. */
+export function guarded<Result>(watch: Guard, run: () => Result): Result {
+  const outer = current;
+  current = watch;
+  try {
+    return run();
+  } finally {
+    current = outer;
+  }
+}
+
+/** The same for a stream. */
 export function* underGuard<Item>(stream: Stream<Item>, watch: Guard): Stream<Item> {
-  const resume = () => {
-    const outer = current;
-    current = watch;
-    try {
-      return stream.next();
-    } finally {
-      current = outer;
-    }
-  };
+  const resume = () => guarded(watch, () => stream.next());
   try {
     for (let step = resume(); !step.done; step = resume()) yield step.value;
   } finally {

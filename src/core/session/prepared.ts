@@ -21,12 +21,10 @@ export interface PreparedStatement<Row = Record<string, unknown>> {
 }
 
 export function resultOf<Row>(part: ResultPart | undefined, query: QueryContext): Result<Row> {
-  return new ChunkResult(
-    part?.fields ?? [],
-    part?.chunks ?? [],
-    [...query.warnings],
-    query.engine.extensions.ask(({ toArrow }) => toArrow),
-  );
+  return new ChunkResult(part?.fields ?? [], part?.chunks ?? [], [...query.warnings], {
+    toArrow: query.engine.extensions.ask(({ toArrow }) => toArrow),
+    heapShare: query.engine.platform.heapShare,
+  });
 }
 
 function statementsOf(engine: Engine, text: string): Generator<Statement> {

@@ -1,11 +1,14 @@
 import type { Table } from 'apache-arrow';
 import { SkepError } from '../common/errors.js';
+import { guarded, HeapGuard, type HeapShare, needHeap } from '../common/guard.js';
+import { distinctNames } from '../common/names.js';
 import { formatValue } from '../types/format.js';
-import { type Field, typeName } from '../types/sql-type.js';
+import { type Field, type SqlType, typeName } from '../types/sql-type.js';
+import type { Value } from '../types/value.js';
 import type { Chunk } from '../vector/batch.js';
 import { valueAt } from '../vector/vector.js';
 import type { Extension } from './extension.js';
-import { exportColumn, rowObjects } from './values/export.js';
+import { columnConverter, objectMaker, VALUE_BYTES } from './values/export.js';
 import type { ArrowOptions, ValueOptions } from './values/forms.js';
 
 /** One column of a result. */
@@ -34,21 +37,37 @@ export interface Result<Row = Record<string, unknown>> {
   toArrow(options?: ArrowOptions): Table;
 }
 
+const SLOT_BYTES = 8;
+/** An object's header, and its slot in the array of rows. */
+const MIN_ROW_BYTES = 32;
+/** V8 ends the process at an array that is not much longer, however large the heap. */
+const MAX_ROWS = 130_000_000;
+
+function textConverter(type: SqlType): (value: Value) => string | null {
+  return (value) => (value === null ? null : formatValue(value, type));
+}
+
+/** What a result needs of its database, which it may outlive. */
+interface ResultHost {
+  readonly toArrow?: Extension['toArrow'];
+  readonly heapShare?: HeapShare;
+}
+
 /** @internal A result with its vectors in reach, for the command and the writers. */
 export class ChunkResult<Row = Record<string, unknown>> implements Result<Row> {
   readonly columns: readonly ResultColumn[];
   readonly rowCount: number;
   readonly #fields: readonly Field[];
   readonly #chunks: readonly Chunk[];
-  readonly #toArrow: Extension['toArrow'];
+  readonly #host: ResultHost;
 
   constructor(
     fields: readonly Field[],
     chunks: readonly Chunk[],
     readonly warnings: readonly string[],
-    toArrow?: Extension['toArrow'],
+    host: ResultHost = {},
   ) {
-    this.#toArrow = toArrow;
+    this.#host = host;
     this.columns = fields.map(({ name, type }) => ({ name, type: typeName(type) }));
     this.rowCount = chunks.reduce((count, chunk) => count + chunk.size, 0);
     this.#fields = fields;
@@ -61,32 +80,56 @@ export class ChunkResult<Row = Record<string, unknown>> implements Result<Row> {
   }
 
   rows(options: ValueOptions = {}): Row[] {
-    const names = this.columns.map((column) => column.name);
-    return rowObjects(names, this.#exportColumns(options), this.rowCount) as Row[];
+    const keys = distinctNames(
+      this.columns.map((column) => column.name),
+      (name) => name,
+    );
+    return this.#export((type, at) => columnConverter(this.#chunks, at, type, options), objectMaker(keys)) as Row[];
   }
 
   arrays(options: ValueOptions = {}): unknown[][] {
-    const columns = this.#exportColumns(options);
-    return Array.from({ length: this.rowCount }, (_, row) => columns.map((values) => values[row]));
-  }
-
-  textRows(): (string | null)[][] {
-    return this.#chunks.flatMap(({ columns, size }) =>
-      Array.from({ length: size }, (_, row) =>
-        columns.map((column, index) => {
-          const value = valueAt(column, row);
-          return value === null ? null : formatValue(value, this.#fields[index].type);
-        }),
-      ),
+    return this.#export(
+      (type, at) => columnConverter(this.#chunks, at, type, options),
+      (cells) => cells.slice(),
     );
   }
 
-  toArrow(options: ArrowOptions = {}): Table {
-    if (!this.#toArrow) throw new SkepError('UNSUPPORTED', 'toArrow() needs the Arrow extension.');
-    return this.#toArrow(this.#fields, this.#chunks, options);
+  textRows(): (string | null)[][] {
+    return this.#export(textConverter, (cells) => cells.slice());
   }
 
-  #exportColumns(options: ValueOptions): unknown[][] {
-    return this.#fields.map(({ type }, index) => exportColumn(this.#chunks, index, type, options));
+  toArrow(options: ArrowOptions = {}): Table {
+    if (!this.#host.toArrow) throw new SkepError('UNSUPPORTED', 'toArrow() needs the Arrow extension.');
+    return this.#host.toArrow(this.#fields, this.#chunks, options);
+  }
+
+  /** Every row on the heap, or a MEMORY error. `rowOf` is lent the same array each time. */
+  #export<Cell, Made>(
+    converterFor: (type: SqlType, position: number) => (value: Value) => Cell,
+    rowOf: (cells: Cell[]) => Made,
+  ): Made[] {
+    const guard = new HeapGuard(this.#host.heapShare);
+    guard.checkTotal(this.rowCount * (MIN_ROW_BYTES + this.#fields.length * SLOT_BYTES));
+    if (this.rowCount > MAX_ROWS) {
+      throw new SkepError(
+        'MEMORY',
+        `Out of memory: an array cannot hold over ${MAX_ROWS} rows. Use stream() or toArrow().`,
+      );
+    }
+    return guarded(guard, () => {
+      const converters = this.#fields.map(({ type }, position) => converterFor(type, position));
+      const cells = new Array<Cell>(converters.length).fill(null as Cell);
+      needHeap(this.rowCount * SLOT_BYTES);
+      const rows = new Array<Made>(this.rowCount);
+      let count = 0;
+      for (const { columns, size } of this.#chunks) {
+        for (let row = 0; row < size; row++) {
+          needHeap((1 + cells.length) * VALUE_BYTES);
+          for (let at = 0; at < cells.length; at++) cells[at] = converters[at](valueAt(columns[at], row));
+          rows[count++] = rowOf(cells);
+        }
+      }
+      return rows;
+    });
   }
 }

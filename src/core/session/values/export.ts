@@ -1,5 +1,5 @@
 import { SkepError } from '../../common/errors.js';
-import { distinctNames } from '../../common/names.js';
+import { needHeap } from '../../common/guard.js';
 import { type Exact, exactToDouble } from '../../types/exact.js';
 import { formatValue } from '../../types/format.js';
 import { parseExact } from '../../types/parse-number.js';
@@ -21,8 +21,15 @@ const MAX_DATE_MILLISECONDS = 8.64e15;
 /** Any number of up to 15 digits survives a double. */
 const SURVIVES_DOUBLE = 1e15;
 
-/** Converts a value that is not NULL. */
-type Converter = (value: never) => unknown;
+/** Roughly what a small value takes on the heap, with its slot. */
+export const VALUE_BYTES = 64;
+
+/** Gives the values in one place of a type their JavaScript form. It is never given NULL. */
+interface Exporter {
+  /** Present if the form depends on the values: it must see them all before any is converted. */
+  readonly inspect?: (value: never) => void;
+  readonly convert: (value: never) => unknown;
+}
 
 function formOf(options: ValueOptions, name: keyof ValueOptions): string {
   const form = options[name] ?? FORMS[name][0];
@@ -42,100 +49,125 @@ function millisecondsOf(value: Exact, type: SqlType): number {
   return dayOf(value) * MILLISECONDS_PER_DAY + Math.floor(timeOf(value) / 1000);
 }
 
-function orNull(convert: Converter, value: Value): unknown {
+function orNull({ convert }: Exporter, value: Value): unknown {
   return value === null ? null : convert(value as never);
 }
 
-/** A row value's fields have no names, and it is read out as an array. */
-function structConverter(fields: readonly Field[], rows: readonly Value[][], options: ValueOptions): Converter {
-  const converters = fields.map(({ type }, index) =>
-    converterFor(
-      type,
-      rows.map((row) => row[index]),
-      options,
-    ),
-  );
-  const parts = (row: Value[]) => row.map((value, index) => orNull(converters[index], value));
-  if (fields.some(({ name }) => name === '')) return parts;
-  return (row: Value[]) => Object.fromEntries(parts(row).map((part, index) => [fields[index].name, part]));
+function inspectAll({ inspect }: Exporter, values: readonly Value[]): void {
+  for (const value of values) if (value !== null) inspect?.(value as never);
 }
 
-/** The one form that suits all the values. */
-function converterFor(type: SqlType, values: readonly Value[], options: ValueOptions): Converter {
+/** The first form if every value suits it, else the second. */
+function either(suits: (value: Exact) => boolean, first: Exporter['convert'], second: Exporter['convert']): Exporter {
+  let allSuit = true;
+  return {
+    inspect(value: Exact) {
+      allSuit &&= suits(value);
+    },
+    convert: (value) => (allSuit ? first(value) : second(value)),
+  };
+}
+
+function listExporter(element: Exporter): Exporter {
+  return {
+    inspect: element.inspect && ((elements: Value[]) => inspectAll(element, elements)),
+    convert(elements: Value[]) {
+      needHeap(elements.length * VALUE_BYTES);
+      return elements.map((value) => orNull(element, value));
+    },
+  };
+}
+
+/** A row value's fields have no names, and it is read out as an array. */
+function structExporter(fields: readonly Field[], options: ValueOptions): Exporter {
+  const exporters = fields.map(({ type }) => exporterFor(type, options));
+  const inspect = (row: Value[]) => {
+    for (let index = 0; index < row.length; index++)
+      if (row[index] !== null) exporters[index].inspect?.(row[index] as never);
+  };
+  const parts = (row: Value[]) => {
+    needHeap(row.length * VALUE_BYTES);
+    return row.map((value, index) => orNull(exporters[index], value));
+  };
+  const toObject = objectMaker(fields.map(({ name }) => name));
+  return {
+    inspect: exporters.some((exporter) => exporter.inspect) ? inspect : undefined,
+    convert: fields.some(({ name }) => name === '') ? parts : (row: Value[]) => toObject(parts(row)),
+  };
+}
+
+function exporterFor(type: SqlType, options: ValueOptions): Exporter {
   const asText = (value: Value) => formatValue(value, type);
-  const all = (test: (value: Exact) => boolean) => values.every((value) => value === null || test(value as Exact));
-  const nested = () => values.filter((value) => value !== null) as Value[][];
   if (isInteger(type)) {
     const form = formOf(options, 'integers');
-    if (form === 'string') return asText;
-    return form === 'number' || (form === 'auto' && all((value) => typeof value === 'number')) ? Number : BigInt;
+    if (form === 'auto' && type.id === 'BIGINT') return either((value) => typeof value === 'number', Number, BigInt);
+    return { convert: form === 'string' ? asText : form === 'bigint' ? BigInt : Number };
   }
   switch (type.id) {
     case 'DECIMAL': {
       const form = formOf(options, 'decimals');
-      const numbers = form === 'number' || (form === 'auto' && all((value) => keepsDigits(value, type.scale)));
-      return numbers ? (value: Exact) => exactToDouble(value, type.scale) : asText;
+      const asNumber = (value: Exact) => exactToDouble(value, type.scale);
+      if (form === 'auto') return either((value) => keepsDigits(value, type.scale), asNumber, asText);
+      return { convert: form === 'number' ? asNumber : asText };
     }
     case 'DATE':
     case 'TIMESTAMP': {
       const form = formOf(options, 'dates');
-      if (form === 'number') return (value: Exact) => millisecondsOf(value, type);
-      const dates = form === 'date' && all((value) => Math.abs(millisecondsOf(value, type)) <= MAX_DATE_MILLISECONDS);
-      return dates ? (value: Exact) => new Date(millisecondsOf(value, type)) : asText;
+      const asNumber = (value: Exact) => millisecondsOf(value, type);
+      if (form !== 'date') return { convert: form === 'number' ? asNumber : asText };
+      const isInRange = (value: Exact) => Math.abs(asNumber(value)) <= MAX_DATE_MILLISECONDS;
+      return either(isInRange, (value: Exact) => new Date(asNumber(value)), asText);
     }
     case 'TIME':
     case 'INTERVAL':
-      return asText;
+      return { convert: asText };
     case 'BINARY':
-      return (bytes: Uint8Array) => new Uint8Array(bytes);
-    case 'ARRAY': {
-      const element = converterFor(type.element, nested().flat(), options);
-      return (elements: Value[]) => elements.map((value) => orNull(element, value));
-    }
+      return { convert: (bytes: Uint8Array) => new Uint8Array(bytes) };
+    case 'ARRAY':
+      return listExporter(exporterFor(type.element, options));
     case 'MAP': {
       const fields = [type.key, type.value].map((part) => ({ name: '', type: part }));
-      const pair = structConverter(fields, nested().flat() as Value[][], options);
-      return (entries: never[]) => new Map(entries.map(pair) as [unknown, unknown][]);
+      const { inspect, convert } = listExporter(structExporter(fields, options));
+      return { inspect, convert: (entries) => new Map(convert(entries) as [unknown, unknown][]) };
     }
     case 'STRUCT':
-      return structConverter(type.fields, nested(), options);
+      return structExporter(type.fields, options);
     default:
-      return (value: Value) => value;
+      return { convert: (value: Value) => value };
   }
 }
 
-/** One column of a result as JavaScript values, all in the same form. */
-export function exportColumn(
+/** Converts the values of one column of a result to the one form that suits them all. */
+export function columnConverter(
   chunks: readonly Chunk[],
-  column: number,
+  position: number,
   type: SqlType,
   options: ValueOptions,
-): unknown[] {
-  const values: Value[] = [];
-  for (const { columns, size } of chunks) {
-    for (let row = 0; row < size; row++) values.push(valueAt(columns[column], row));
+): (value: Value) => unknown {
+  const exporter = exporterFor(type, options);
+  for (const { columns, size } of exporter.inspect ? chunks : []) {
+    for (let row = 0; row < size; row++) {
+      const value = valueAt(columns[position], row);
+      if (value !== null) exporter.inspect?.(value as never);
+    }
   }
-  const convert = converterFor(type, values, options);
-  return values.map((value) => orNull(convert, value));
+  return (value) => orNull(exporter, value);
 }
 
 /** One value in its default form. */
 export function toJs(value: Value, type: SqlType): unknown {
-  return orNull(converterFor(type, [value], {}), value);
+  const exporter = exporterFor(type, {});
+  inspectAll(exporter, [value]);
+  return orNull(exporter, value);
 }
 
-/** A plain object for each row. A repeated name gets `_1`, `_2`… */
-export function rowObjects(
-  names: readonly string[],
-  columns: readonly unknown[][],
-  rowCount: number,
-): Record<string, unknown>[] {
-  const keys = distinctNames(names, (name) => name);
+/** Makes plain objects with these keys. */
+export function objectMaker(keys: readonly string[]): (values: readonly unknown[]) => Record<string, unknown> {
   // Copies of this own every key already, so that assigning to `__proto__` sets a property and not the prototype.
   const template: Record<string, unknown> = Object.fromEntries(keys.map((key) => [key, null]));
-  return Array.from({ length: rowCount }, (_, index) => {
-    const row = { ...template };
-    for (let column = 0; column < keys.length; column++) row[keys[column]] = columns[column][index];
-    return row;
-  });
+  return (values) => {
+    const object = { ...template };
+    for (let index = 0; index < keys.length; index++) object[keys[index]] = values[index];
+    return object;
+  };
 }

@@ -27,13 +27,13 @@ import {
   Utf8,
 } from 'apache-arrow/type';
 import { SkepError } from '../../../core/common/errors.js';
-import { exportColumn } from '../../../core/session/values/export.js';
+import { columnConverter } from '../../../core/session/values/export.js';
 import type { ArrowOptions } from '../../../core/session/values/forms.js';
 import { BIGINT, DOUBLE, type Field, type SqlType, type StructType } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
 import type { Chunk } from '../../../core/vector/batch.js';
-import { vectorOf } from '../../../core/vector/builder.js';
-import { elementTypeOf } from '../../../core/vector/vector.js';
+import { ColumnBuilder, vectorOf } from '../../../core/vector/builder.js';
+import { elementTypeOf, valueAt } from '../../../core/vector/vector.js';
 import { withDistinctNames } from '../columnar/table.js';
 import { dataOf } from './encode.js';
 
@@ -104,8 +104,11 @@ export function exportArrow(columns: readonly Field[], chunks: readonly Chunk[],
     size: chunk.size,
     columns: forms.map((form, at) => {
       if (!form) return chunk.columns[at];
-      const numbers = exportColumn([chunk], at, columns[at].type, { decimals: 'number', dates: 'number' });
-      return vectorOf(form.layout, numbers as Value[]);
+      const toNumber = columnConverter([], at, columns[at].type, { decimals: 'number', dates: 'number' });
+      const numbers = new ColumnBuilder(form.layout);
+      for (let row = 0; row < chunk.size; row++)
+        numbers.appendValue(toNumber(valueAt(chunk.columns[at], row)) as Value);
+      return numbers.finish();
     }),
   });
   const filled = chunks.filter((chunk) => chunk.size > 0);

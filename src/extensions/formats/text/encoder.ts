@@ -5,12 +5,15 @@ import type { Value } from '../../../core/types/value.js';
 import type { Chunk } from '../../../core/vector/batch.js';
 import { copyBytes, encodeText, maxEncodedLength, writeText } from '../../../core/vector/utf8.js';
 import { isNullAt, type Vector, valueAt } from '../../../core/vector/vector.js';
+import { WORD_RANGE } from '../../../core/vector/words.js';
 
 const MINUS = 0x2d;
 const ZERO = 0x30;
+const MILLION = 1e6;
 const BILLION = 1e9;
 /** A sign and the digits of 2^53. */
 const MAX_INTEGER_BYTES = 17;
+const MAX_INT64_BYTES = 20;
 
 function digitCount(value: number): number {
   let count = 1;
@@ -56,6 +59,25 @@ export class ByteSink {
     this.digits(lower, 9);
   }
 
+  /** The 64-bit integer in the two words from `at`. */
+  int64(words: Int32Array, at: number): void {
+    const bytes = this.reserve(MAX_INT64_BYTES);
+    let high = words[at + 1];
+    let low = words[at] >>> 0;
+    if (high < 0) {
+      bytes[this.length++] = MINUS;
+      high = low === 0 ? -high : ~high;
+      low = -low >>> 0;
+    }
+    // Long division by a million, whose partial dividend stays below 2^53.
+    const rest = (high % MILLION) * WORD_RANGE + low;
+    const lower = rest % MILLION;
+    const upper = Math.floor(high / MILLION) * WORD_RANGE + (rest - lower) / MILLION;
+    if (upper > 0) this.integer(upper);
+    this.reserve(MAX_INT64_BYTES);
+    this.digits(lower, upper > 0 ? 6 : digitCount(lower));
+  }
+
   /** Hands over what has been written, and starts again. */
   take(): Uint8Array {
     const written = this.bytes.slice(0, this.length);
@@ -95,6 +117,8 @@ function writeCell(sink: ByteSink, vector: Vector, row: number, style: TextStyle
     sink.text(style.nullText);
   } else if (vector.kind === 'numeric' && isInteger(vector.type)) {
     sink.integer(vector.values[row]);
+  } else if (vector.kind === 'wide' && isInteger(vector.type)) {
+    sink.int64(vector.words, row * vector.width);
   } else if (vector.kind === 'text' && vector.type.id === 'VARCHAR') {
     style.text(sink, vector.bytes, vector.starts[row], vector.ends[row]);
   } else if (vector.kind === 'dictionary' && vector.type.id === 'VARCHAR') {
