@@ -108,6 +108,33 @@ describe('tables in memory', () => {
     expect(await rows('SELECT * FROM masked')).toEqual([['1970-01-01 00:00:01'], [null]]);
   });
 
+  test('lengths of time in every unit are cut toward zero', async () => {
+    const column = (type, data) => arrow.makeVector(arrow.makeData({ type, data, length: 2 }));
+    const table = new arrow.Table({
+      nanos: column(new arrow.DurationNanosecond(), BigInt64Array.of(-1999n, -(2n ** 63n))),
+      months: column(new arrow.IntervalYearMonth(), Int32Array.of(-14, 1)),
+      days: column(new arrow.IntervalDayTime(), Int32Array.of(1, -1500, -2, 0)),
+    });
+    db.register('spans', table);
+    expect(await rows('SELECT * FROM spans')).toEqual([
+      ['-00:00:00.000001', '-1 year -2 months', '1 day -00:00:01.5'],
+      ['-2562047:47:16.854775', '1 month', '-2 days'],
+    ]);
+  });
+
+  test('no buffer of a result is shared, with a table or with another result', async () => {
+    await db.query(`CREATE TABLE source AS SELECT i * 2 ** 0 AS x, i + 9007199254740993 AS id, '' AS blank, 'w' || i % 3 AS word,
+      {tags: [i]} AS nested FROM range(3000) r(i)`);
+    const result = await db.query('SELECT * FROM source');
+    const before = result.textRows();
+    const buffersOf = ({ values, valueOffsets, children }) => [values, valueOffsets, ...children.flatMap(buffersOf)];
+    const arrays = buffersOf(result.toArrow().data[0]).filter(Boolean);
+    structuredClone(0, { transfer: arrays.map((array) => array.buffer) });
+    expect(arrays.map((array) => array.length)).toEqual(new Array(8).fill(0));
+    db.register('again', result.toArrow());
+    expect([await rows('FROM source'), await rows('FROM again')]).toEqual([before, before]);
+  });
+
   test('a batch longer than a chunk', async () => {
     db.register(
       'long',

@@ -60,6 +60,22 @@ describe('memory_limit', () => {
     expect((await db.query('SELECT count(DISTINCT range) FROM range(50000)')).arrays()).toEqual([[50000]]);
   });
 
+  test.each([
+    ['append', (db, rows) => db.append('t', rows)],
+    ['INSERT', (db) => db.querySync('INSERT INTO t SELECT * FROM more')],
+  ])('it stops structs that come by %s in many small steps', (_, step) => {
+    const db = new Database({ memoryLimit: '2MB' });
+    const rows = Array.from({ length: 500 }, (_row, id) => ({ event: { id, scores: new Array(20).fill(0.5) } }));
+    db.register('t', rows);
+    db.register('more', rows);
+    let steps = 0;
+    expect(() => {
+      for (; steps < 100; steps++) step(db, rows);
+    }).toThrow(expect.objectContaining({ code: 'MEMORY' }));
+    expect(steps).toBeGreaterThan(3);
+    expect(db.querySync('SELECT count(*) FROM t').arrays()).toEqual([[500 * (steps + 1)]]);
+  });
+
   test('it stops a gzip bomb', async () => {
     const db = new Database({ memoryLimit: '8MB' });
     db.registerFile('bomb.csv.gz', gzipSync(Buffer.alloc(40e6, 'x')));
@@ -102,6 +118,24 @@ describe('memory_limit', () => {
     expect((await failureOf(db, `SELECT ${value} FROM range(20)`)).message).toContain('heap is nearly full');
     expect((await db.query('SELECT len(range(20000))')).arrays()).toEqual([[20000]]);
   });
+});
+
+test('a process with a small heap outlives results that do not fit in it', () => {
+  const script = `import { Database } from 'skep';
+    const db = new Database();
+    for (const [method, sql] of JSON.parse(process.argv[1])) {
+      const result = db.querySync(sql);
+      try { console.log(result[method]().length); } catch (error) { console.log(error.code); }
+    }`;
+  const calls = [
+    ['rows', 'SELECT true FROM range(20000)'],
+    ['rows', 'SELECT true FROM range(5000000)'],
+    ['arrays', "SELECT repeat('x', 10000) || range FROM range(8000)"],
+    ['textRows', 'SELECT true FROM range(5000000)'],
+  ];
+  const flags = ['--max-old-space-size=64', '--input-type=module'];
+  const output = execFileSync(process.execPath, [...flags, '-e', script, JSON.stringify(calls)]);
+  expect(String(output)).toBe('20000\nMEMORY\nMEMORY\nMEMORY\n');
 });
 
 test('a process with a small heap outlives values that do not fit in it', () => {

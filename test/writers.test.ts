@@ -133,3 +133,10 @@ describe('random tables', () => {
     duckdb.closeSync();
   });
 });
+
+test('integers past 2^53 keep every digit in text', async () => {
+  const edges = [0n, 999_999n, 1_000_000n, 2n ** 32n, 10n ** 18n, 2n ** 62n + 2n ** 31n, 2n ** 63n - 1n];
+  const id = [-(2n ** 63n), ...edges, ...edges.map((edge) => -edge)];
+  const select = `FROM (VALUES ${id.map((value) => `('${value}'::BIGINT)`)})`;
+  expect(await written(select, 'ids.csv', '(HEADER false)')).toBe(`${id.join('\n')}\n`);
+});

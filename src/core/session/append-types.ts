@@ -19,7 +19,7 @@ import {
 import { timeOf } from '../types/timestamp.js';
 import { compareValues, type Value } from '../types/value.js';
 import type { Chunk } from '../vector/batch.js';
-import { valueAt } from '../vector/vector.js';
+import { type Vector, valueAt } from '../vector/vector.js';
 
 // Appending never rounds, so a column's type is chosen by looking at the values, old and new.
 
@@ -72,11 +72,22 @@ function survival(from: SqlType, to: SqlType): (value: Value) => boolean {
   };
 }
 
+/** A quick test for floats and lists of them, such as embeddings. It looks at every slot, so false proves nothing. */
+function surelySurvives(vector: Vector, to: SqlType): boolean {
+  if (vector.kind === 'list')
+    return vector.type.id === 'ARRAY' && to.id === 'ARRAY' && surelySurvives(vector.elements, to.element);
+  if (vector.kind !== 'numeric' || vector.type.id !== 'DOUBLE' || to.id !== 'FLOAT') return false;
+  const { values } = vector;
+  for (let i = 0; i < values.length; i++) if (Math.fround(values[i]) !== values[i]) return false;
+  return true;
+}
+
 /** The first value that the type would change, as text. */
 function firstLost({ type, chunks, position }: ColumnValues, to: SqlType): string | undefined {
   if (sameType(type, to)) return undefined;
   const survives = survival(type, to);
   for (const { columns, size } of chunks) {
+    if (surelySurvives(columns[position], to)) continue;
     for (let row = 0; row < size; row++) {
       const value = valueAt(columns[position], row);
       if (!survives(value)) return formatValue(value, type).slice(0, 100);

@@ -56,3 +56,8 @@ export function layOut(batch: StoredBatch, types: readonly ArrowType[]): ArrayLa
   for (const column of columns) expect(column.length === batch.length, 'its row counts disagree');
   return columns;
 }
+
+/** The buffers that are not empty, of an array and those below it. */
+export function regionsOf({ buffers, children }: ArrayLayout): Region[] {
+  return [...buffers.filter((buffer) => buffer.length > 0), ...children.flatMap(regionsOf)];
+}

@@ -8,7 +8,7 @@ import { expect, TOO_SHORT } from '../columnar/decoding.js';
 import { decodeLz4Frame, LZ4_MAX_RATIO } from '../columnar/lz4.js';
 import { readExactly } from '../columnar/table.js';
 import { type ArrowArray, type ArrowBuffer, bufferOf, type Dictionary } from './array.js';
-import type { ArrayLayout } from './batch.js';
+import { type ArrayLayout, regionsOf } from './batch.js';
 import type { StoredBatch } from './messages.js';
 import type { Region } from './metadata.js';
 import { NULL_ARROW_TYPE, nameOf } from './types.js';
@@ -45,10 +45,6 @@ export function withOnly(layout: ArrayLayout, paths: readonly FieldPath[] | unde
     return below.length > 0 ? withOnly(child, below) : { ...child, type: NULL_ARROW_TYPE, buffers: [], children: [] };
   });
   return { ...layout, children };
-}
-
-function regionsOf({ buffers, children }: ArrayLayout): Region[] {
-  return [...buffers.filter((buffer) => buffer.length > 0), ...children.flatMap(regionsOf)];
 }
 
 /** The part of the file that was last read for a buffer. */

@@ -1,7 +1,13 @@
 import { CompressionType } from 'apache-arrow/fb/compression-type';
 import type { RemoteContext } from '../../../core/catalog/external-tables.js';
 import type { FileLocation, InputFile, Reader } from '../../../core/catalog/file-format.js';
-import type { ScanRequest, SplitReader, Splits, TableProvider } from '../../../core/catalog/table-provider.js';
+import type {
+  ColumnStatistics,
+  ScanRequest,
+  SplitReader,
+  Splits,
+  TableProvider,
+} from '../../../core/catalog/table-provider.js';
 import { isPause, type Stream, type Work } from '../../../core/common/work.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
 import type { ColumnSchema } from '../../../core/plan/plan.js';
@@ -15,6 +21,7 @@ import { checkOptions } from '../io/options.js';
 import { type Contents, readContents, type StoredBatch } from './messages.js';
 import { ArrowScan, type ScanPlan } from './scan.js';
 import { splitsOf } from './splits.js';
+import { arrowStatistics } from './statistics.js';
 import { type ArrowType, sqlTypeOf } from './types.js';
 
 /** Enough to make the cost of a system call small, and little enough to stay in the processor's cache. */
@@ -32,10 +39,12 @@ class ArrowSource implements TableProvider {
   private readonly stored: readonly ArrowType[];
   private readonly types: readonly (SqlType | UnsupportedType)[];
   private readonly batches: readonly StoredBatch[];
+  private readonly knownStatistics: ColumnStatistics[] = [];
 
   constructor(
     private readonly file: InputFile,
     { fields, batches }: Contents,
+    private readonly memory: Allocator,
   ) {
     expect(fields.length > 0, 'it has no columns');
     this.name = file.name;
@@ -51,6 +60,17 @@ class ArrowSource implements TableProvider {
     for (const batch of batches) if (!batch.dictionary) this.rowCount += batch.length;
     expect(Number.isSafeInteger(this.rowCount) && this.rowCount >= 0, 'a batch has an impossible length');
   }
+
+  readonly statistics = (position: number): ColumnStatistics => {
+    if (this.types[position] instanceof UnsupportedType) return {};
+    this.knownStatistics[position] ??= arrowStatistics(
+      this.file,
+      this.planOf({ columns: [position] }),
+      this.rowCount,
+      this.memory,
+    );
+    return this.knownStatistics[position];
+  };
 
   scan(request: ScanRequest): Stream<Chunk> {
     return this.decodeAll(this.planOf(request), request);
@@ -111,7 +131,7 @@ export function* readArrowSplits({ location, plan }: RemoteScan, context: Remote
 function* open(file: InputFile, memory: Allocator, canWait: boolean): Work<TableProvider> {
   const contents = yield* readContents(file, memory);
   if (canWait) yield* loadCodecs(contents.batches);
-  return new ArrowSource(file, contents);
+  return new ArrowSource(file, contents, memory);
 }
 
 /** Reads an IPC file (which Feather 2 is) or an IPC stream. */

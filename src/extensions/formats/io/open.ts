@@ -7,6 +7,7 @@ import { type Field, typeName, VARCHAR } from '../../../core/types/sql-type.js';
 import { headOf } from './bytes.js';
 import { decompressed } from './compression.js';
 import { detectFormat } from './detect.js';
+import { excerptStatistics } from './excerpt.js';
 import { FileSet, type Part } from './file-set.js';
 import { locateFiles } from './locate.js';
 import { flagOption, withoutOptions } from './options.js';
@@ -55,7 +56,7 @@ function* withoutEmptyText(files: readonly InputFile[], request: FileRequest, co
   return files.filter((file) => !empty.has(file));
 }
 
-function* openPart(file: InputFile, request: FileRequest, context: ReadContext): Work<Part> {
+function* openPart(file: InputFile, request: FileRequest, context: ReadContext, isAlone: boolean): Work<Part> {
   const name = request.format?.toLowerCase() ?? (yield* detectFormat(file, context));
   const { read, infersTypes, sparse } = formatNamed(name, context.formats) ?? {};
   if (!read) {
@@ -67,6 +68,11 @@ function* openPart(file: InputFile, request: FileRequest, context: ReadContext):
     ...withoutOptions(request.options, SET_OPTIONS),
   ]);
   const source = yield* read(file, options, context);
+  if (isAlone && infersTypes && !source.statistics) {
+    Object.assign(source, {
+      statistics: excerptStatistics(file, source, (part, own) => read(part, options, own), context),
+    });
+  }
   const retype = (columns: readonly Field[]) => {
     options = withTypes(options, source, columns);
     return read(file, options, context);
@@ -98,7 +104,7 @@ export function* openFiles(request: FileRequest, context: OpenContext): Work<Tab
   const kept = yield* withoutEmptyText(found, request, context);
   const paths = kept.map(({ name }) => name);
   const parts: Part[] = [];
-  for (const file of kept) parts.push(yield* openPart(file, request, context));
+  for (const file of kept) parts.push(yield* openPart(file, request, context, kept.length === 1));
   const partitioned = flagOption(request.options, 'hive_partitioning');
   const pathColumns = [
     ...(partitioned === false ? [] : partitionColumns(paths, partitioned === true)),
