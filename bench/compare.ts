@@ -1,6 +1,7 @@
 // Times the same tasks on several engines, after checking that their answers agree.
 import { type Digest, difference, digest } from './answers.js';
 import type { Answer, Engine } from './engines/engine.js';
+import type { Files } from './files.js';
 import { figure, printTable } from './markdown.js';
 import { geometricMean, median, takeTurns } from './timing.js';
 import type { Query } from './workload.js';
@@ -33,6 +34,17 @@ export interface Comparison {
 
 export function tasksOf(queries: readonly Query[]): Task[] {
   return queries.map((query) => ({ ...query, run: (engine) => engine.run(query) }));
+}
+
+/** The answer to check is the first table's row count. */
+export function loadTask(name: string, files: Files): Task {
+  return {
+    name,
+    async run(engine) {
+      for (const [table, path] of Object.entries(files)) await engine.load(table, path);
+      return engine.run({ name, sql: `SELECT count(*) AS n FROM "${Object.keys(files)[0]}"` });
+    },
+  };
 }
 
 interface Attempt {

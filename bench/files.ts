@@ -13,16 +13,20 @@ export function filesIn(folder: string, ending: string): Files {
   return Object.fromEntries(names.sort().map((name) => [basename(name, ending), join(folder, name)]));
 }
 
-/** Writes the project's tables as Parquet, once for each size, so that every engine starts from the same bytes. */
-export async function generateTables(rows: number, scratch: string): Promise<Files> {
-  const folder = join(scratch, String(rows));
+/** Writes each SELECT's rows as Parquet, once for each `name`, so that every engine starts from the same bytes. */
+export async function writeTables(selects: Record<string, string>, scratch: string, name: string): Promise<Files> {
+  const folder = join(scratch, name);
   const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
   if (isNew) {
     await withDuckdb(async (connection) => {
-      for (const [table, select] of Object.entries(tableQueries(rows))) {
+      for (const [table, select] of Object.entries(selects)) {
         await connection.run(`COPY (${select}) TO ${quoted(join(folder, `${table}.parquet`))}`);
       }
     });
   }
   return filesIn(folder, '.parquet');
+}
+
+export function generateTables(rows: number, scratch: string): Promise<Files> {
+  return writeTables(tableQueries(rows), scratch, String(rows));
 }

@@ -2,11 +2,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { compare, type Task, tasksOf } from './compare.js';
+import { compare, loadTask, tasksOf } from './compare.js';
 import { withDuckdb } from './engines/duckdb.js';
 import { quoted, readerOf } from './engines/engine.js';
 import { withEngines } from './engines/index.js';
-import { type Files, filesIn, generateTables } from './files.js';
+import { filesIn, generateTables } from './files.js';
 import { footprintOf } from './footprint.js';
 import { counted, megabytes, printTable } from './markdown.js';
 import type { Options } from './options.js';
@@ -56,17 +56,6 @@ async function aggregateSql(connection: DuckDBConnection, parquet: string, csv: 
   const measure = columns.find(({ type }) => /^(DOUBLE|DECIMAL)/.test(type));
   const mean = measure ? `, avg(${measure.name}) AS mean` : '';
   return `SELECT ${key}, count(*) AS n${mean} FROM ${readerOf(csv)} GROUP BY ${key}`;
-}
-
-/** The answer to check is the first table's row count. */
-function loadTask(name: string, files: Files): Task {
-  return {
-    name,
-    async run(engine) {
-      for (const [table, path] of Object.entries(files)) await engine.load(table, path);
-      return engine.run({ name, sql: `SELECT count(*) AS n FROM "${Object.keys(files)[0]}"` });
-    },
-  };
 }
 
 export async function run({ tables: folder, rows, threads, peers, only, scratch }: Options): Promise<void> {

@@ -8,7 +8,17 @@ import { counted } from './markdown.js';
 import type { Options } from './options.js';
 
 /** Each is a file here that exports `run(options)`. */
-const SUITES = ['queries', 'folder', 'loading', 'overheads', 'predicates', 'rules'];
+const SUITES = [
+  'queries',
+  'events',
+  'commands',
+  'folder',
+  'loading',
+  'overheads',
+  'predicates',
+  'file-predicates',
+  'rules',
+];
 const FULL_ROWS = 10_000_000;
 
 function parseCount(text: string): number {
@@ -35,7 +45,12 @@ function parsePeers(text: string): string[] {
 const command = new Command('npm run bench --')
   .description('Times Skep and its peers in turn, checks that their answers agree, and prints Markdown.')
   .addArgument(new Argument('[suite...]').choices(SUITES).default(['queries'], 'queries'))
-  .option('--rows <n>', 'rows of generated data', parseCount, FULL_ROWS)
+  .option(
+    '--rows <n>',
+    'rows of generated data; suites with a size of their own shrink in proportion',
+    parseCount,
+    FULL_ROWS,
+  )
   .option('--threads <n>', 'threads for each engine that has them', parseCount, availableParallelism())
   .addOption(new Option('--only <regex>', 'the queries to run, by name').argParser(parsePattern).default(/(?:)/, 'all'))
   .option('--peers <a,b>', 'the peers beside native DuckDB; "duckdb" for no other', parsePeers, Object.keys(PEERS))
