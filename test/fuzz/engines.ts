@@ -10,11 +10,29 @@ import { loadIntoSkep } from './tables.js';
 
 export const DEFAULTS = { disabled_rules: '', predicate_order: 'adaptive', batch_size: 2048, threads: 1 };
 
-/** Numbers lose their trailing zeros and the sign of zero, and doubles their last few digits. */
+const DAYS_IN = { year: 360n, month: 30n, day: 1n };
+
+/** In microseconds, by which intervals are equal. */
+function intervalLength(text) {
+  const [, sign = '', hours = 0, minutes = 0, seconds = 0] = /(-?)(\d+):(\d+):([\d.]+)/.exec(text) ?? [];
+  const clock = (BigInt(hours) * 60n + BigInt(minutes)) * 60_000_000n + BigInt(Math.round(seconds * 1e6));
+  const parts = [...text.matchAll(/(-?\d+) (year|month|day)/g)];
+  const days = parts.reduce((sum, [, count, unit]) => sum + BigInt(count) * DAYS_IN[unit], 0n);
+  return days * 86_400_000_000n + (sign ? -clock : clock);
+}
+
+/**
+ * Numbers lose their trailing zeros and the sign of zero, and doubles their last few digits. Nested values lose their
+ * quotes and spaces, which the engines print differently.
+ */
 export function canonicalRows(rows, types) {
   const cell = (text, type) => {
     if (text === null) return 'NULL';
     if (type === 'VARCHAR') return `'${text}'`;
+    if (/^(STRUCT|MAP)|\[\]$/.test(type))
+      return text.replace(/['\s]/g, '').replaceAll('=', ':').replaceAll('null', 'NULL');
+    if (type === 'INTERVAL') return `${intervalLength(text)} us`;
+    if (type === 'FLOAT') return String(Math.fround(text));
     if (type === 'DOUBLE') return String(Number(Number(text).toPrecision(13)));
     return type.startsWith('DECIMAL') && text.includes('.') ? text.replace(/\.?0*$/, '') : text;
   };

@@ -4,7 +4,7 @@
 import { list, NOTHING, optional, print, sql, typed } from './fragment.js';
 import { AGGREGATES, ANY_TYPE, OPERATIONS, ORDERED_AGGREGATES } from './operations.js';
 import { query, scalarQuery } from './queries.js';
-import { literal, randomFamily, randomValue, SQL_TYPES } from './values.js';
+import { literal, NESTED_FAMILIES, randomFamily, randomValue, SQL_TYPES } from './values.js';
 
 export function constant(random, type) {
   const sqlType = random.chance(0.6) ? SQL_TYPES[type][0] : random.pick(SQL_TYPES[type]);
@@ -33,8 +33,8 @@ function operation(scope, type, depth) {
   const isGeneric = random.chance(type === 'boolean' ? 0.06 : 0.3);
   const [, signature, template] = pickEntry(random, isGeneric ? ANY_TYPE : OPERATIONS[type]);
   const free = isGeneric ? type : usefulType(scope);
-  // Arrays are left out of comparisons, where the engines treat a NULL element differently.
-  const bound = free === 'array' && !isGeneric ? 'int' : free;
+  // The engines compare nested values that hold a NULL differently, except by IS DISTINCT FROM.
+  const bound = NESTED_FAMILIES.includes(free) && !isGeneric && !/\$0 IS /.test(template) ? 'int' : free;
   const args = signature.split(' ').map((given, position) => {
     const argument = given === 'T' ? bound : given;
     const isTerm = given === 'boolean';
@@ -79,7 +79,7 @@ function subquery(scope, type) {
   const inner = random.chance(0.8) ? inside(scope) : { ...inside(scope), outer: [] };
   const scalar = () => typed(type, '($0)', scalarQuery(inner, type));
   if (type !== 'boolean') return scalar();
-  const compared = random.pick(['int', 'int', 'int', 'text', 'double', 'decimal']);
+  const compared = random.pick(['int', 'int', 'int', 'text', 'double', 'decimal', 'id', 'money', 'interval']);
   const test = (operator) => () =>
     typed(
       type,
@@ -118,13 +118,10 @@ export function predicate(scope) {
 /** Compares a column of each list, as joins and correlations do. */
 export function link(scope, left, right) {
   const { random } = scope;
-  const type = random.pick(['int', 'int', 'int', usefulType(scope)]);
+  const type = random.chance(0.5) ? 'int' : usefulType(scope);
   const side = (columns) =>
-    expression(
-      { ...scope, columns, outer: [], nesting: 0, seen: [] },
-      type === 'array' ? 'int' : type,
-      random.chance(0.15) ? 1 : 0,
-    );
+    expression({ ...scope, columns, outer: [], nesting: 0, seen: [] }, type, random.chance(0.15) ? 1 : 0);
+  if (NESTED_FAMILIES.includes(type)) return typed('boolean', '($0 IS NOT DISTINCT FROM $1)', side(left), side(right));
   const operator = random.chance(0.7) ? '=' : random.pick(['<', '>=', '<>', 'IS NOT DISTINCT FROM']);
   return typed('boolean', `($0 ${operator} $1)`, side(left), side(right));
 }
@@ -175,7 +172,12 @@ export function windowCall(given, type, everyColumn) {
     [1, () => aggregate(scope, type, over(someOrder(), frame(random, 'GROUPS')))],
     [
       1,
-      () => aggregate(scope, type, over(sortKey(random, key(random.pick(['int', 'decimal']))), frame(random, 'RANGE'))),
+      () =>
+        aggregate(
+          scope,
+          type,
+          over(sortKey(random, key(random.pick(['int', 'decimal', 'id']))), frame(random, 'RANGE')),
+        ),
     ],
     [type === 'int' ? 3 : 0, () => call(['rank()', 'dense_rank()'], over(someOrder()))],
     [type === 'double' ? 3 : 0, () => call(['percent_rank()', 'cume_dist()'], over(someOrder()))],

@@ -9,6 +9,7 @@ const integerArithmetic = (operator) => [`($0 ${operator} $1)`, `(CAST($0 AS BIG
 const keepingDigits = (template, bridged = template) => [template, `CAST(${bridged} AS DECIMAL(38,9))`];
 const decimalArithmetic = (operator) =>
   keepingDigits(`($0 ${operator} $1)`, `($0 + CAST(0 AS DECIMAL(19,0))) ${operator} $1`);
+const asMoney = (template) => `CAST(${template} AS DECIMAL(38,4))`;
 const DIVISION = ['($0 / $1)', '(CAST($0 AS DOUBLE) / nullif(CAST($1 AS DOUBLE), 0))'];
 
 export const ANY_TYPE = [
@@ -44,6 +45,11 @@ export const OPERATIONS = {
     [0.5, 'text text', '($0 NOT LIKE $1)'],
     [0.3, 'text text', 'starts_with($0, $1)'],
     [0.3, 'text text', 'contains($0, $1)'],
+    ...each(['=', '<'], (operator) => [0.7, 'id int', `($0 ${operator} $1)`]),
+    ...each(['=', '>='], (operator) => [0.5, 'money id', `($0 ${operator} $1)`]),
+    [0.5, 'float double', '($0 <= $1)'],
+    [0.4, 'array int', 'list_contains($0, $1)'],
+    [0.4, 'map text', 'list_contains(map_keys($0), $1)'],
   ],
   int: [
     ...each(['+', '+', '-', '*', '%'], (operator) => [3, 'int int', integerArithmetic(operator)]),
@@ -62,6 +68,59 @@ export const OPERATIONS = {
     [0.3, 'timestamp', 'hour($0)'],
     [0.3, 'array', 'len($0)'],
     [0.3, 'array', '($0)[1]'],
+    [1, 'id', '($0 % 1000)'],
+    [0.4, 'money', 'TRY_CAST($0 AS INTEGER)'],
+    ...each(['structs', 'arrays'], (type) => [0.4, type, 'len($0)']),
+    [0.4, 'map', ['cardinality($0)', 'CAST(cardinality($0) AS BIGINT)']],
+  ],
+  id: [
+    ...each(['+', '-', '%', '//', '&'], (operator) => [1, 'id int', integerArithmetic(operator)]),
+    ...each(['-', '%', '|'], (operator) => [1, 'id id', `($0 ${operator} $1)`]),
+    ...each(['(- $0)', 'abs($0)', '($0 >> 22)'], (call) => [0.7, 'id', call]),
+    ...each(['int', 'money'], (from) => [1, from, 'TRY_CAST($0 AS BIGINT)']),
+    [1, 'id', 'CAST(CAST($0 AS VARCHAR) AS BIGINT)'],
+    [2, 'struct', '($0).n'],
+    [2, 'map text', '($0)[$1]'],
+    [1, 'map', 'map_values($0)[-1]'],
+  ],
+  money: [
+    ...each(['+', '-'], (operator) => [2, 'money money', asMoney(`$0 ${operator} $1`)]),
+    ...each(['+', '*'], (operator) => [1, 'money int', asMoney(`$0 ${operator} $1`)]),
+    ...each(['- $0', 'abs($0)', 'round($0, 1)', 'floor($0)'], (call) => [0.7, 'money', asMoney(call)]),
+    ...each(['id', 'decimal'], (from) => [1.5, from, asMoney('$0')]),
+  ],
+  float: [
+    ...each(['+', '-', '*'], (operator) => [2, 'float float', `($0 ${operator} $1)`]),
+    ...each(['(- $0)', 'abs($0)'], (call) => [1, 'float', call]),
+    ...each(['int', 'double'], (from) => [1, from, 'TRY_CAST($0 AS FLOAT)']),
+  ],
+  // Any of some equal intervals may stand for their group, so nothing here tells 1 MONTH from 30 DAY.
+  interval: [
+    [3, 'interval interval', '($0 + $1)'],
+    [1, 'interval', '($0 * 3)'],
+    [1, 'int', 'to_days(CAST(abs($0 % 100) AS INTEGER))'],
+    [1, 'timestamp timestamp', '(greatest($0, $1) - least($0, $1))'],
+  ],
+  struct: [
+    [3, 'id text', "{'n': $0, 't': $1}"],
+    [2, 'structs', '($0)[1]'],
+    [1, 'structs int', '($0)[$1 % 3]'],
+  ],
+  structs: [
+    [2, 'struct struct', '[$0, $1]'],
+    [1, 'structs struct', 'list_append($0, $1)'],
+    [1, 'structs', '($0)[2:]'],
+    [1, 'structs', 'list_sort($0)'],
+  ],
+  arrays: [
+    [2, 'array array', '[$0, $1]'],
+    [1, 'arrays arrays', 'list_concat($0, $1)'],
+    [1, 'arrays', 'list_reverse($0)'],
+  ],
+  map: [
+    [2, 'id id', "MAP {'a': $0, 'b': $1}"],
+    [1, 'text id', "MAP {coalesce($0, 'a'): $1}"],
+    [1, 'map', 'map_from_entries(map_entries($0))'],
   ],
   decimal: [
     ...each(['+', '-', '*'], (operator) => [2, 'decimal decimal', decimalArithmetic(operator)]),
@@ -77,7 +136,7 @@ export const OPERATIONS = {
     [2, 'double double', DIVISION],
     [2, 'int int', DIVISION],
     ...each(['(- $0)', 'abs($0)', 'floor($0)'], (call) => [0.7, 'double', call]),
-    [1, 'int', 'CAST($0 AS DOUBLE)'],
+    ...each(['int', 'id', 'float'], (from) => [1, from, 'CAST($0 AS DOUBLE)']),
     // DuckDB rounds a wide decimal twice on its way to DOUBLE.
     [1, 'decimal', ['CAST($0 AS DOUBLE)', 'CAST(CAST($0 AS VARCHAR) AS DOUBLE)']],
   ],
@@ -86,7 +145,9 @@ export const OPERATIONS = {
     [1, 'text text', 'concat($0, $1)'],
     ...each(['upper($0)', 'lower($0)', 'trim($0)', 'substr($0, 2)', 'left($0, 1)'], (call) => [0.8, 'text', call]),
     [0.5, 'text text text', 'replace($0, $1, $2)'],
-    ...each(['int', 'int', 'boolean', 'date', 'timestamp'], (from) => [0.6, from, 'CAST($0 AS VARCHAR)']),
+    ...each(['int', 'id', 'money', 'boolean', 'date', 'timestamp'], (from) => [0.6, from, 'CAST($0 AS VARCHAR)']),
+    [1, 'struct', '($0).t'],
+    [0.5, 'map', 'map_keys($0)[1]'],
   ],
   date: [
     [2, 'date', ['($0 + INTERVAL 1 MONTH)', 'CAST($0 + INTERVAL 1 MONTH AS DATE)']],
@@ -101,6 +162,8 @@ export const OPERATIONS = {
   array: [
     [3, 'int int', '[$0, $1]'],
     [1, 'array', 'list_sort($0)'],
+    [1, 'arrays', '($0)[-1]'],
+    [1, 'arrays', 'flatten($0)'],
   ],
 };
 
@@ -117,6 +180,7 @@ export const AGGREGATES = {
     [0.5, 'int', 'bit_or($1$0)$2'],
     [0.5, 'int', 'quantile_disc($1$0, 0.5)$2'],
     ...each(['int', 'text', 'double', 'decimal'], (type) => [1, type, 'count($1$0)$2']),
+    ...each(['id', 'money', 'float', 'interval', 'structs', 'map'], (type) => [0.4, type, 'count($1$0)$2']),
     [4, 'int', ['sum($1$0)$2', 'CAST(sum($1$0)$2 AS BIGINT)']],
   ],
   decimal: [...EXTREMES, [4, 'decimal', keepingDigits('sum($1$0)$2')]],
@@ -129,10 +193,20 @@ export const AGGREGATES = {
   date: EXTREMES,
   timestamp: EXTREMES,
   array: EXTREMES,
+  id: [...EXTREMES, [1, 'id', 'bit_xor($1$0)$2'], [2, 'id', ['sum($1$0)$2', 'CAST(sum($1$0)$2 AS BIGINT)']]],
+  money: [...EXTREMES, [4, 'money', 'sum($1$0)$2']],
+  float: EXTREMES,
+  interval: EXTREMES,
+  struct: EXTREMES,
+  structs: EXTREMES,
+  arrays: EXTREMES,
+  map: EXTREMES,
 };
 
 /** Aggregates with an order of their own, which a window cannot have. */
 export const ORDERED_AGGREGATES = {
   text: [[2, 'text', "string_agg($1$0, '-' ORDER BY $0)$2"]],
   array: [[6, 'int', 'array_agg($1$0 ORDER BY $0 DESC)$2']],
+  structs: [[6, 'struct', 'array_agg($1$0 ORDER BY $0)$2']],
+  arrays: [[6, 'array', 'array_agg($1$0 ORDER BY $0)$2']],
 };

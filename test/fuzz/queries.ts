@@ -66,12 +66,13 @@ function tableReference(scope) {
 }
 
 function unnested(scope, left) {
-  const [output] = newOutputs(scope, ['int']);
-  const array = expression(
-    { ...scope, columns: left.columns, nesting: 0, seen: [] },
-    'array',
-    scope.random.between(0, 1),
-  );
+  const [type, element] = scope.random.pick([
+    ['array', 'int'],
+    ['structs', 'struct'],
+    ['arrays', 'array'],
+  ]);
+  const [output] = newOutputs(scope, [element]);
+  const array = expression({ ...scope, columns: left.columns, nesting: 0, seen: [] }, type, scope.random.between(0, 1));
   return aliased(scope, `unnest($0) @(${output.name})`, [output], array);
 }
 

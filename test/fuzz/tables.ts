@@ -2,7 +2,20 @@ import * as arrow from 'apache-arrow';
 import { literal, randomValue, SQL_TYPES } from './values.js';
 
 const FAMILIES = { i: 'int', j: 'int', d: 'decimal', f: 'double', s: 'text', b: 'boolean' };
-const RARE_FAMILIES = { dt: 'date', ts: 'timestamp', l: 'array', u: 'text' };
+const RARE_FAMILIES = {
+  dt: 'date',
+  ts: 'timestamp',
+  l: 'array',
+  u: 'text',
+  k: 'id',
+  mo: 'money',
+  fl: 'float',
+  iv: 'interval',
+  st: 'struct',
+  ls: 'structs',
+  ll: 'arrays',
+  m: 'map',
+};
 
 // Skep keeps a chunk apart from the next while it is more than twice as long, and each chunk has lanes of its own.
 const CHUNK_SIZES = [[1], [3], [4], [3, 1], [5], [6], [5, 2], [5, 2], [7, 3, 1], [9, 4]];
@@ -40,6 +53,11 @@ function growth({ name, columns, copies, stride }) {
   const altered = {
     int: (column) => `CAST(${column} AS BIGINT) % 100000 + n * ${stride}`,
     decimal: (column) => `${column} - n % 50`,
+    id: (column) => `${column} - n * ${stride} * sign(${column})`,
+    money: (column) => `${column} - n % 50 * sign(${column})`,
+    interval: (column) => `${column} + to_days(CAST(n % 40 AS INTEGER))`,
+    struct: (column) => `{'n': n * ${stride}, 't': ${column}.t}`,
+    array: (column) => `list_append(${column}, CAST(n % 100 AS INTEGER))`,
     double: (column) => `${column} + n`,
     text: (column) => `${column} || CAST(n % ${stride} AS VARCHAR)`,
   };

@@ -1,4 +1,5 @@
-// The values of each family of types, as text that both engines cast alike. Plain ones repeat, so that joins match.
+// The values of each family of types, as text that both engines cast alike, or for a nested type as SQL. Plain ones
+// repeat, so that joins match.
 
 const around = (power) => [-1n, 0n, 1n].flatMap((step) => [2n ** power + step, -(2n ** power) - step]).map(String);
 const within = (power) => (text) => BigInt(text) < 2n ** power && BigInt(text) >= -(2n ** power);
@@ -12,7 +13,65 @@ function decimal(name, ...edges) {
   return { name, plain: ['0', '1', '2', '1.5', '-0.5', '2.5', '3'], edges: edges.flatMap((at) => [at, `-${at}`]) };
 }
 
+/** Neighbours that one double stands for, and numbers that differ only in their high word. */
+const IDS = ['9007199254740992', '9007199254740993', '1541815603606036481', '1541815607901003777', '-9007199254740993'];
+const entry = (x, y) => `{'n': ${x}, 't': ${y}}`;
+const ENTRY = 'STRUCT(n BIGINT, t VARCHAR)';
+const ENTRIES = [entry(1, "'a'"), entry(1, "'b'"), entry(2, "'a'"), entry(IDS[1], "'ab'")];
+const ODD_ENTRIES = [entry('NULL', "'a'"), entry(1, 'NULL'), entry('NULL', 'NULL'), entry(-1, "'abcdefghijklm'")];
+
 export const SQL_TYPES = {
+  id: [{ name: 'BIGINT', plain: ['1', '2', ...IDS], edges: INTEGER_EDGES.filter(within(63n)) }],
+  money: [
+    {
+      name: 'DECIMAL(38,4)',
+      plain: ['1', '-0.5', '1844674407370955.1616', '1844674407370955.1617', '-123456789012345678901234.5678', IDS[1]],
+      edges: [
+        '9'.repeat(34),
+        `-${'9'.repeat(34)}.9999`,
+        '922337203685477.5808',
+        '-922337203685477.5809',
+        '0.0001',
+        '0',
+      ],
+    },
+  ],
+  float: [
+    {
+      name: 'FLOAT',
+      plain: ['0', '1', '2', '1.5', '0.1', '-0.0', 'NaN'],
+      edges: ['Infinity', '-Infinity', '16777216', '16777217', '3e38', '1e-40', '-0.3'],
+    },
+  ],
+  interval: [
+    {
+      name: 'INTERVAL',
+      plain: ['1 day', '24 hours', '1 month', '30 days', '0 seconds', '90 minutes'],
+      edges: ['1 year', '360 days', '1 microsecond', '1 month 1 day 1 hour', '5000 years', '2520000 hours'],
+    },
+  ],
+  struct: [{ name: ENTRY, plain: ENTRIES, edges: ODD_ENTRIES }],
+  structs: [
+    {
+      name: `${ENTRY}[]`,
+      plain: ['[]', `[${ENTRIES[0]}]`, `[${ENTRIES[0]}, ${ENTRIES[3]}]`, `[${ENTRIES[2]}, ${ENTRIES[1]}]`],
+      edges: ['[NULL]', `[${ODD_ENTRIES}]`, `[${ENTRIES[0]}, NULL]`],
+    },
+  ],
+  arrays: [
+    {
+      name: 'INTEGER[][]',
+      plain: ['[]', '[[]]', '[[1], [2]]', '[[1, 2]]', '[[1], []]'],
+      edges: ['[NULL]', '[[NULL]]', '[[2147483647], NULL, [1, NULL]]'],
+    },
+  ],
+  map: [
+    {
+      name: 'MAP(VARCHAR, BIGINT)',
+      plain: ['MAP {}', "MAP {'a': 1}", "MAP {'a': 1, 'b': 2}", "MAP {'b': 2, 'a': 1}", `MAP {'ab': ${IDS[1]}}`],
+      edges: ["MAP {'a': NULL}", "MAP {'1': -1, '2': NULL, 'é': 3}"],
+    },
+  ],
   int: [
     integer('INTEGER', 31n),
     integer('BIGINT', 63n),
@@ -57,8 +116,11 @@ export const SQL_TYPES = {
   array: [{ name: 'INTEGER[]', plain: ['[]', '[1]', '[1, 2]', '[2, 1]'], edges: ['[NULL]', '[1, NULL, 2147483647]'] }],
 };
 
-const WEIGHTS = { int: 9, text: 4, decimal: 2, double: 2, boolean: 2, date: 1, timestamp: 1, array: 1 };
-const FAMILIES = Object.entries(WEIGHTS).flatMap(([family, weight]) => Array(weight).fill(family));
+export const NESTED_FAMILIES = ['array', 'arrays', 'struct', 'structs', 'map'];
+
+/** Any other family has the weight 1. */
+const WEIGHTS = { int: 12, text: 5, decimal: 2, double: 2, boolean: 2, id: 2 };
+const FAMILIES = Object.keys(SQL_TYPES).flatMap((family) => Array(WEIGHTS[family] ?? 1).fill(family));
 
 export function randomFamily(random) {
   return random.pick(FAMILIES);
@@ -72,5 +134,5 @@ export function literal(value, typeName) {
   if (value === null) return `CAST(NULL AS ${typeName})`;
   if (typeName === 'VARCHAR') return `'${value}'`;
   if (typeName === 'BOOLEAN' || (typeName === 'INTEGER' && /^\d$/.test(value))) return value;
-  return `CAST(${typeName.endsWith('[]') ? value : `'${value}'`} AS ${typeName})`;
+  return `CAST(${/^(STRUCT|MAP)|\[\]$/.test(typeName) ? value : `'${value}'`} AS ${typeName})`;
 }
