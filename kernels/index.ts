@@ -4,5 +4,6 @@
 export { locateCells, searchRows } from './csv-rows';
 export { readDates, readTimes, readTimestamps } from './dates';
 export { expandHybrid } from './hybrid';
+export { countLineFeeds, readJson } from './json';
 export { readNumbers } from './numbers';
 export { expandSnappy } from './snappy';

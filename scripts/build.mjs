@@ -1,6 +1,6 @@
 // Builds dist/: the library as a few ES modules with its dependencies outside them, its types, and the command.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import { build } from 'esbuild';
 import { build as rolldown } from 'rolldown';
@@ -16,6 +16,11 @@ const WARM_UP = {
     SELECT t.name, count(*) AS n, sum(t.id), round(avg(t.price), 2), max(t.day)
     FROM t JOIN stdin u ON t.id = u.id WHERE u.name <> 'x' GROUP BY t.name ORDER BY n DESC, 1`,
 };
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const compiledAt = changedAt('src/extensions/kernels/generated/kernels.ts');
+if (readdirSync('kernels').some((name) => changedAt(`kernels/${name}`) > compiledAt))
+  await import('./generate-kernels.mjs');
 
 /** Rolldown, unlike esbuild, leaves in the entry's chunk all that a lazily loaded part shares with it. */
 function bundle(input, chunkFileNames) {

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
 const CORE = 'session analyzer optimizer exec parser catalog plan functions vector memory types common'.split(' ');
-const EXTENSIONS = 'index spark hive formats functions'.split(' ');
+const EXTENSIONS = 'index spark hive formats functions kernels'.split(' ');
 const LAYERS = [
   ...'cli lab spark node index platform'.split(' '),
   ...EXTENSIONS.map((name) => `extensions/${name}`),

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import asc from 'assemblyscript/asc';
 import { transformSync } from 'esbuild';
 
-const FOLDER = 'src/extensions/formats/io/generated';
+const FOLDER = 'src/extensions/kernels/generated';
 const WASM2JS = fileURLToPath(import.meta.resolve('binaryen/bin/wasm2js'));
 const OPTIONS = '-O3 --runtime stub --noAssert --importMemory --noExportMemory --outFile kernels.wasm'.split(' ');
 

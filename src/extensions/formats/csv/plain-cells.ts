@@ -2,7 +2,7 @@
  * Fast paths that parse a column's cells straight from their bytes. Each takes only the canonical form of its type and
  * writes NaN for any other cell, which then goes through `CellParser.parse`.
  */
-import { lazyKernels } from '../io/kernels.js';
+import { lazyKernels } from '../../kernels/instances.js';
 import { readWideDigits, type WideColumn } from '../text/wide-digits.js';
 import type { Cells } from './rows.js';
 

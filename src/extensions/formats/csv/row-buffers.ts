@@ -1,6 +1,6 @@
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import { CHUNK_SIZE } from '../../../core/vector/batch.js';
-import { type Kernels, lazyKernels, newKernels } from '../io/kernels.js';
+import { type Kernels, lazyKernels, newKernels } from '../../kernels/instances.js';
 
 const CELLS_PER_RUN = 256 * 1024;
 const MIN_ROWS_PER_RUN = 64;

@@ -36,9 +36,13 @@ const DEPTH_CHANGES: Partial<Record<string, number>> = { '{': 1, '[': 1, '}': -1
 function isOnlyJson(head: string): boolean {
   if (!JSON_START.test(head)) return false;
   const bytes = encodeText(`${head.trimStart().replace(/\\.|[.\d][-+.\deE]*/g, '1')}\0`);
-  const last = bytes.length - 1;
   const tape = new Tape(new Allocator(), FILE_SYNTAX);
-  tape.load(bytes);
+  return tape.load(bytes, () => isOneRecord(tape));
+}
+
+function isOneRecord(tape: Tape): boolean {
+  const { bytes } = tape;
+  const last = bytes.length - 1;
   for (let at = 0, depth = 0; ; at = skipSpace(bytes, at)) {
     const change = DEPTH_CHANGES[String.fromCharCode(bytes[at])];
     at = change === undefined ? tape.read(at) : at + 1;

@@ -47,7 +47,7 @@ const END_OF_FILE = Uint8Array.of(LF, 0);
 
 function countLines(bytes: Uint8Array, start: number, end: number): number {
   let count = 0;
-  for (let at = bytes.indexOf(LF, start); at >= 0 && at < end; at = bytes.indexOf(LF, at + 1)) count++;
+  for (let at = start; at < end; at++) if (bytes[at] === LF) count++;
   return count;
 }
 
@@ -68,6 +68,7 @@ export class RecordReader {
   private text: Uint8Array = new Uint8Array(0);
   /** Where in the text the record begins that must wait for more bytes. */
   private used = 0;
+  private end = 0;
   private records: Int32Array = new Int32Array(0);
   private recordCount = 0;
   private isLast = false;
@@ -86,7 +87,7 @@ export class RecordReader {
 
   /** The bytes of an unfinished record. */
   get pending(): number {
-    return this.tape.bytes.length - 1 - this.used;
+    return this.end - this.used;
   }
 
   get progress(): Progress {
@@ -107,8 +108,8 @@ export class RecordReader {
     this.transcoder = new Transcoder(encoding, report);
     if (!isAtStart) this.transcoder.resume(false);
     this.ofObjects = ofObjects;
-    this.tape.load(MORE_TO_COME);
     this.used = 0;
+    this.end = 0;
     this.mark = { offset: 0, line };
   }
 
@@ -129,10 +130,12 @@ export class RecordReader {
     this.text = this.memory.grow(this.text.copyWithin(0, used, used + pending), length);
     this.text.set(fresh, pending);
     this.text.set(ending, pending + fresh.length);
-    tape.load(this.text.subarray(0, length));
-    this.mark = { offset: 0, line };
+    this.end = length - 1;
     this.isLast = isLast;
-    this.used = this.split();
+    this.used = tape.load(this.text.subarray(0, length), () => {
+      this.mark = { offset: this.end, line: line + tape.countLineFeeds() };
+      return this.split();
+    });
     return { tape, records: this.records.subarray(0, this.recordCount), lineAt };
   }
 
@@ -166,8 +169,7 @@ export class RecordReader {
 
   /** Finds the block's whole records, and gives the offset of what must wait for the next block. */
   private split(): number {
-    const { tape } = this;
-    const end = tape.bytes.length - 1;
+    const { tape, end } = this;
     this.recordCount = 0;
     let at = skipSpace(tape.bytes, 0);
     while (at < end) {
@@ -215,10 +217,7 @@ export class RecordReader {
     const { tape } = this;
     const record = tape.length;
     const end = tape.read(at);
-    if (end === FAILED) {
-      tape.length = record;
-      return FAILED;
-    }
+    if (end === FAILED) return FAILED;
     if (this.state !== 'values') this.state = 'comma';
     const kind = tape.kind(record);
     if (kind !== NULL) this.ofObjects ??= kind === OBJECT;

@@ -1,5 +1,5 @@
+import { type Kernels, lazyKernels, newKernels } from '../../kernels/instances.js';
 import { expect } from '../columnar/decoding.js';
-import { type Kernels, lazyKernels, newKernels } from '../io/kernels.js';
 
 /** A larger page gets an instance of its own, which the collector frees. */
 const USUAL_BYTES = 16 << 20;

@@ -24,23 +24,18 @@ const HEAP_BOUNDED: Pick<Allocator, 'grow'> = {
 
 /** Short documents share one buffer and one tape, as allocating them would cost more than tokenizing. */
 const SHARED_BYTES = 64 * 1024;
-let shared: Tape | undefined;
-
-function tapeOver(bytes: Uint8Array): Tape {
-  const tape = new Tape(HEAP_BOUNDED, SQL_SYNTAX);
-  tape.load(bytes);
-  return tape;
-}
+let shared: { readonly tape: Tape; readonly bytes: Uint8Array } | undefined;
 
 /** The text's tape, valid until the next call, or undefined if the text is not JSON. */
 export function parseDocument(text: string): Tape | undefined {
   const isShort = maxEncodedLength(text) + TERMINATOR.length <= SHARED_BYTES;
-  shared ??= tapeOver(new Uint8Array(SHARED_BYTES));
-  const tape = isShort ? shared : tapeOver(encodeText(text + TERMINATOR));
-  const size = isShort ? writeText(TERMINATOR, tape.bytes, writeText(text, tape.bytes, 0)) : tape.bytes.length;
-  tape.length = 0;
-  const end = tape.read(skipSpace(tape.bytes, 0));
-  return end !== FAILED && skipSpace(tape.bytes, end) === size - 1 ? tape : undefined;
+  shared ??= { tape: new Tape(HEAP_BOUNDED, SQL_SYNTAX), bytes: new Uint8Array(SHARED_BYTES) };
+  const tape = isShort ? shared.tape : new Tape(HEAP_BOUNDED, SQL_SYNTAX);
+  const bytes = isShort
+    ? shared.bytes.subarray(0, writeText(TERMINATOR, shared.bytes, writeText(text, shared.bytes, 0)))
+    : encodeText(text + TERMINATOR);
+  const end = tape.load(bytes, () => tape.read(skipSpace(bytes, 0)));
+  return end !== FAILED && skipSpace(bytes, end) === bytes.length - 1 ? tape : undefined;
 }
 
 /** The tokens of an array's elements or an object's values. Other values have none. */

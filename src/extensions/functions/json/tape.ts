@@ -1,6 +1,9 @@
+import { SkepError } from '../../../core/common/errors.js';
 import { LIMITS } from '../../../core/common/limits.js';
 import type { Allocator } from '../../../core/memory/allocator.js';
+import { MAX_INT32 } from '../../../core/types/exact.js';
 import { decodeText, encodeText, viewOf } from '../../../core/vector/utf8.js';
+import { type Kernels, lazyKernels, newKernels } from '../../kernels/instances.js';
 
 export const NULL = 0;
 export const BOOLEAN = 1;
@@ -16,7 +19,6 @@ export const OBJECT = 8;
 /** A token is four slots: its kind, its first byte, the byte after it, and the token after all that it contains. */
 export const TOKEN_SLOTS = 4;
 export const FAILED = -1;
-const NO_PARENT = -1;
 
 export const OPEN_BRACKET = 0x5b;
 export const CLOSE_BRACKET = 0x5d;
@@ -24,61 +26,59 @@ export const OPEN_BRACE = 0x7b;
 export const COMMA = 0x2c;
 export const MINUS = 0x2d;
 export const POINT = 0x2e;
-export const ZERO = 0x30;
-const CLOSE_BRACE = 0x7d;
-const QUOTE = 0x22;
 export const BACKSLASH = 0x5c;
-const COLON = 0x3a;
-const PLUS = 0x2b;
-const LETTER_E = 0x65;
-const LETTER_N = 0x4e;
 export const LETTER_U = 0x75;
-const LOWER_CASE_BIT = 0x20;
+
+const TRAILING_COMMAS = 1;
+/** `-NaN`, as C prints it. */
+const SIGNED_NAN = 2;
+/** A `\u` escape that is half of a surrogate pair, without the other half. */
+const LONE_SURROGATES = 4;
 
 /** Where the syntax of JSON files and that of the JSON functions differ. */
 export interface Syntax {
   readonly maxDepth: number;
-  readonly trailingCommas: boolean;
-  /** `-NaN`, as C prints it. */
-  readonly signedNaN: boolean;
-  /** A `\u` escape that is half of a surrogate pair, without the other half. */
-  readonly loneSurrogates: boolean;
+  readonly allows: number;
 }
 
 /** The depth is limited because the reader builds nested types and values by recursion. */
-export const FILE_SYNTAX: Syntax = {
-  maxDepth: LIMITS.nesting,
-  trailingCommas: false,
-  signedNaN: true,
-  loneSurrogates: true,
-};
+export const FILE_SYNTAX: Syntax = { maxDepth: LIMITS.nesting, allows: SIGNED_NAN | LONE_SURROGATES };
 
 /** As in DuckDB's JSON functions. */
-export const SQL_SYNTAX: Syntax = {
-  maxDepth: Number.POSITIVE_INFINITY,
-  trailingCommas: true,
-  signedNaN: false,
-  loneSurrogates: false,
-};
+export const SQL_SYNTAX: Syntax = { maxDepth: MAX_INT32, allows: TRAILING_COMMAS };
 
-function byteSet(characters: string): Uint8Array {
-  const set = new Uint8Array(256);
-  for (const byte of encodeText(characters)) set[byte] = 1;
-  return set;
-}
+const MORE_ROOM = -1;
+const LESS_NESTING = -2;
+/** The kernel's other faults, from -3 downwards. */
+const EXPECTED = [
+  'a value',
+  'the end of the value',
+  'a comma or "}"',
+  'a comma or "]"',
+  'a key in double quotes',
+  'a colon',
+  'a closing quote',
+  'one of " \\ / b f n r t u after a backslash',
+  'four hexadecimal digits after \\u',
+  'whole surrogate pairs',
+  'a digit',
+  'a number without a leading zero',
+];
 
-const SPACES = byteSet(' \t\r\n');
-const DIGITS = byteSet('0123456789');
-const HEX_DIGITS = byteSet('0123456789abcdefABCDEF');
-const ESCAPES = byteSet('"\\/bfnrt');
-const AFTER_SCALAR = byteSet(' \t\r\n,]}');
-const STRING_STOPS = byteSet('"\\').fill(1, 0, 0x20);
+/** The kernel asks for room for a key and its value before it reads either. */
+const SPARE_SLOTS = 2 * TOKEN_SLOTS;
+/** Leaves room for the longest text within the kernels' 31-bit addresses. */
+const MAX_SLOTS = 2 ** 28;
+/** A longer text has kernels of its own, whose memory is freed with it. */
+const SHARED_TEXT_BYTES = 3 << 19;
 
-const WORDS = new Map(
-  Object.entries({ null: NULL, true: BOOLEAN, false: BOOLEAN, NaN: SCIENTIFIC, Infinity: SCIENTIFIC }).map(
-    ([word, kind]) => [word.charCodeAt(0), { letters: encodeText(word), kind }],
-  ),
-);
+/** Each token has a first byte of its own. */
+const slotsFor = (bytes: number): number => Math.min(MAX_SLOTS, TOKEN_SLOTS * bytes + SPARE_SLOTS);
+const regionsFor = (bytes: number) => ({ text: bytes, tape: Int32Array.BYTES_PER_ELEMENT * slotsFor(bytes) });
+const sharedKernels = lazyKernels(regionsFor(SHARED_TEXT_BYTES));
+
+const SPACES = new Uint8Array(256);
+for (const byte of encodeText(' \t\r\n')) SPACES[byte] = 1;
 
 export function skipSpace(bytes: Uint8Array, from: number): number {
   let at = from;
@@ -86,15 +86,9 @@ export function skipSpace(bytes: Uint8Array, from: number): number {
   return at;
 }
 
-function skipDigits(bytes: Uint8Array, from: number): number {
-  let at = from;
-  while (DIGITS[bytes[at]] !== 0) at++;
-  return at;
-}
-
 /**
- * The JSON tokenizer. Its output is a tape: a flat list of tokens that point into the text. Unlike `JSON.parse` it keeps
- * every digit, makes no strings or objects, and needs no recursion. In an object, each value's token follows its key's.
+ * What the JSON tokenizer in kernels/json.ts makes: a flat list of tokens that point into the text. Unlike `JSON.parse` it
+ * keeps every digit, makes no strings or objects, and needs no recursion. In an object, each value's token follows its key's.
  */
 export class Tape {
   /** UTF-8 that ends in a zero byte. No rule accepts that byte, so no loop has to check for the end. */
@@ -106,17 +100,29 @@ export class Tape {
   /** After a failure: where it was, and what should have been there. */
   faultAt = 0;
   expected = '';
+  /** The tape's own copy of the tokens. The kernel writes no more than fit here, so that all are counted. */
+  private kept: Int32Array = new Int32Array(0);
+  private kernels: Kernels<'text' | 'tape'> | undefined;
 
   constructor(
     private readonly memory: Pick<Allocator, 'grow'>,
     private readonly syntax: Syntax,
   ) {}
 
-  /** Starts again on another text. */
-  load(bytes: Uint8Array): void {
+  /** Starts again on another text. `tokenize` may call `read`, and must not pause, as the kernels are shared. */
+  load<Result>(bytes: Uint8Array, tokenize: () => Result): Result {
+    const kernels = bytes.length <= SHARED_TEXT_BYTES ? sharedKernels() : newKernels(regionsFor(bytes.length));
+    kernels.bytes.set(bytes, kernels.addresses.text);
+    this.kernels = kernels;
     this.bytes = bytes;
     this.view = viewOf(bytes);
+    this.tokens = kernels.words.subarray(kernels.addresses.tape / Int32Array.BYTES_PER_ELEMENT);
     this.length = 0;
+    const result = tokenize();
+    this.kept.set(this.tokens.subarray(0, this.length));
+    this.tokens = this.kept;
+    this.kernels = undefined;
+    return result;
   }
 
   kind(token: number): number {
@@ -144,145 +150,33 @@ export class Tape {
 
   /** Adds the value that begins at `from`, and gives the offset after it or FAILED. */
   read(from: number): number {
-    const { bytes } = this;
-    const { maxDepth, trailingCommas } = this.syntax;
-    // While a container is open, its last slot links to its parent, so the tape is its own stack.
-    let container = NO_PARENT;
-    let depth = 0;
-    let at = from;
+    const { run, addresses } = this.kernels as Kernels<'text' | 'tape'>;
+    const { maxDepth, allows } = this.syntax;
     for (;;) {
-      const first = bytes[at];
-      if (first === OPEN_BRACE || first === OPEN_BRACKET) {
-        if (depth++ === maxDepth) return this.fail(at, `at most ${maxDepth} levels of nesting`);
-        const token = this.length;
-        this.push(first === OPEN_BRACE ? OBJECT : ARRAY, at, at);
-        this.tokens[token + 3] = container;
-        container = token;
-        at = skipSpace(bytes, at + 1);
-        if (bytes[at] !== (first === OPEN_BRACE ? CLOSE_BRACE : CLOSE_BRACKET)) {
-          if (first === OPEN_BRACE) at = this.readKey(at);
-          if (at === FAILED) return FAILED;
-          continue;
-        }
-      } else {
-        at = first === QUOTE ? this.readString(at) : this.readScalar(at);
-        if (at === FAILED) return FAILED;
+      const room = Math.min(MAX_SLOTS, this.kept.length);
+      const end = run.readJson(addresses.text, from, addresses.tape, this.length, room, maxDepth, allows);
+      if (end >= 0) {
+        this.length = this.next(this.length);
+        return end;
       }
-
-      // Close whatever ends here, up to a comma.
-      for (;;) {
-        if (depth === 0) return at;
-        at = skipSpace(bytes, at);
-        const isObject = this.tokens[container] === OBJECT;
-        const closer = isObject ? CLOSE_BRACE : CLOSE_BRACKET;
-        if (bytes[at] === COMMA) {
-          at = skipSpace(bytes, at + 1);
-          if (!trailingCommas || bytes[at] !== closer) {
-            if (isObject) at = this.readKey(at);
-            if (at === FAILED) return FAILED;
-            break;
-          }
-        }
-        if (bytes[at] !== closer) return this.fail(at, isObject ? 'a comma or "}"' : 'a comma or "]"');
-        const parent = this.tokens[container + 3];
-        this.tokens[container + 2] = ++at;
-        this.tokens[container + 3] = this.length;
-        container = parent;
-        depth--;
-      }
+      const at = this.tokens[this.length];
+      if (end === LESS_NESTING) return this.fail(at, `at most ${maxDepth} levels of nesting`);
+      if (end !== MORE_ROOM) return this.fail(at, EXPECTED[LESS_NESTING - 1 - end]);
+      if (room === MAX_SLOTS)
+        throw new SkepError('LIMIT', `A JSON value cannot have over ${room / TOKEN_SLOTS} parts.`);
+      this.kept = this.memory.grow(this.kept, room + SPARE_SLOTS);
     }
+  }
+
+  /** Like `read`, it is for use during `load`. */
+  countLineFeeds(): number {
+    const { run, addresses } = this.kernels as Kernels<'text' | 'tape'>;
+    return run.countLineFeeds(addresses.text, addresses.text + this.bytes.length);
   }
 
   fail(at: number, expected: string): number {
     this.faultAt = at;
     this.expected = expected;
     return FAILED;
-  }
-
-  private push(kind: number, start: number, end: number): number {
-    const token = this.length;
-    this.length += TOKEN_SLOTS;
-    if (this.length > this.tokens.length) this.tokens = this.memory.grow(this.tokens, this.length);
-    const { tokens } = this;
-    tokens[token] = kind;
-    tokens[token + 1] = start;
-    tokens[token + 2] = end;
-    tokens[token + 3] = this.length;
-    return end;
-  }
-
-  /** Gives the offset of the key's value. */
-  private readKey(from: number): number {
-    const { bytes } = this;
-    if (bytes[from] !== QUOTE) return this.fail(from, 'a key in double quotes');
-    const end = this.readString(from);
-    if (end === FAILED) return FAILED;
-    const colon = skipSpace(bytes, end);
-    return bytes[colon] === COLON ? skipSpace(bytes, colon + 1) : this.fail(colon, 'a colon');
-  }
-
-  private readString(from: number): number {
-    const { bytes } = this;
-    // Bundling turns a module's constants into variables, which the loop would load again for each byte.
-    const stops = STRING_STOPS;
-    let kind = STRING;
-    let hasUnicodeEscape = false;
-    for (let at = from + 1; ; at++) {
-      while (stops[bytes[at]] === 0) at++;
-      if (bytes[at] === QUOTE) {
-        this.push(kind, from, at + 1);
-        if (!hasUnicodeEscape || this.syntax.loneSurrogates) return at + 1;
-        return /\p{Surrogate}/u.test(this.text(this.length - TOKEN_SLOTS))
-          ? this.fail(from, 'whole surrogate pairs')
-          : at + 1;
-      }
-      if (bytes[at] !== BACKSLASH) return this.fail(at, 'a closing quote');
-      kind = ESCAPED_STRING;
-      if (bytes[++at] === LETTER_U) {
-        hasUnicodeEscape = true;
-        for (let digit = 0; digit < 4; digit++) {
-          if (HEX_DIGITS[bytes[++at]] === 0) return this.fail(at, 'four hexadecimal digits after \\u');
-        }
-      } else if (ESCAPES[bytes[at]] === 0) {
-        return this.fail(at, 'one of " \\ / b f n r t u after a backslash');
-      }
-    }
-  }
-
-  private readScalar(from: number): number {
-    const { bytes } = this;
-    const first = bytes[from] === MINUS ? from + 1 : from;
-    if (DIGITS[bytes[first]] === 0) return this.readWord(from, first);
-    let kind = INTEGER;
-    let at = skipDigits(bytes, first);
-    if (bytes[first] === ZERO && at > first + 1) return this.fail(from, 'a number without a leading zero');
-    if (bytes[at] === POINT) {
-      if (DIGITS[bytes[++at]] === 0) return this.fail(at, 'a digit');
-      kind = FRACTION;
-      at = skipDigits(bytes, at);
-    }
-    if ((bytes[at] | LOWER_CASE_BIT) === LETTER_E) {
-      at += bytes[at + 1] === MINUS || bytes[at + 1] === PLUS ? 2 : 1;
-      if (DIGITS[bytes[at]] === 0) return this.fail(at, 'a digit');
-      kind = SCIENTIFIC;
-      at = skipDigits(bytes, at);
-    }
-    return this.endScalar(kind, from, at);
-  }
-
-  private readWord(from: number, first: number): number {
-    const word = WORDS.get(this.bytes[first]);
-    const takesSign = word?.kind === SCIENTIFIC && (this.syntax.signedNaN || this.bytes[first] !== LETTER_N);
-    if (!word || (first > from && !takesSign)) return this.fail(first, 'a value');
-    let at = first;
-    for (const letter of word.letters) {
-      if (this.bytes[at] !== letter) return this.fail(this.bytes[at] === 0 ? at : from, 'a value');
-      at++;
-    }
-    return this.endScalar(word.kind, from, at);
-  }
-
-  private endScalar(kind: number, from: number, end: number): number {
-    return AFTER_SCALAR[this.bytes[end]] === 0 ? this.fail(end, 'the end of the value') : this.push(kind, from, end);
   }
 }

@@ -36,6 +36,16 @@ export interface KernelExports {
   readonly readTimes: CellKernel;
   readonly readTimestamps: CellKernel;
   expandHybrid(inputStart: number, inputEnd: number, width: number, output: number, count: number): number;
+  readJson(
+    text: number,
+    from: number,
+    tape: number,
+    first: number,
+    room: number,
+    maxDepth: number,
+    syntax: number,
+  ): number;
+  countLineFeeds(start: number, end: number): number;
   expandSnappy(inputStart: number, inputEnd: number, outputStart: number, outputEnd: number): number;
 }
 
