@@ -86,6 +86,7 @@ const CASES = [
     [
       'a + b',
       'a * b',
+      'a - 12345678901234567890.5',
       'a::BIGINT',
       'a % 7, a::DOUBLE, b::FLOAT, a::VARCHAR, round(a, 2), floor(a), ceil(b), TRY_CAST(a AS DECIMAL(12,3))',
     ],

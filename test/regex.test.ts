@@ -88,6 +88,16 @@ test('a pattern with too many states or classes of characters goes back to re2js
   await db.close();
 });
 
+test('a pattern that holds a literal text passes over only the rows without it', async () => {
+  const db = await withTexts(
+    fc.sample(fc.string({ unit: fc.constantFrom('a', 'bé', 'abé', '1') }), { seed: SEED, numRuns: 40 }),
+  );
+  for (const pattern of ['abé(1|a)', '(béa)+1?', '1(?:abé)?a', 'abé|1', 'béaa*']) {
+    await expectSameAsRe2js(db, 'regexp_matches(s, @), regexp_extract(s, @)', pattern);
+  }
+  await db.close();
+});
+
 test('patterns that make other engines backtrack finish on a long text', async () => {
   const db = await withTexts([`${'a'.repeat(200_000)}!`]);
   const result = await db.query(

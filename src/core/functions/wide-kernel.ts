@@ -1,11 +1,20 @@
 import { type Allocator, Scratch } from '../memory/allocator.js';
 import { boundOfType, MAX_INT32, MAX_SAFE } from '../types/exact.js';
 import type { SqlType } from '../types/sql-type.js';
+import type { Value } from '../types/value.js';
 import { type Batch, batchOf } from '../vector/batch.js';
 import { flatten } from '../vector/builder.js';
 import { VectorScratch } from '../vector/gather.js';
-import type { Selection } from '../vector/selection.js';
-import { boundOf, type IntegralVector, laneFor, numericVector, wideVector, widthFor } from '../vector/vector.js';
+import { allRows, type Selection } from '../vector/selection.js';
+import {
+  boundOf,
+  type IntegralVector,
+  laneFor,
+  numericVector,
+  type Vector,
+  wideVector,
+  widthFor,
+} from '../vector/vector.js';
 import { wordsOf } from '../vector/wide.js';
 import { resizeWords, type Width, wordsToDouble, writeNumber } from '../vector/words.js';
 import type { Kernel, ScalarOverload } from './definition.js';
@@ -71,14 +80,30 @@ export class WideOutput {
 /** Fills `out` for the rows. It and the operands have the same width. */
 export type WordLoop = (rows: Selection, width: number, out: Int32Array, ...operands: Int32Array[]) => void;
 
+/** An operand as words. A constant is widened once, not for each batch. */
+class WideInput {
+  private readonly scratch = new Scratch(Int32Array);
+  private constant: { value: Value; width: Width; size: number; words: Int32Array } | undefined;
+
+  read(column: Vector, { rows, size }: Batch, width: Width): Int32Array {
+    if (column.kind !== 'constant') return wordsOf(column as IntegralVector, rows, width, this.scratch);
+    const { value } = column;
+    if (this.constant?.value !== value || this.constant.width !== width || this.constant.size < size) {
+      const words = wordsOf(flatten(column, size) as IntegralVector, allRows(size), width, new Scratch(Int32Array));
+      this.constant = { value, width, size, words };
+    }
+    return this.constant.words;
+  }
+}
+
 function onWords({ returns, bound }: ScalarOverload, loop: WordLoop): Attempt {
   const output = new WideOutput(returns);
-  const scratches = [new Scratch(Int32Array), new Scratch(Int32Array)];
+  const inputs = [new WideInput(), new WideInput()];
   return (args, deferred) => {
-    const columns = args.columns.map((column) => flatten(column, args.size) as IntegralVector);
-    const widths = columns.map((column) => (column.kind === 'wide' ? column.width : 2));
+    const { columns } = args;
+    const widths = columns.map((column) => widthFor(column.type, boundOf(column)));
     const width = Math.max(widthFor(returns, bound?.(...columns.map(boundOf))), ...widths) as Width;
-    const operands = columns.map((column, index) => wordsOf(column, args.rows, width, scratches[index]));
+    const operands = columns.map((column, index) => inputs[index].read(column, args, width));
     loop(args.rows, width, output.take(args.size, width), ...operands);
     return output.finish(args, width, deferred);
   };

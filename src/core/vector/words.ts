@@ -20,6 +20,7 @@ export function significantWords(words: Int32Array, at: number, width: number): 
 
 /** The value as a double. Up to 2^53 it is exact; past that it is off by a few units in the last place at most. */
 export function wordsToDouble(words: Int32Array, at: number, width: number): number {
+  if (width === 2) return words[at + 1] * WORD_RANGE + (words[at] >>> 0);
   let value = words[at + width - 1];
   for (let k = width - 2; k >= 0; k--) value = value * WORD_RANGE + (words[at + k] >>> 0);
   return value;

@@ -6,7 +6,7 @@ import type { Exact } from '../../../core/types/exact.js';
 import { arrayOf, BIGINT, BOOLEAN, type SqlType, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Value } from '../../../core/types/value.js';
 import { rememberLast } from '../common/remember-last.js';
-import { byteKernel, bytePredicate, type Evaluate, type Select } from '../text/byte-kernel.js';
+import { allocating, byteKernel, bytePredicate, type Evaluate, type Select } from '../text/byte-kernel.js';
 import { changingCase } from '../text/case-kernel.js';
 import { lowerText } from '../text/characters.js';
 import { type LikePattern, matchKernel } from '../text/like.js';
@@ -82,13 +82,12 @@ export function regexCall<Extra>(
       return regex instanceof Failure ? regex : logic(regex, text, third as Extra, options);
     };
     const kernel = (memory: Allocator) => {
-      const prepare =
-        <Work>(onBytes?: OnBytes<Work>) =>
-        (pattern: string, third: never, fourth?: string) => {
+      const prepare = <Work>(onBytes?: OnBytes<Work>) =>
+        allocating(memory, (own, pattern: string, third: never, fourth?: string) => {
           const options = optionsOf(third, fourth);
           const regex = regexFor(pattern, options);
-          return regex instanceof Failure ? undefined : onBytes?.(regex, memory, third, options);
-        };
+          return regex instanceof Failure ? undefined : onBytes?.(regex, own, third, options);
+        });
       return shape.select ? bytePredicate(prepare(shape.select)) : byteKernel(prepare(shape.evaluate));
     };
     const cost = returns === BOOLEAN ? 60 : 150;

@@ -1,21 +1,31 @@
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
-import { narrowed } from '../../../core/vector/selection.js';
+import { VectorScratch } from '../../../core/vector/gather.js';
+import { narrowed, type Selection } from '../../../core/vector/selection.js';
 import { encodeText, viewOf } from '../../../core/vector/utf8.js';
-import { relabel } from '../../../core/vector/vector.js';
-import { type Evaluate, narrowing, rewriting, type Select, splitting } from '../text/byte-kernel.js';
+import { type TextVector, textVector } from '../../../core/vector/vector.js';
+import { type Evaluate, rewriting, type Select, splitting } from '../text/byte-kernel.js';
 import { characterLength } from '../text/characters.js';
 import { LikePattern } from '../text/like.js';
 import { Dfa } from './dfa.js';
 import type { SplitRule, Template } from './matches.js';
 import { compileNfa, MAX_GROUP } from './nfa.js';
 import type { Regex } from './regex.js';
-import { isAnchored, parseRegex, requiredText, wholeText } from './syntax.js';
+import { isAnchored, parseRegex, type RegexNode, requiredText, wholeText } from './syntax.js';
 
 // The functions of matches.ts on bytes, for a constant pattern. Whatever the DFA cannot do is left to them.
 
 /** A search for less would pass over too few rows to pay. */
 const MIN_REQUIRED_TEXT = 3;
+
+/** Picks the rows that hold the literal text that every match has. */
+function prefilter(tree: RegexNode): (text: TextVector, rows: Selection) => Selection {
+  const required = isAnchored(tree) ? '' : requiredText(tree);
+  if (required.length < MIN_REQUIRED_TEXT) return (_, rows) => rows;
+  const pattern = new LikePattern(['', required, ''].map(encodeText));
+  const scratch = new Scratch(Int32Array);
+  return (text, rows) => pattern.select(text, rows, scratch.take(rows.length));
+}
 
 export function selectMatching(regex: Regex, memory: Allocator, extent: 'part' | 'whole'): Select | undefined {
   const parsed = parseRegex(regex.source, regex.flags);
@@ -23,13 +33,11 @@ export function selectMatching(regex: Regex, memory: Allocator, extent: 'part' |
   const nfa = tree && compileNfa(tree, regex.groupCount);
   if (!nfa) return undefined;
   const dfa = new Dfa(nfa, memory);
-  const required = isAnchored(tree) ? '' : requiredText(tree);
-  const prefilter = required.length >= MIN_REQUIRED_TEXT && new LikePattern(['', required, ''].map(encodeText));
-  const candidates = new Scratch(Int32Array);
+  const candidatesOf = prefilter(tree);
   const kept = new Scratch(Int32Array);
   return (text, args, out) => {
     const { bytes, starts, ends } = text;
-    const rows = prefilter ? prefilter.select(text, args.rows, candidates.take(args.size)) : args.rows;
+    const rows = candidatesOf(text, args.rows);
     // `out` may be the buffer of the rows, which must stay as they are if the DFA gives up.
     const matching = kept.take(rows.length);
     let count = 0;
@@ -46,13 +54,13 @@ function withDfa(
   regex: Regex,
   memory: Allocator,
   groups: readonly Exact[],
-  build: (dfa: Dfa) => Evaluate,
+  build: (dfa: Dfa, tree: RegexNode) => Evaluate,
 ): Evaluate | undefined {
   const tree = parseRegex(regex.source, regex.flags);
   const nfa = tree && compileNfa(tree, regex.groupCount);
   if (!nfa || groups.some((group) => group < 0 || group > Math.min(regex.groupCount, MAX_GROUP))) return undefined;
   const dfa = new Dfa(nfa, memory);
-  const evaluate = build(dfa);
+  const evaluate = build(dfa, tree);
   return (text, args) => {
     const result = dfa.gaveUp ? undefined : evaluate(text, args);
     return dfa.gaveUp ? undefined : result;
@@ -69,22 +77,25 @@ function findNext(dfa: Dfa, bytes: Uint8Array, start: number, end: number): bool
 /** `unused` is the result for a group that took no part in the match. */
 export function extracting(regex: Regex, memory: Allocator, group: Exact, unused: '' | null): Evaluate | undefined {
   const slot = 2 * Number(group);
-  return withDfa(regex, memory, [group], (dfa) => {
-    const scratch = new Scratch(Uint8Array);
-    let nulls: Uint8Array | null = null;
-    const narrow = narrowing(({ bytes, starts, ends }, row) => {
-      const found = dfa.find(bytes, starts[row], starts[row], ends[row]);
-      if (found && dfa.groups[slot] >= 0) {
-        starts[row] = dfa.groups[slot];
-        ends[row] = dfa.groups[slot + 1];
-      } else {
-        ends[row] = starts[row];
-        if (found && nulls) nulls[row] = 1;
+  return withDfa(regex, memory, [group], (dfa, tree) => {
+    const candidatesOf = prefilter(tree);
+    const scratch = new VectorScratch();
+    return (text, { rows, size }) => {
+      const starts = scratch.int32.takeZeroed(size);
+      const ends = scratch.ends.takeZeroed(size);
+      const nulls = unused === null ? scratch.nulls.takeZeroed(size) : null;
+      const candidates = candidatesOf(text, rows);
+      for (let k = 0; k < candidates.length; k++) {
+        const row = candidates[k];
+        if (!dfa.find(text.bytes, text.starts[row], text.starts[row], text.ends[row])) continue;
+        if (dfa.groups[slot] >= 0) {
+          starts[row] = dfa.groups[slot];
+          ends[row] = dfa.groups[slot + 1];
+        } else if (nulls) {
+          nulls[row] = 1;
+        }
       }
-    });
-    return (text, args) => {
-      nulls = unused === null ? scratch.takeZeroed(args.size) : null;
-      return relabel(narrow(text, args), text.type, nulls);
+      return textVector(text.type, text.bytes, starts, ends, nulls);
     };
   });
 }

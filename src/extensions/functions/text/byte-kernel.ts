@@ -1,9 +1,10 @@
+import { hasTimeout } from '../../../core/common/guard.js';
 import type { Kernel } from '../../../core/functions/definition.js';
 import { checkArrayLength } from '../../../core/functions/value-limits.js';
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import { arrayOf, VARCHAR } from '../../../core/types/sql-type.js';
 import type { Batch } from '../../../core/vector/batch.js';
-import type { Selection } from '../../../core/vector/selection.js';
+import { NO_ROWS, type Selection } from '../../../core/vector/selection.js';
 import { TextInput } from '../../../core/vector/text-input.js';
 import { TextOutput } from '../../../core/vector/text-output.js';
 import { viewOf } from '../../../core/vector/utf8.js';
@@ -27,19 +28,51 @@ function prepared<Work>(prepare: Prepare<Work>): (args: Batch) => Work | undefin
   };
 }
 
+/** For work that allocates. What the work for the last arguments held is given back when they change. */
+export function allocating<Work>(
+  memory: Allocator,
+  prepare: (own: Allocator, ...options: never[]) => Work | undefined,
+): Prepare<Work> {
+  let own: Allocator | undefined;
+  return (...options) => {
+    own?.close();
+    own = memory.child(undefined, { pooled: false });
+    return prepare(own, ...options);
+  };
+}
+
 export type Evaluate = (text: TextVector, args: Batch) => Vector | undefined;
 export type Select = (text: TextVector, args: Batch, out: Int32Array) => Selection | undefined;
 
-export function byteKernel(prepare: Prepare<Evaluate>): Kernel {
+const MAX_TIMED_BYTES = 2 ** 28;
+
+/** Rows may share their bytes, so a batch can be any length. Under a timeout a long one goes row by row, watching the clock. */
+export function outlastsTimeout({ starts, ends }: TextVector, rows: Selection): boolean {
+  if (!hasTimeout()) return false;
+  let total = 0;
+  for (let k = 0; k < rows.length; k++) total += ends[rows[k]] - starts[rows[k]];
+  return total > MAX_TIMED_BYTES;
+}
+
+function running<Result>(
+  prepare: Prepare<(text: TextVector, args: Batch, out: Int32Array) => Result>,
+): (args: Batch, out: Int32Array) => Result | undefined {
   const workFor = prepared(prepare);
   const input = new TextInput();
-  return { evaluate: (args) => workFor(args)?.(input.read(args.columns[0], args), args) };
+  return (args, out) => {
+    const work = workFor(args);
+    const text = work && input.read(args.columns[0], args);
+    return text && !outlastsTimeout(text, args.rows) ? work(text, args, out) : undefined;
+  };
+}
+
+export function byteKernel(prepare: Prepare<Evaluate>): Kernel {
+  const run = running(prepare);
+  return { evaluate: (args) => run(args, NO_ROWS) };
 }
 
 export function bytePredicate(prepare: Prepare<Select>): Kernel {
-  const workFor = prepared(prepare);
-  const input = new TextInput();
-  return { select: (args, out) => workFor(args)?.(input.read(args.columns[0], args), args, out) };
+  return { select: running(prepare) };
 }
 
 /** Moves the start and the end of one row inwards. */

@@ -9,7 +9,7 @@ import { TextInput } from '../../../core/vector/text-input.js';
 import { TextOutput } from '../../../core/vector/text-output.js';
 import { encodeText, viewOf } from '../../../core/vector/utf8.js';
 import { type NumericArray, numericVector, type TextVector } from '../../../core/vector/vector.js';
-import { byteKernel, narrowing, rewriting } from './byte-kernel.js';
+import { allocating, byteKernel, narrowing, outlastsTimeout, rewriting } from './byte-kernel.js';
 import {
   characterCount,
   characterLength,
@@ -81,7 +81,9 @@ export function sliceKernel(windowOf: (...positions: number[]) => Window | undef
       if (!columns.every((column) => column.kind === 'numeric')) return undefined;
       positions = columns.map((column) => column.values);
       isComplete = true;
-      const result = varying(input.read(text, args), args);
+      const texts = input.read(text, args);
+      if (outlastsTimeout(texts, args.rows)) return undefined;
+      const result = varying(texts, args);
       return isComplete ? result : undefined;
     },
   };
@@ -112,21 +114,23 @@ export function trimKernel(sides: 'both' | 'left' | 'right', byDefault: string):
 const MAX_PADDED_LENGTH = 10_000;
 
 export function padKernel(side: 'left' | 'right', memory: Allocator): Kernel {
-  return byteKernel((wanted: Exact, fill: string = ' ') => {
-    const length = Number(wanted);
-    if (length < 0 || length > MAX_PADDED_LENGTH || fill === '') return undefined;
-    const filler = encodeText(fill.repeat(Math.ceil(length / characterCount(fill))));
-    const fillerView = viewOf(filler);
-    const fillerEnds = new Int32Array(length + 1);
-    for (let i = 0; i < length; i++) fillerEnds[i + 1] = edgeOffset(filler, fillerEnds[i], filler.length, 1);
-    return rewriting(memory, (bytes, view, start, end, output) => {
-      const cut = edgeOffset(bytes, start, end, length);
-      const fillerEnd = cut < end ? 0 : fillerEnds[length - countCharacters(bytes, start, end)];
-      if (side === 'left') output.add(fillerView, 0, fillerEnd);
-      output.add(view, start, cut);
-      if (side === 'right') output.add(fillerView, 0, fillerEnd);
-    });
-  });
+  return byteKernel(
+    allocating(memory, (own, wanted: Exact, fill: string = ' ') => {
+      const length = Number(wanted);
+      if (length < 0 || length > MAX_PADDED_LENGTH || fill === '') return undefined;
+      const filler = encodeText(fill.repeat(Math.ceil(length / characterCount(fill))));
+      const fillerView = viewOf(filler);
+      const fillerEnds = new Int32Array(length + 1);
+      for (let i = 0; i < length; i++) fillerEnds[i + 1] = edgeOffset(filler, fillerEnds[i], filler.length, 1);
+      return rewriting(own, (bytes, view, start, end, output) => {
+        const cut = edgeOffset(bytes, start, end, length);
+        const fillerEnd = cut < end ? 0 : fillerEnds[length - countCharacters(bytes, start, end)];
+        if (side === 'left') output.add(fillerView, 0, fillerEnd);
+        output.add(view, start, cut);
+        if (side === 'right') output.add(fillerView, 0, fillerEnd);
+      });
+    }),
+  );
 }
 
 export function reverseKernel(memory: Allocator): Kernel {
@@ -146,6 +150,7 @@ export function lengthKernel(unit: 'characters' | 'bytes'): Kernel {
     evaluate(args) {
       const { columns, rows, size } = args;
       const text = input.read(columns[0], args);
+      if (unit === 'characters' && outlastsTimeout(text, rows)) return undefined;
       const { bytes, starts, ends } = text;
       const span = unit === 'characters' && spanOf(text, rows);
       const inBytes = unit === 'bytes' || (span && isAscii(bytes, ...span));

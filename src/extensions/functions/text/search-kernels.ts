@@ -2,24 +2,40 @@ import type { Kernel } from '../../../core/functions/definition.js';
 import { type Allocator, Scratch } from '../../../core/memory/allocator.js';
 import type { Exact } from '../../../core/types/exact.js';
 import { BIGINT } from '../../../core/types/sql-type.js';
-import { encodeText, viewOf } from '../../../core/vector/utf8.js';
+import { narrowed } from '../../../core/vector/selection.js';
+import { TextInput } from '../../../core/vector/text-input.js';
+import { encodeText, sameBytes, viewOf } from '../../../core/vector/utf8.js';
 import { numericVector } from '../../../core/vector/vector.js';
-import { byteKernel, type Evaluate, narrowing, rewriting, splitting } from './byte-kernel.js';
+import {
+  allocating,
+  byteKernel,
+  type Evaluate,
+  narrowing,
+  outlastsTimeout,
+  rewriting,
+  splitting,
+} from './byte-kernel.js';
 import { countCharacters } from './characters.js';
+import { SHORT_PART } from './occurrences.js';
 import { NOT_FOUND, Segment } from './segment.js';
 
 /** A kernel whose second argument is a text to search for, which is not empty. */
-function searchKernel(prepare: (part: Segment, length: number, option: never) => Evaluate): Kernel {
-  return byteKernel((text: string | null, option: never) => {
-    if (!text) return undefined;
-    const part = new Segment(encodeText(text));
-    return prepare(part, part.pattern.length, option);
-  });
+function searchKernel(
+  memory: Allocator,
+  prepare: (part: Segment, length: number, option: never, own: Allocator) => Evaluate,
+): Kernel {
+  return byteKernel(
+    allocating(memory, (own, text: string | null, option: never) => {
+      if (!text) return undefined;
+      const part = new Segment(encodeText(text));
+      return prepare(part, part.pattern.length, option, own);
+    }),
+  );
 }
 
-export function positionKernel(): Kernel {
+export function positionKernel(memory: Allocator): Kernel {
   const scratch = new Scratch(Int32Array);
-  return searchKernel((part, length) => ({ bytes, starts, ends }, { rows, size }) => {
+  return searchKernel(memory, (part, length) => ({ bytes, starts, ends }, { rows, size }) => {
     const view = viewOf(bytes);
     const positions = scratch.take(size);
     let bound = 0;
@@ -34,10 +50,10 @@ export function positionKernel(): Kernel {
 }
 
 export function replaceKernel(memory: Allocator): Kernel {
-  return searchKernel((part, length, to: string) => {
+  return searchKernel(memory, (part, length, to: string, own) => {
     const encoded = encodeText(to);
     const replacement = viewOf(encoded);
-    return rewriting(memory, (bytes, view, start, end, output) => {
+    return rewriting(own, (bytes, view, start, end, output) => {
       let copied = start;
       for (let found = part.find(bytes, view, start, end); found !== NOT_FOUND; ) {
         output.add(view, copied, found - length);
@@ -51,8 +67,8 @@ export function replaceKernel(memory: Allocator): Kernel {
 }
 
 export function splitKernel(memory: Allocator): Kernel {
-  return searchKernel((separator, length) =>
-    splitting(memory, (bytes, view, start, end, parts) => {
+  return searchKernel(memory, (separator, length, _, own) =>
+    splitting(own, (bytes, view, start, end, parts) => {
       let partStart = start;
       for (let found = separator.find(bytes, view, start, end); found !== NOT_FOUND; ) {
         parts.add(partStart, found - length);
@@ -70,8 +86,8 @@ function countParts(separator: Segment, bytes: Uint8Array, view: DataView, start
   return count;
 }
 
-export function splitPartKernel(): Kernel {
-  return searchKernel((separator, length, position: Exact) => {
+export function splitPartKernel(memory: Allocator): Kernel {
+  return searchKernel(memory, (separator, length, position: Exact) => {
     const index = Number(position);
     return narrowing(({ bytes, starts, ends }, row, view) => {
       const end = ends[row];
@@ -84,4 +100,42 @@ export function splitPartKernel(): Kernel {
       ends[row] = found === NOT_FOUND ? end : found - length;
     });
   });
+}
+
+/** Whether the part is in the text at one of the offsets from `first` to `last`. */
+function occursBetween(text: DataView, first: number, last: number, part: DataView, start: number, length: number) {
+  if (length === 0) return true;
+  const firstByte = part.getUint8(start);
+  for (let offset = first; offset <= last; offset++) {
+    if (text.getUint8(offset) === firstByte && sameBytes(text, offset, part, start, length)) return true;
+  }
+  return false;
+}
+
+export type Place = 'start' | 'end' | 'anywhere';
+
+/** Tests each text for a part that differs from row to row. */
+export function varyingPartKernel(place: Place): Kernel {
+  const inputs = [new TextInput(), new TextInput()];
+  return {
+    select(args, out) {
+      const { rows } = args;
+      const [text, part] = args.columns.map((column, index) => inputs[index].read(column, args));
+      if (place === 'anywhere' && rows.some((row) => part.ends[row] - part.starts[row] > SHORT_PART)) return undefined;
+      if (outlastsTimeout(text, rows)) return undefined;
+      const [textView, partView] = [viewOf(text.bytes), viewOf(part.bytes)];
+      let count = 0;
+      for (let k = 0; k < rows.length; k++) {
+        const row = rows[k];
+        const length = part.ends[row] - part.starts[row];
+        const earliest = text.starts[row];
+        const latest = text.ends[row] - length;
+        if (latest < earliest) continue;
+        const first = place === 'end' ? latest : earliest;
+        const last = place === 'start' ? earliest : latest;
+        if (occursBetween(textView, first, last, partView, part.starts[row], length)) out[count++] = row;
+      }
+      return narrowed(rows, out, count);
+    },
+  };
 }

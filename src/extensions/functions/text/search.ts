@@ -1,5 +1,5 @@
 import { Failure } from '../../../core/common/errors.js';
-import type { ScalarFunction } from '../../../core/functions/definition.js';
+import type { Kernel, ScalarFunction } from '../../../core/functions/definition.js';
 import { type Resolve, signature } from '../../../core/functions/signatures.js';
 import { TextBuilder } from '../../../core/functions/value-limits.js';
 import type { Exact } from '../../../core/types/exact.js';
@@ -12,15 +12,16 @@ import { mapContains } from '../nested/maps.js';
 import { characterCount, mapCharacters, sliceText, splitText } from './characters.js';
 import { LikePattern, matchKernel } from './like.js';
 import { findOccurrence, forEachPart } from './occurrences.js';
-import { positionKernel, replaceKernel } from './search-kernels.js';
+import { type Place, positionKernel, replaceKernel, varyingPartKernel } from './search-kernels.js';
 
-/** A test that, for a constant part, runs as the LIKE pattern whose pieces `piecesFor` gives. */
-function partTest(
-  test: (text: string, part: string) => boolean,
-  piecesFor: (part: string) => string[],
-  cost: number,
-): Resolve {
-  const kernel = () => matchKernel((part) => new LikePattern(piecesFor(part).map(encodeText)));
+/** A test that, for a constant part, runs as a LIKE pattern. */
+function partTest(test: (text: string, part: string) => boolean, place: Place, cost: number): Resolve {
+  const piecesFor = (part: string) => [...(place === 'start' ? [] : ['']), part, ...(place === 'end' ? [] : [''])];
+  const kernel = (): Kernel => {
+    const constant = matchKernel((part) => new LikePattern(piecesFor(part).map(encodeText)));
+    const varying = varyingPartKernel(place);
+    return { select: (args, out) => constant.select?.(args, out) ?? varying.select?.(args, out) };
+  };
   return signature([VARCHAR, VARCHAR], BOOLEAN, test, { cost, kernel });
 }
 
@@ -96,11 +97,7 @@ export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'starts_with(text, prefix)',
     description: 'Whether the text begins with the prefix.',
     example: ["starts_with('beehive', 'bee')", 'true'],
-    resolve: partTest(
-      (text, part) => text.startsWith(part),
-      (part) => [part, ''],
-      4,
-    ),
+    resolve: partTest((text, part) => text.startsWith(part), 'start', 4),
   },
   {
     name: 'ends_with',
@@ -108,11 +105,7 @@ export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'ends_with(text, suffix)',
     description: 'Whether the text ends with the suffix.',
     example: ["ends_with('beehive', 'bee')", 'false'],
-    resolve: partTest(
-      (text, part) => text.endsWith(part),
-      (part) => ['', part],
-      5,
-    ),
+    resolve: partTest((text, part) => text.endsWith(part), 'end', 5),
   },
   {
     name: 'contains',
@@ -120,11 +113,7 @@ export const TEXT_SEARCH_FUNCTIONS: readonly ScalarFunction[] = [
     description: 'Whether a text holds another, an array an element, or a map a key.',
     example: ["contains('beehive', 'eh')", 'true'],
     resolve: either(
-      partTest(
-        (text, part) => findOccurrence(text, part) >= 0,
-        (part) => ['', part, ''],
-        12,
-      ),
+      partTest((text, part) => findOccurrence(text, part) >= 0, 'anywhere', 12),
       arrayContains,
       mapContains,
     ),
