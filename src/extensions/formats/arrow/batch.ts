@@ -36,20 +36,24 @@ export function layOut(batch: StoredBatch, types: readonly ArrowType[]): ArrayLa
   let views = 0;
   const layOutArray = (type: ArrowType): ArrayLayout => {
     const name = nameOf(type);
-    const node = batch.nodes[nodes++];
+    const length = batch.nodes[nodes++];
+    const nullCount = batch.nodes[nodes++];
     let count = BUFFER_COUNTS[name] ?? 2;
     if (name === 'Union' && type.mode === 1) count++;
     if (name === 'Utf8View' || name === 'BinaryView') {
       expect(batch.variadicCounts[views] >= 0, MISMATCH);
       count += batch.variadicCounts[views++];
     }
-    expect(node && node.length >= 0 && buffers + count <= batch.buffers.length, MISMATCH);
-    buffers += count;
-    const own = batch.buffers.slice(buffers - count, buffers);
-    for (const { offset, length } of own) {
-      expect(offset >= 0 && length >= 0 && offset + length <= batch.body.length, 'a buffer lies outside its batch');
+    expect(length >= 0 && buffers + 2 * count <= batch.buffers.length, MISMATCH);
+    const own: Region[] = [];
+    while (own.length < count) {
+      const offset = batch.buffers[buffers++];
+      const size = batch.buffers[buffers++];
+      expect(offset >= 0 && size >= 0 && offset + size <= batch.body.length, 'a buffer lies outside its batch');
+      own.push({ offset, length: size });
     }
-    return { ...node, type, buffers: own, children: (type.children ?? []).map((child) => layOutArray(child.type)) };
+    const children = (type.children ?? []).map((child) => layOutArray(child.type));
+    return { type, length, nullCount, buffers: own, children };
   };
   const columns = types.map(layOutArray);
   expect(nodes === batch.nodes.length && buffers === batch.buffers.length, MISMATCH);

@@ -1,11 +1,13 @@
 import { ByteBuffer } from 'flatbuffers';
 import { decodeText, viewOf } from '../../../core/vector/utf8.js';
+import { WORD_RANGE } from '../../../core/vector/words.js';
 import { expect } from '../columnar/decoding.js';
 
 export const MALFORMED = 'its metadata is damaged';
 
 /** No element of a vector in Arrow's metadata is smaller than an offset. */
 const OFFSET_BYTES = 4;
+const PAIR_BYTES = 16;
 
 /** A FlatBuffers buffer with bounds checks. The library has no verifier, and reads zeros past the end. */
 export class CheckedBuffer extends ByteBuffer {
@@ -31,6 +33,16 @@ export class CheckedBuffer extends ByteBuffer {
   vector<Item>(length: number, itemAt: (index: number) => Item | null): Item[] {
     expect(length >= 0 && length * OFFSET_BYTES <= this.capacity(), MALFORMED);
     return Array.from({ length }, (_, index) => itemAt(index) as Item);
+  }
+
+  /** A vector of structs of two 64-bit integers, from its first element. They are exact up to 2^53. */
+  pairs(length: number, first: { readonly bb_pos: number } | null): Float64Array {
+    expect(length >= 0 && length * PAIR_BYTES <= this.capacity(), MALFORMED);
+    const numbers = new Float64Array(2 * length);
+    for (let i = 0, at = first?.bb_pos ?? 0; i < numbers.length; i++, at += PAIR_BYTES / 2) {
+      numbers[i] = this.view.getInt32(at + 4, true) * WORD_RANGE + this.view.getUint32(at, true);
+    }
+    return numbers;
   }
 
   /** Decodes a string field that was read as bytes, which the library cuts short if its length is out of bounds. */

@@ -23,6 +23,8 @@ const MAGIC = 'ARROW1';
 const FEATHER_1_MAGIC = 'FEA1';
 /** Since Arrow 0.15, this comes before the length of each message. */
 const CONTINUATION = -1;
+/** The metadata of some 60 columns, which is read together with its length. */
+const USUAL_MESSAGE_BYTES = 4096;
 
 function* readInt32(file: InputFile, offset: number, memory: Allocator): Work<number> {
   return viewOf(yield* readExactly(file, offset, 4, memory)).getInt32(0, true);
@@ -31,10 +33,14 @@ function* readInt32(file: InputFile, offset: number, memory: Allocator): Work<nu
 /** The message at `offset`, or undefined for the mark that ends a stream. */
 function* messageAt(file: InputFile, offset: number, parent: Allocator): Work<[Message, Region] | undefined> {
   const memory = parent.child('Arrow metadata');
-  const first = yield* readInt32(file, offset, memory);
-  const length = first === CONTINUATION ? yield* readInt32(file, offset + 4, memory) : first;
-  const start = offset + (first === CONTINUATION ? 8 : 4);
-  const message = length === 0 ? undefined : readMessage(yield* readExactly(file, start, length, memory));
+  const head = yield* readExactly(file, offset, Math.max(4, Math.min(USUAL_MESSAGE_BYTES, file.size - offset)), memory);
+  const prefix = viewOf(head).getInt32(0, true) === CONTINUATION ? 8 : 4;
+  expect(head.length >= prefix, TRUNCATED);
+  const length = viewOf(head).getInt32(prefix - 4, true);
+  const start = offset + prefix;
+  const isInHead = length >= 0 && prefix + length <= head.length;
+  const bytes = isInHead ? head.subarray(prefix, prefix + length) : yield* readExactly(file, start, length, memory);
+  const message = length === 0 ? undefined : readMessage(bytes);
   memory.close();
   if (!message) return undefined;
   expect(start + length + message.bodyLength <= file.size, TRUNCATED);

@@ -36,9 +36,10 @@ export interface Region {
 /** The rows of a record batch or of a dictionary. Its arrays and their buffers are listed depth first. */
 export interface BatchHeader {
   readonly length: number;
-  readonly nodes: readonly { readonly length: number; readonly nullCount: number }[];
-  /** Relative to the message's body. */
-  readonly buffers: readonly Region[];
+  /** The length and the count of NULLs of each array. */
+  readonly nodes: Float64Array;
+  /** The offset in the message's body and the length of each buffer. */
+  readonly buffers: Float64Array;
   /** For each array of views, how many data buffers it has. */
   readonly variadicCounts: readonly number[];
   readonly compression: number | undefined;
@@ -116,13 +117,11 @@ function readSchema(schema: Schema | null, buffer: CheckedBuffer): ArrowField[] 
 /** Numbers are exact up to 2^53, and lengths and offsets past that fail their checks anyway. */
 function readBatch(batch: RecordBatch | null, buffer: CheckedBuffer): BatchHeader {
   expect(batch, MALFORMED);
-  const nodes = buffer.vector(batch.nodesLength(), (index) => batch.nodes(index));
-  const buffers = buffer.vector(batch.buffersLength(), (index) => batch.buffers(index));
   const counts = buffer.vector(batch.variadicBufferCountsLength(), (index) => batch.variadicBufferCounts(index));
   return {
     length: Number(batch.length()),
-    nodes: nodes.map((node) => ({ length: Number(node.length()), nullCount: Number(node.nullCount()) })),
-    buffers: buffers.map((region) => ({ offset: Number(region.offset()), length: Number(region.length()) })),
+    nodes: buffer.pairs(batch.nodesLength(), batch.nodes(0)),
+    buffers: buffer.pairs(batch.buffersLength(), batch.buffers(0)),
     compression: batch.compression()?.codec(),
     variadicCounts: counts.map(Number),
   };

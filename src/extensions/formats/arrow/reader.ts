@@ -25,7 +25,7 @@ import { arrowStatistics } from './statistics.js';
 import { type ArrowType, sqlTypeOf } from './types.js';
 
 /** Enough to make the cost of a system call small, and little enough to stay in the processor's cache. */
-const READ_AHEAD = 1 << 18;
+const READ_AHEAD = 1 << 19;
 
 interface RemoteScan {
   readonly location: FileLocation;

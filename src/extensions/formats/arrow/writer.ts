@@ -3,6 +3,8 @@ import { Message } from 'apache-arrow/ipc/metadata/message';
 import { RecordBatchFileWriter } from 'apache-arrow/ipc/writer';
 import type { Encoder, Options } from '../../../core/catalog/file-format.js';
 import type { Field } from '../../../core/types/sql-type.js';
+import { batchOf, bytesOfChunk, CHUNK_SIZE, type Chunk } from '../../../core/vector/batch.js';
+import { ChunkBuilder } from '../../../core/vector/builder.js';
 import { bytesOf } from '../columnar/decoding.js';
 import { concatBytes } from '../io/bytes.js';
 import { checkOptions } from '../io/options.js';
@@ -35,16 +37,34 @@ class PiecewiseWriter extends RecordBatchFileWriter {
   }
 }
 
-/** Writes an IPC file, with a record batch for each chunk. */
+/** Readers pay for each record batch, so small chunks are joined, up to `CHUNK_SIZE` rows or this size. */
+const BATCH_BYTES = 1 << 24;
+
+/** Writes an IPC file. */
 export function arrowEncoder(columns: readonly Field[], options: Options): Encoder {
   checkOptions(options, [], 'Arrow output');
   const schema = schemaOf(columns);
   const writer = new PiecewiseWriter().reset(undefined, schema);
+  const pending = new ChunkBuilder(columns.map(({ type }) => type));
+  const isFull = (chunk: Chunk) => chunk.size >= CHUNK_SIZE || bytesOfChunk(chunk) >= BATCH_BYTES;
+  const flush = () => {
+    if (pending.size > 0) writer.write(recordBatchOf(schema, pending.finish()));
+    pending.clear();
+  };
   return {
     write(chunk) {
-      if (chunk.size > 0) writer.write(recordBatchOf(schema, chunk));
+      if (chunk.size > 0 && isFull(chunk)) {
+        flush();
+        writer.write(recordBatchOf(schema, chunk));
+      } else {
+        pending.append(batchOf(chunk.columns, chunk.size));
+        if (isFull(pending.finish())) flush();
+      }
       return writer.takeBytes();
     },
-    end: () => writer.finish().takeBytes(),
+    end() {
+      flush();
+      return writer.finish().takeBytes();
+    },
   };
 }
