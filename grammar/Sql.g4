@@ -26,7 +26,7 @@ statement
   | TRUNCATE TABLE? qualifiedName                                                         # truncateStatement
   | COPY (qualifiedName nameList? | '(' query ')') TO STRING
     (WITH? '(' copyOption (',' copyOption)* ')')?                                         # copyStatement
-  | EXPLAIN explainMode=(IDENTIFIER | DESC)? query                                        # explainStatement
+  | EXPLAIN explainMode=(IDENTIFIER | DESC)? statement                                    # explainStatement
   | (DESCRIBE | DESC | SUMMARIZE) (query | tableName)                                     # describeStatement
   | SHOW name                                                                             # showStatement
   | SET settingName ('=' | TO) settingValue?                                              # setStatement

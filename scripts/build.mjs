@@ -1,4 +1,4 @@
-// Builds dist/: the library as a few ES modules with its dependencies outside them, its types, and the command.
+// Builds dist/: the library as a few ES modules with its dependencies outside them, its types, the command and the worker.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
@@ -41,7 +41,6 @@ async function buildLibrary() {
     'lab/index': './src/lab/index.ts',
   };
   await bundle(entries, 'chunks/[name]-[hash].js');
-  await bundle({ worker: './src/platform/node/worker.ts' }, 'worker/[name]-[hash].js');
   // Types are checked by `npm run typecheck`; a user's install only needs the declarations.
   execFileSync('tsc', ['--noCheck', '--emitDeclarationOnly'], {
     stdio: 'inherit',
@@ -49,16 +48,16 @@ async function buildLibrary() {
   });
 }
 
-/** The command is one function with its dependencies inside, so that src/cli/launcher.ts can cache all its code. */
+/** The command and the worker are one function with the dependencies inside, so that src/cli/launcher.ts can cache all its code. */
 async function buildCommand() {
   const { version, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
   const { metafile } = await build({
     ...FOR_NODE,
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: ['src/cli/bundle.ts'],
     outdir: 'dist/command',
     entryNames: '[name]-[hash]',
     format: 'cjs',
-    banner: { js: "(function (require, commandUrl) { 'use strict';" },
+    banner: { js: "(function (require, commandUrl, entry) { 'use strict';" },
     footer: { js: '})' },
     define: { SKEP_VERSION: JSON.stringify(version), 'import.meta.url': 'commandUrl' },
     supported: { 'dynamic-import': false },
@@ -66,13 +65,14 @@ async function buildCommand() {
     minify: true,
     metafile: true,
   });
-  await build({
-    ...FOR_NODE,
-    entryPoints: ['src/cli/launcher.ts'],
-    outfile: COMMAND,
-    format: 'esm',
-    define: { BUNDLE_PATH: JSON.stringify(`command/${basename(Object.keys(metafile.outputs)[0])}`) },
-  });
+  const BUNDLE_PATH = JSON.stringify(`command/${basename(Object.keys(metafile.outputs)[0])}`);
+  for (const [entry, outfile, js] of [
+    ['command', COMMAND, '#!/usr/bin/env node'],
+    ['worker', 'dist/worker.js', ''],
+  ]) {
+    const define = { BUNDLE_PATH, ENTRY: JSON.stringify(entry) };
+    await build({ ...FOR_NODE, entryPoints: ['src/cli/launcher.ts'], outfile, format: 'esm', banner: { js }, define });
+  }
   chmodSync(COMMAND, 0o755);
   execFileSync(process.execPath, [COMMAND, WARM_UP.sql], { input: WARM_UP.input });
 }

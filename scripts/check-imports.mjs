@@ -3,12 +3,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
-const CORE = 'session analyzer optimizer exec parser catalog plan functions vector memory types common'.split(' ');
-const EXTENSIONS = 'index spark hive formats functions kernels'.split(' ');
+const CORE = 'session analyzer optimizer exec physical parser catalog plan functions vector memory types common';
+const EXTENSIONS = 'index spark hive formats functions kernels';
 const LAYERS = [
   ...'cli lab spark node index platform'.split(' '),
-  ...EXTENSIONS.map((name) => `extensions/${name}`),
-  ...CORE.map((name) => `core/${name}`),
+  ...EXTENSIONS.split(' ').map((name) => `extensions/${name}`),
+  ...CORE.split(' ').map((name) => `core/${name}`),
 ];
 const NODE_ONLY = /^(cli\/|platform\/node\/|extensions\/spark\/(?!sql\/)|(node|spark)\.ts$)/;
 const IMPORT = /(?:\b(?:import|export)\b[^;'"]*?\bfrom |\bimport\(|^import )'([^']+)'/gm;

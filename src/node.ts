@@ -1,33 +1,27 @@
-import { availableParallelism, totalmem } from 'node:os';
+import { totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { queryOnce } from './core/session/one-query.js';
 import type { Platform } from './core/session/platform.js';
 import { PLATFORM } from './core/session/platform.js';
-import { WASM_BASE64 } from './extensions/formats/compression/generated/wasm.js';
-import { provideZstdWasm } from './extensions/formats/compression/zstd-module.js';
-import { setUtf8Check } from './extensions/formats/text/utf8-check.js';
 import { type OneQueryOptions, Database as PortableDatabase, type SqlFragment } from './index.js';
+import { cpuCount } from './platform/node/cpu-count.js';
 import { NODE_EXTENSIONS } from './platform/node/extensions.js';
 import { nodeFileSystem } from './platform/node/file-system.js';
 import { heapShare } from './platform/node/heap.js';
-import { NODE_THREADS } from './platform/node/threads.js';
-import { nodeUtf8Check } from './platform/node/utf8-check.js';
+import { nodeWorkerPool } from './platform/node/threads.js';
 
 export * from './index.js';
-
-setUtf8Check(nodeUtf8Check);
-provideZstdWasm(WASM_BASE64);
 
 const MEMORY_SHARE = 0.6;
 
 const NODE: Platform = {
   defaults: {
-    threads: availableParallelism(),
+    threads: cpuCount(),
     memoryLimit: Math.floor(Math.min(totalmem(), process.constrainedMemory() || totalmem()) * MEMORY_SHARE),
   },
   extensions: NODE_EXTENSIONS,
   fileSystem: nodeFileSystem,
-  threads: NODE_THREADS,
+  workerPool: nodeWorkerPool,
   heapShare,
   nextTurn: setImmediate,
 };

@@ -5,7 +5,6 @@ import { gzipSync } from 'node:zlib';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { QueryGuard } from '../src/core/common/guard.js';
 import { LIMITS } from '../src/core/common/limits.js';
-import { EAGER_SHARING } from '../src/core/exec/parallel/protocol.js';
 import { engineOf } from '../src/core/session/database.js';
 import { PLATFORM } from '../src/core/session/platform.js';
 import { Database } from '../src/node.js';
@@ -204,7 +203,7 @@ test('timeout stops a query that waits for a file, or for a thread', async () =>
     arrayBuffer = () => new Promise(() => {});
   })(['a\n1\n']);
   db.registerFile('stalled.csv', stalled);
-  engineOf(db).sharing = { ...EAGER_SHARING, morselRows: 4000 };
+  engineOf(db).parallel = { minRows: 1, splitRows: 4000, forceParallel: true };
   await db.query("CREATE TABLE t AS SELECT range AS n FROM range(4001); SET timeout = '500ms'");
   for (const sql of [
     "FROM 'stalled.csv'",

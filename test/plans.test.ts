@@ -59,7 +59,14 @@ describe.each(db.querySync('SHOW RULES').rows())('$name', ({ name, state }) => {
 
   test('gives the expected plans', async () => {
     const withoutEstimate = (line) => line.replace(/ {2}\(~.*$/, '');
-    const records = cases.map(({ head, sql }) => [head, ...column(`EXPLAIN ${sql}`).map(withoutEstimate)].join('\n'));
+    const records = cases.map(({ head, sql }) =>
+      [
+        head,
+        ...column(`EXPLAIN ${sql}`)
+          .filter((line) => !line.startsWith('Pipeline'))
+          .map(withoutEstimate),
+      ].join('\n'),
+    );
     await expect(`${records.join('\n\n')}\n`).toMatchFileSnapshot(fileOf(name));
   });
 });

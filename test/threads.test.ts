@@ -2,8 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { MessagePort, Worker } from 'node:worker_threads';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { EAGER_SHARING } from '../src/core/exec/parallel/protocol.js';
-import { ReduceSinkOperator } from '../src/core/exec/shuffle/reduce-sink.js';
+import { ReduceSinkOperator } from '../src/core/exec/exchange/reduce-sink.js';
 import { engineOf } from '../src/core/session/database.js';
 import { Database } from '../src/node.js';
 import { scratchFolder } from './files-folder.js';
@@ -14,11 +13,17 @@ const SETUP = `
     'tag' || range % 13 AS tag, 'row' || range AS label FROM range(40000);
   CREATE TABLE kinds AS SELECT range * 2 AS k, 'kind' || range % 5 AS kind FROM range(600)`;
 
-/** A database whose helpers take part in every scan. */
-function eager(options = {}, morselRows = 1000) {
+/** A database whose workers take part in every job. */
+function eager(options = {}, splitRows = 1000) {
   const db = new Database({ threads: 3, ...options });
-  engineOf(db).sharing = { ...EAGER_SHARING, morselRows };
+  engineOf(db).parallel = { minRows: 1, splitRows, forceParallel: true };
   return db;
+}
+
+/** The jobs that are sent to workers from now on. With `forceParallel` a worker does the first split of each. */
+function watchJobs() {
+  const posted = vi.spyOn(MessagePort.prototype, 'postMessage');
+  return () => posted.mock.calls.flatMap(([message]) => message?.job ?? []);
 }
 
 const single = new Database({ threads: 1 });
@@ -42,23 +47,22 @@ describe('threads give the rows of one thread', () => {
     'SELECT id, TRY_CAST(substr(label, 3 + id % 2) AS INTEGER) FROM facts',
     "SELECT id, DATE '2024-01-01' + INTERVAL (k) DAY FROM facts",
   ])('%s', async (sql) => {
-    const posted = vi.spyOn(Worker.prototype, 'postMessage');
+    const jobs = watchJobs();
     expect((await threaded.query(sql)).textRows()).toEqual((await single.query(sql)).textRows());
-    expect(posted).toHaveBeenCalled();
+    expect(jobs()).not.toEqual([]);
   });
 
-  // Threads share only the scans of stored tables. One of these two has an empty table, and the other calls uuid().
-  const serial = ['found-subqueries.slt', 'hashes.slt'];
   const withTables = sltFiles().filter((file) => readRecords(file).some(({ sql }) => /^CREATE TABLE/i.test(sql)));
   test.each(withTables)('%s', async (file) => {
-    const posted = vi.spyOn(Worker.prototype, 'postMessage');
+    const jobs = watchJobs();
     const db = eager({ threads: 2 }, 3);
     for (const record of readRecords(file)) expect(await faultOf(db, record), record.place).toBeUndefined();
-    expect(posted.mock.calls.length > 0, 'a worker ran').toBe(!serial.includes(file));
+    // That file's one table is read only by calls of uuid().
+    expect(jobs().length > 0, 'a worker ran').toBe(file !== 'hashes.slt');
   });
 });
 
-describe('a shuffle gives the rows of one sink', () => {
+describe('an exchange gives the rows of one sink', () => {
   const alone = eager({ threads: 1 });
   beforeAll(() => alone.query(SETUP));
   const oddDouble = `CASE id % 50 WHEN 0 THEN 'NaN'::DOUBLE WHEN 1 THEN '-Infinity' WHEN 2 THEN 'Infinity' WHEN 3 THEN '-0.0'
@@ -86,23 +90,20 @@ describe('a shuffle gives the rows of one sink', () => {
     'SELECT k, list(id), median(amount) FROM facts GROUP BY k ORDER BY k',
     'SELECT tag, count(DISTINCT k + id) FROM facts GROUP BY tag ORDER BY tag',
   ])('%s', async (sql) => {
-    const posted = vi.spyOn(Worker.prototype, 'postMessage');
+    const jobs = watchJobs();
     const expected = (await single.query(sql)).textRows().join('\n');
     expect((await threaded.query(sql)).textRows().join('\n')).toBe(expected);
     expect(alone.querySync(sql).textRows().join('\n')).toBe(expected);
-    expect(posted.mock.calls.some(([{ job }]) => job.reducer)).toBe(true);
+    expect(jobs().some(({ work }) => work.data.kind === 'reduce')).toBe(true);
   });
 
-  test('or gives way to the plain sink, if the sample has missed most of the rows', async () => {
-    const db = new Database({ threads: 1, memoryLimit: '56MB' });
-    db.querySync('CREATE TABLE t AS SELECT range AS id, range * 7919 % 400000 AS k FROM range(400000)');
-    const mapped = vi.spyOn(ReduceSinkOperator.prototype, 'consume');
-    const rows = db
-      .querySync(`SELECT count(*), sum(n) FROM (SELECT k % 100, count(DISTINCT k) AS n, sum(x + id)
-      FROM t JOIN range(300) d (x) ON id BETWEEN 1000 AND if(x = 0, 400000, 11000) GROUP BY 1)`)
-      .arrays();
-    expect(rows).toEqual([[100, 399_000]]);
-    expect(mapped.mock.results.at(-1)).toMatchObject({ type: 'throw', value: { code: 'MEMORY' } });
+  test('or aggregates again once the rows that it passes on fill their share of the memory', async () => {
+    const db = new Database({ threads: 1, memoryLimit: '60MB' });
+    const dealt = vi.spyOn(ReduceSinkOperator.prototype, 'deal');
+    const sql =
+      'SELECT count(*), sum(n) FROM (SELECT count(*) AS n FROM range(6000000) GROUP BY range * 7919 % 200003)';
+    expect(db.querySync(sql).arrays()).toEqual([[200_003, 6_000_000]]);
+    expect(dealt).toHaveBeenCalled();
   });
 
   test('while another is being read, and after one is left early', async () => {
@@ -119,7 +120,7 @@ describe('a shuffle gives the rows of one sink', () => {
   });
 });
 
-test("a helper's failure is the query's, unless a LIMIT ends the query first", async () => {
+test("a worker's failure is the query's, unless a LIMIT ends the query first", async () => {
   const failing = "SELECT CAST(if(id < 20000, '1', label) AS INTEGER) FROM facts";
   await expect(threaded.query(failing)).rejects.toMatchObject({
     code: 'CONVERSION',
@@ -129,43 +130,45 @@ test("a helper's failure is the query's, unless a LIMIT ends the query first", a
 });
 
 test("a user's function and querySync stay on the calling thread", async () => {
-  const posted = vi.spyOn(Worker.prototype, 'postMessage');
+  const jobs = watchJobs();
   let calls = 0;
   threaded.registerFunction('seen', { args: ['BIGINT'], returns: 'BOOLEAN' }, () => ++calls > 0);
   expect((await threaded.query('SELECT count(*) FROM facts WHERE seen(id)')).arrays()).toEqual([[40_000]]);
   expect(calls).toBe(40_000);
   expect(threaded.querySync('SELECT count(*) FROM facts WHERE k = 1').arrays()).toEqual([[40]]);
-  expect(posted).not.toHaveBeenCalled();
+  expect(jobs()).toEqual([]);
 });
 
-test('a stream that is left early frees its helpers and its memory', async () => {
+test('a stream that is left early frees its workers and its memory', async () => {
   const before = engineOf(threaded).memory.used;
   for await (const _part of threaded.stream('SELECT id + 1 FROM facts')) break;
   expect(engineOf(threaded).memory.used).toBe(before);
-  const posted = vi.spyOn(Worker.prototype, 'postMessage');
+  const jobs = watchJobs();
   await threaded.query('SELECT sum(id) FROM facts');
-  expect(posted).toHaveBeenCalledTimes(2);
+  expect(jobs().filter(({ work }) => work.sink).length).toBe(2);
 });
 
 test('a stream that nobody is reading does not keep the process alive', async () => {
-  const held = vi.spyOn(MessagePort.prototype, 'ref');
+  const held = vi.spyOn(Worker.prototype, 'ref');
+  const freed = vi.spyOn(Worker.prototype, 'unref');
+  const lastCall = ({ mock }, worker) => mock.invocationCallOrder[mock.contexts.lastIndexOf(worker)];
   for await (const _part of threaded.stream('SELECT id + 1 FROM facts')) {
-    expect(held.mock.contexts.filter((port) => port.hasRef()).length).toBe(0);
+    for (const worker of held.mock.contexts) expect(lastCall(freed, worker)).toBeGreaterThan(lastCall(held, worker));
   }
   expect(held).toHaveBeenCalled();
 });
 
 test('a worker that dies fails its query and no other', async () => {
-  vi.spyOn(Worker.prototype, 'postMessage').mockImplementation(function (this: Worker, message, transfer) {
-    vi.restoreAllMocks();
-    this.postMessage(message, transfer);
-    void this.terminate();
+  // The query first waits for a worker, and then for the end of one that has joined.
+  vi.spyOn(Worker.prototype, 'ref').mockImplementation(function (this: Worker) {
+    setTimeout(() => this.terminate(), 200);
   });
-  const endless = 'SELECT count(*) FROM facts a JOIN facts b ON a.id + b.id = 5 OR a.label = b.tag';
+  const endless = 'SELECT count(*) FROM facts a JOIN facts b ON a.id + b.id = 5 OR a.label < b.tag';
   await expect(threaded.query(endless)).rejects.toMatchObject({
     name: 'SkepError',
     message: expect.stringContaining('worker thread'),
   });
+  vi.restoreAllMocks();
   expect((await threaded.query('SELECT count(*) FROM facts WHERE k = 1')).arrays()).toEqual([[40]]);
 });
 

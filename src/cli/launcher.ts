@@ -1,11 +1,12 @@
-#!/usr/bin/env node
-// Compiling the bundled command takes longer than most queries, so V8's compiled form of it is kept beside it.
+// Starts the command or a worker thread. Compiling their bundle takes longer than most queries, so
+// V8's compiled form of it is kept beside it.
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { Script } from 'node:vm';
 
 /** The build fills it in. It holds a hash of the bundle, so a cache is never used with other code. */
 declare const BUNDLE_PATH: string;
+declare const ENTRY: 'command' | 'worker';
 
 const require = createRequire(import.meta.url);
 // An import would also load everything that the module loads on demand, such as streams.
@@ -40,5 +41,5 @@ function saveCache(script: Script): void {
 
 const cachedData = readCache();
 const script = new Script(readFileSync(bundlePath, 'utf8'), { filename: bundlePath, cachedData });
-if (!cachedData) process.once('exit', () => saveCache(script));
-script.runInThisContext()(require, import.meta.url);
+if (!cachedData && ENTRY === 'command') process.once('exit', () => saveCache(script));
+script.runInThisContext()(require, import.meta.url, ENTRY);

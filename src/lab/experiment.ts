@@ -14,7 +14,7 @@ import type { FilterDesc } from '../core/plan/plan.js';
 import { forEachNode } from '../core/plan/traverse.js';
 import { type Batch, type Failures, withRows } from '../core/vector/batch.js';
 import { markRows, rowsWhere, type Selection } from '../core/vector/selection.js';
-import { countRows, type Input, thinned } from './input.js';
+import { countLiveRows, type Input, thinned } from './input.js';
 import { countOrders, MAX_EXHAUSTIVE_TERMS, type Order, ordersToTry, strongCorrelations } from './orders.js';
 import type { ConnectiveReport, Mark, OrderReport, TermReport } from './report.js';
 import { type Contender, PLANNED_ROUNDS, placesOf, race } from './timing.js';
@@ -67,7 +67,7 @@ export class Experiment {
     const runs = (countOrders(terms.length) + 4) * (PLANNED_ROUNDS + 2);
     yield* this.chooseRows(((deadline - performance.now()) * (1 - TERMS_SHARE)) / runs);
     if (nested) this.batches = this.withoutFailingRows(written);
-    const rowsTimed = countRows(this.batches);
+    const rowsTimed = countLiveRows(this.batches);
 
     const alone = terms.map((term) => this.contender(() => this.tolerant(term)));
     const timings = yield* race(alone, performance.now() + (deadline - performance.now()) * TERMS_SHARE);
@@ -96,7 +96,7 @@ export class Experiment {
       operator: this.isAnd ? 'AND' : 'OR',
       sources: input.sources,
       nested,
-      rowsRead: countRows(input.batches),
+      rowsRead: countLiveRows(input.batches),
       readAll: input.isComplete,
       rowsTimed,
       ...checked,
@@ -197,7 +197,7 @@ export class Experiment {
   private outcomeOf(term: ExprNodeDesc): { passing: number; failing: number; undecided: Uint8Array } {
     const failures: Failures = new Map();
     const select = this.tolerant(term, failures);
-    const stride = Math.ceil(countRows(this.batches) / MODEL_ROWS);
+    const stride = Math.ceil(countLiveRows(this.batches) / MODEL_ROWS);
     const undecided: number[] = [];
     let passing = 0;
     let failing = 0;

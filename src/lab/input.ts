@@ -1,10 +1,9 @@
 import { isPause, type Work } from '../core/common/work.js';
-import { compile } from '../core/exec/compile.js';
-import { run } from '../core/exec/pipeline.js';
 import type { Allocator } from '../core/memory/allocator.js';
 import type { Column } from '../core/plan/expr.js';
 import type { FilterDesc } from '../core/plan/plan.js';
 import { forEachNode, outputOf } from '../core/plan/traverse.js';
+import { executePlan } from '../core/session/stages.js';
 import type { StatementContext } from '../core/session/statement-context.js';
 import { type Batch, batchOf, withRows } from '../core/vector/batch.js';
 import { compact } from '../core/vector/builder.js';
@@ -19,7 +18,7 @@ export interface Input {
   readonly sources: readonly string[];
 }
 
-export function countRows(batches: readonly Batch[]): number {
+export function countLiveRows(batches: readonly Batch[]): number {
   return batches.reduce((sum, batch) => sum + batch.rows.length, 0);
 }
 
@@ -49,7 +48,7 @@ export function* readInput(
   const batches: Batch[] = [];
   const input = { layout, batches, sources: [...sources], isComplete: false };
   let room = maxRows;
-  for (const step of run(compile({ plan, columns: layout }, context.executionContext()))) {
+  for (const step of executePlan(context, { plan, columns: layout })) {
     if (isPause(step)) {
       yield step;
     } else {
@@ -65,7 +64,7 @@ export function* readInput(
 
 /** About `wanted` rows from all over the input: whole batches, or for very few rows, the start of several. */
 export function thinned(batches: readonly Batch[], wanted: number): readonly Batch[] {
-  const share = wanted / countRows(batches);
+  const share = wanted / countLiveRows(batches);
   if (share >= 1) return batches;
   const count = Math.min(batches.length, Math.max(4, Math.round(batches.length * share)));
   const chosen = Array.from({ length: count }, (_, index) => batches[Math.floor((index * batches.length) / count)]);

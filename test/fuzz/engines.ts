@@ -3,7 +3,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { extname } from 'node:path';
-import { DEFAULT_SHARING, EAGER_SHARING } from '../../src/core/exec/parallel/protocol.js';
+import { DEFAULT_PARALLEL_CONFIG } from '../../src/core/exec/scheduler/protocol.js';
 import { engineOf } from '../../src/core/session/database.js';
 import { Database } from '../../src/node.js';
 import { loadIntoSkep } from './tables.js';
@@ -54,7 +54,8 @@ export class Skep {
       if (this.#settings[name] !== value) this.#db.querySync(`SET ${name} = '${value}'`);
     }
     this.#settings = settings;
-    engineOf(this.#db).sharing = settings.threads > 1 ? EAGER_SHARING : DEFAULT_SHARING;
+    engineOf(this.#db).parallel =
+      settings.threads > 1 ? { minRows: 1, splitRows: 3, forceParallel: true } : DEFAULT_PARALLEL_CONFIG;
   }
 
   async run(sql, settings) {

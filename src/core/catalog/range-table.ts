@@ -1,18 +1,19 @@
 import { SkepError } from '../common/errors.js';
-import type { Stream } from '../common/work.js';
+import type { Stream, Work } from '../common/work.js';
+import { ready } from '../common/work.js';
 import type { ColumnSchema } from '../plan/plan.js';
 import { addExact, type Exact, MAX_SAFE, multiplyExact } from '../types/exact.js';
 import { BIGINT } from '../types/sql-type.js';
 import { CHUNK_SIZE, type Chunk } from '../vector/batch.js';
 import { vectorOf } from '../vector/builder.js';
 import { laneFor, numericVector, type Vector } from '../vector/vector.js';
-import type { ColumnStatistics, ScanRequest, TableProvider } from './table-provider.js';
+import type { ColumnStatistics, ScanRequest, SplitReader, Splits, TableProvider } from './table-provider.js';
 
 /** `range` and `generate_series` over integers, made a chunk at a time. */
 export class RangeTable implements TableProvider {
   readonly columns: readonly ColumnSchema[];
   readonly rowCount: number;
-  private readonly bound: number;
+  private readonly series: Series;
 
   constructor(
     readonly name: string,
@@ -25,7 +26,12 @@ export class RangeTable implements TableProvider {
     const direction = step > 0 ? 1n : -1n;
     const span = (BigInt(stop) - BigInt(start)) * direction - (includesStop ? 0n : 1n);
     this.rowCount = span < 0n ? 0 : Number(span / (BigInt(step) * direction)) + 1;
-    this.bound = Math.max(Math.abs(Number(start)), Math.abs(Number(stop)));
+    this.series = {
+      start,
+      step,
+      count: this.rowCount,
+      bound: Math.max(Math.abs(Number(start)), Math.abs(Number(stop))),
+    };
     this.columns = [{ name, type: BIGINT, notNull: true }];
   }
 
@@ -40,27 +46,52 @@ export class RangeTable implements TableProvider {
   };
 
   boundOf(): number {
-    return this.bound;
+    return this.series.bound;
   }
 
-  *scan(request: ScanRequest): Stream<Chunk> {
-    for (let from = 0; from < this.rowCount; from += CHUNK_SIZE) {
-      const size = Math.min(CHUNK_SIZE, this.rowCount - from);
-      yield { columns: request.columns.map(() => this.values(from, size)), size };
-      request.progress((from + size) / this.rowCount);
-    }
+  *scan({ columns }: ScanRequest): Stream<Chunk> {
+    const reader = seriesReader({ ...this.series, width: columns.length });
+    for (let split = 0; split * CHUNK_SIZE < this.rowCount; split++) yield* reader.read(split);
   }
 
-  private values(from: number, size: number): Vector {
-    const valueAt = (index: number): Exact => addExact(this.start, multiplyExact(this.step, index));
-    if (2 * this.bound > MAX_SAFE)
-      return vectorOf(
-        BIGINT,
-        Array.from({ length: size }, (_, row) => valueAt(from + row)),
-      );
-    const [first, step] = [Number(valueAt(from)), Number(this.step)];
-    const values = laneFor(BIGINT, this.bound) === 'int32' ? new Int32Array(size) : new Float64Array(size);
-    for (let row = 0; row < size; row++) values[row] = first + row * step;
-    return numericVector(BIGINT, values, null, this.bound);
+  splits({ columns }: ScanRequest): Work<Splits> {
+    const data = { ...this.series, width: columns.length };
+    const count = Math.ceil(this.rowCount / CHUNK_SIZE);
+    // Splits are counted in 32 bits.
+    return ready({
+      count,
+      open: () => ready(seriesReader(data)),
+      remote: count < 2 ** 30 ? { reader: 'range', data } : undefined,
+    });
   }
+}
+
+interface Series {
+  readonly start: Exact;
+  readonly step: Exact;
+  readonly count: number;
+  readonly bound: number;
+}
+
+function valuesOf({ start, step, bound }: Series, from: number, size: number): Vector {
+  const valueAt = (index: number): Exact => addExact(start, multiplyExact(step, index));
+  if (2 * bound > MAX_SAFE)
+    return vectorOf(
+      BIGINT,
+      Array.from({ length: size }, (_, row) => valueAt(from + row)),
+    );
+  const [first, stride] = [Number(valueAt(from)), Number(step)];
+  const values = laneFor(BIGINT, bound) === 'int32' ? new Int32Array(size) : new Float64Array(size);
+  for (let row = 0; row < size; row++) values[row] = first + row * stride;
+  return numericVector(BIGINT, values, null, bound);
+}
+
+/** Each split is one chunk, with `width` columns: the one that there is, or none. */
+export function seriesReader(series: Series & { readonly width: number }): SplitReader {
+  return {
+    *read(split) {
+      const size = Math.min(CHUNK_SIZE, series.count - split * CHUNK_SIZE);
+      yield { columns: series.width === 0 ? [] : [valuesOf(series, split * CHUNK_SIZE, size)], size };
+    },
+  };
 }

@@ -30,7 +30,7 @@ export function typicalWidth(type: SqlType): number {
 }
 
 /** One row from each of `count` equal stretches, at a scattered place in it, so that no period in the data shows. */
-function samplePosition(index: number, count: number, rowCount: number): number {
+export function samplePosition(index: number, count: number, rowCount: number): number {
   if (count === rowCount) return index;
   const scatter = (Math.imul(index ^ (index << 7) ^ (index >> 3), 0x9e3779b1) >>> 0) / 2 ** 32;
   return Math.floor(((index + scatter) * rowCount) / count);

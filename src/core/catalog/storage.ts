@@ -3,12 +3,13 @@ import type { Allocator } from '../memory/allocator.js';
 import type { SqlType } from '../types/sql-type.js';
 import { isIntegral } from '../types/sql-type.js';
 import type { Batch, Chunk } from '../vector/batch.js';
-import { bytesOfChunk, CHUNK_SIZE, withRows } from '../vector/batch.js';
+import { bytesOfChunk, CHUNK_SIZE, countRows, MAX_CHUNK_BYTES, withRows } from '../vector/batch.js';
 import { ChunkBuilder, ColumnBuilder } from '../vector/builder.js';
 import { asText } from '../vector/gather.js';
 import { leavesOf } from '../vector/nested.js';
 import { allRows } from '../vector/selection.js';
-import type { DictionaryVector, FlatVector, IntegralVector, Nulls, TextVector } from '../vector/vector.js';
+import { concatenate } from '../vector/stored.js';
+import type { DictionaryVector, FlatVector, IntegralVector, Nulls, TextVector, Vector } from '../vector/vector.js';
 import {
   bytesOfVector,
   dictionaryVector,
@@ -23,8 +24,10 @@ import type { ZoneMap } from '../vector/zone-map.js';
 import { magnitude, withZoneMap, zoneMapOf } from '../vector/zone-map.js';
 import { copyOfText, DictionaryEncoder, unifyDictionaries } from './dictionary-encoder.js';
 
-/** A chunk of long values ends early, so that no vector's offsets overflow. */
-const MAX_CHUNK_BYTES = 1 << 27;
+/** A table outlives its statement, and any later one may read it with threads. */
+function tableMemory(parent: Allocator): Allocator {
+  return parent.child('a table', { pooled: false, shared: true });
+}
 
 /** Makes the stored form of one column's chunks: no spare room, the narrowest lanes, and dictionaries for text. */
 class ColumnCompressor {
@@ -93,19 +96,17 @@ class ColumnCompressor {
 
 /** Copies batches into the chunks of a table. */
 export class ChunkWriter {
+  private readonly stored: Allocator;
   private readonly work: Allocator;
   private readonly open: ChunkBuilder;
   private readonly compressors: readonly ColumnCompressor[];
   private readonly chunks: Chunk[] = [];
 
-  /** The chunks come from `memory`, which must not be pooled. */
-  constructor(
-    types: readonly SqlType[],
-    private readonly memory: Allocator,
-  ) {
+  constructor(types: readonly SqlType[], memory: Allocator) {
+    this.stored = tableMemory(memory);
     this.work = memory.child('a table', { shared: false });
     this.open = new ChunkBuilder(types, this.work);
-    this.compressors = types.map(() => new ColumnCompressor(memory, this.work));
+    this.compressors = types.map(() => new ColumnCompressor(this.stored, this.work));
   }
 
   append(batch: Batch): void {
@@ -125,7 +126,7 @@ export class ChunkWriter {
   }
 
   *finish(): Work<Chunk[]> {
-    const chunks = yield* unifyDictionaries(this.flush(), this.memory);
+    const chunks = yield* unifyDictionaries(this.flush(), this.stored);
     this.work.close();
     return chunks;
   }
@@ -138,6 +139,29 @@ export class ChunkWriter {
     });
     this.open.clear();
   }
+}
+
+/** Completes the chunks that several writers have flushed: with one dictionary to a column, and small neighbours merged. */
+export function* finishChunks(written: readonly Chunk[], parent: Allocator): Work<Chunk[]> {
+  const memory = tableMemory(parent);
+  const runs: Chunk[][] = [];
+  let [rows, bytes] = [CHUNK_SIZE, 0];
+  for (const chunk of yield* unifyDictionaries(written, memory)) {
+    [rows, bytes] = [rows + chunk.size, bytes + bytesOfChunk(chunk)];
+    if (rows > CHUNK_SIZE / 2 || bytes > MAX_CHUNK_BYTES) {
+      runs.push([]);
+      [rows, bytes] = [chunk.size, bytesOfChunk(chunk)];
+    }
+    runs[runs.length - 1].push(chunk);
+  }
+  const chunks: Chunk[] = [];
+  for (const run of runs) {
+    const columns: Vector[] = [];
+    for (const [position, { type }] of run[0].columns.entries())
+      columns.push((yield* concatenate(type, run, position, memory)) as Vector);
+    chunks.push({ columns, size: countRows(run) });
+  }
+  return chunks;
 }
 
 /** The memory that a table's chunks hold. */

@@ -57,6 +57,12 @@ export function* drain<Item>(stream: Iterable<Item | Pause>, consume: (item: Ite
   yield;
 }
 
+/** Work that is already done. */
+export function* ready<Result>(result: Result): Work<Result> {
+  yield* [];
+  return result;
+}
+
 /** Runs work that never waits for a promise straight to its end. */
 export function complete<Result>(work: Work<Result>): Result {
   for (;;) {

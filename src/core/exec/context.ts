@@ -1,30 +1,14 @@
 import type { Bindings } from '../catalog/bindings.js';
+import type { RemoteContext } from '../catalog/external-tables.js';
+import type { ScanContext } from '../catalog/table-provider.js';
 import type { Settings } from '../common/settings.js';
-import type { Stream, Work } from '../common/work.js';
-import type { FunctionRegistry } from '../functions/registry.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { Chunk } from '../vector/batch.js';
+import type { Step } from '../physical/pipeline.js';
 import type { OperatorContext } from './evaluators/factory.js';
-import type { TermOrder } from './evaluators/term-order.js';
-import type { Sharing, ThreadPool } from './parallel/protocol.js';
-import type { Operator, SharedScan, Sink } from './pipeline.js';
 import type { Profile } from './profile.js';
+import type { ParallelConfig, WorkerPool } from './scheduler/protocol.js';
 
-/** A platform's threads. The code that uses them comes with them, so that a web page does not load it. */
-export interface Threads {
-  readonly pool: ThreadPool;
-  /** The functions that its workers have. */
-  functions(): FunctionRegistry;
-  shareScan(
-    scan: Stream<Chunk>,
-    operators: readonly Operator[],
-    sink: Sink | undefined,
-    context: ExecutionContext,
-    progress: (fraction: number) => void,
-  ): Work<SharedScan | undefined>;
-}
-
-/** What the operators of one statement share. */
+/** What the pipelines of one statement share on the calling thread. */
 export interface ExecutionContext {
   readonly settings: Settings;
   readonly bindings: Bindings;
@@ -32,17 +16,27 @@ export interface ExecutionContext {
   warn(message: string): void;
   /** Registers a scan of about so many rows, and gives the function through which it reports the share it has read. */
   trackScan(rowCount: number): (fraction: number) => void;
+  readonly parallel: ParallelConfig;
   /** `count` is how many the statement may use, with the calling one. */
-  readonly threads?: Threads & { readonly sharing: Sharing; readonly count: number };
+  readonly threads?: { readonly pool: WorkerPool; readonly count: number };
   /** Present under EXPLAIN ANALYZE. */
   readonly profile?: Profile;
 }
 
-export function operatorContext(
-  { bindings, settings }: ExecutionContext,
-  memory: Allocator,
-  connectives?: TermOrder[],
+/** What one thread has for its share of a job. */
+export interface TaskContext extends Omit<OperatorContext, 'connectives'>, Pick<ScanContext, 'warn' | 'progress'> {
+  readonly profile: Profile | undefined;
+  /** Only a worker has it. */
+  readonly openSplits?: RemoteContext['openSplits'];
+}
+
+/** For one step of a pipeline. `owner` names it in an out-of-memory error. */
+export function stepContext(
+  step: Step,
+  owner: string,
+  context: Omit<TaskContext, 'warn' | 'progress'>,
 ): OperatorContext {
-  const { batchSize, predicateOrder } = settings;
-  return { functions: bindings.functions, memory, batchSize, predicateOrder, connectives };
+  const { functions, batchSize, predicateOrder, profile } = context;
+  const memory = context.memory.child(owner);
+  return { functions, memory, batchSize, predicateOrder, connectives: profile?.watch(step, memory) };
 }

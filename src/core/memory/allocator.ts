@@ -16,12 +16,14 @@ export interface AllocatorOptions {
    * false they are the collector's, as those of results and tables must be. Without it the parent decides.
    */
   readonly pooled?: boolean;
-  /** Whether other threads are to read the buffers in place. Without it the parent decides. */
+  /** Whether other threads are to read the buffers in place, if there can be any. Without it the parent decides. */
   readonly shared?: boolean;
+  /** For the root: whether there can be other threads. */
+  readonly hasThreads?: boolean;
 }
 
 /** A smaller buffer is copied to another thread as quickly as it is shared. */
-const MIN_SHARED_BYTES = 1 << 12;
+const MIN_SHARED_BYTES = 1 << 13;
 
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KB', 'MB', 'GB', 'TB'];
@@ -40,17 +42,19 @@ export class Allocator {
 
   private readonly lease: BufferLease | undefined;
   private readonly ownsLease: boolean;
+  private readonly hasThreads: boolean;
   private readonly isShared: boolean;
 
   /** `owner` completes the sentence "Out of memory in …". */
   constructor(
-    private readonly owner = 'the query',
+    readonly owner = 'the query',
     private parent?: Allocator,
-    { pooled, shared }: AllocatorOptions = {},
+    { pooled, shared, hasThreads }: AllocatorOptions = {},
   ) {
     this.ownsLease = pooled === true;
     if (pooled !== false) this.lease = pooled ? new BufferLease(this.available) : parent?.lease;
-    this.isShared = shared ?? parent?.isShared ?? false;
+    this.hasThreads = hasThreads ?? parent?.hasThreads ?? false;
+    this.isShared = this.hasThreads && (shared ?? parent?.isShared ?? false);
   }
 
   child(owner = this.owner, options?: AllocatorOptions): Allocator {
@@ -76,12 +80,12 @@ export class Allocator {
     this.count(-bytes);
   }
 
-  /** A zero-filled array. */
-  allocate<Values extends TypedArray>(arrayClass: ArrayClass<Values>, length: number): Values {
+  /** A zero-filled array. One that other threads are to write to must say so, as a small one is otherwise copied to them. */
+  allocate<Values extends TypedArray>(arrayClass: ArrayClass<Values>, length: number, use?: 'written by all'): Values {
     const bytes = length * arrayClass.BYTES_PER_ELEMENT;
     this.reserve(bytes);
     try {
-      return this.newArray(arrayClass, length, this.isShared && bytes >= MIN_SHARED_BYTES);
+      return this.newArray(arrayClass, length, this.isShared && (bytes >= MIN_SHARED_BYTES || use !== undefined));
     } catch {
       this.release(bytes);
       throw this.outOfMemory(`the system refused a buffer of ${formatBytes(bytes)}`);

@@ -367,5 +367,5 @@ export interface Copy extends Span {
 export interface Explain extends Span {
   readonly kind: 'explain';
   readonly mode: 'plan' | 'analyze' | 'ast' | 'desc' | 'rules' | 'spark';
-  readonly query: Query;
+  readonly statement: Query | CreateTable | Insert | Copy;
 }

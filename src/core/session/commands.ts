@@ -63,7 +63,7 @@ export function* runCommand(context: StatementContext, statement: Exclude<Statem
     case 'copy':
       return yield* copy(context, statement);
     case 'explain':
-      return yield* explain(context, statement);
+      return yield* explain(context, statement, runCommand);
     case 'set':
       return set(context, statement);
     case 'show':

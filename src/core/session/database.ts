@@ -178,7 +178,7 @@ function isBlob(content: unknown): content is Blob {
 }
 
 /** Where there are threads, they read the copy in place. */
-function copyOf(bytes: Uint8Array | ArrayBuffer, { threads }: Platform): Uint8Array {
-  const memory = new Allocator('registerFile', undefined, { shared: threads !== undefined });
+function copyOf(bytes: Uint8Array | ArrayBuffer, { workerPool }: Platform): Uint8Array {
+  const memory = new Allocator('registerFile', undefined, { shared: true, hasThreads: workerPool !== undefined });
   return memory.copy<Uint8Array>(ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes), Uint8Array);
 }

@@ -16,11 +16,10 @@ import type { CreateTable, CreateView, Statement } from '../parser/ast.js';
 import { contains } from '../parser/traverse.js';
 import type { Query } from '../plan/plan.js';
 import { INTEGER } from '../types/sql-type.js';
-import { store } from './dml.js';
 import type { Engine } from './engine.js';
 import type { Output } from './outputs.js';
 import { countOutput, fieldsOf, NOTHING } from './outputs.js';
-import { execute, resolveAndAnalyze } from './stages.js';
+import { executeIntoTable, resolveAndAnalyze } from './stages.js';
 import type { StatementContext } from './statement-context.js';
 
 /** False if IF NOT EXISTS leaves things as they are. */
@@ -92,7 +91,7 @@ export function* createTable(context: StatementContext, node: CreateTable): Work
   const { engine } = context;
   if (!mayCreate(engine, node)) return NOTHING;
   const { schema, query } = yield* resolveAndAnalyze(context, node, (analysis) => analyzeTable(analysis, node));
-  const chunks = query ? yield* store(context.memory, schema, execute(context, query)) : [];
+  const chunks = query ? yield* executeIntoTable(context, query) : [];
   const table = new Table(schema).withChunks(chunks, context.memory);
   context.memory.close();
   // Another statement may have taken the name while this one ran.

@@ -15,7 +15,7 @@ import { allRows, rowsExcept, type Selection } from '../vector/selection.js';
 import type { Engine } from './engine.js';
 import type { Output } from './outputs.js';
 import { countOutput } from './outputs.js';
-import { analyze, execute, resolveAndAnalyze } from './stages.js';
+import { analyze, execute, executeIntoTable, resolveAndAnalyze } from './stages.js';
 import type { StatementContext } from './statement-context.js';
 
 // A change makes a new version of the table and swaps it in last, so a statement that fails changes nothing.
@@ -65,7 +65,7 @@ export function* insert(context: StatementContext, node: Insert): Work<Output> {
   const { engine, memory } = context;
   const table = tableNamed(engine, node.table);
   const query = yield* resolveAndAnalyze(context, node, (analysis) => analyzeInsert(analysis, node, table));
-  const added = yield* store(memory, table.schema, execute(context, query));
+  const added = yield* executeIntoTable(context, query);
   if (node.overwrite) {
     const named = yield* analyze(context, (analysis) => fixedPartition(analysis, node, table));
     const kept = yield* store(memory, table.schema, otherPartitions(table, added, named));

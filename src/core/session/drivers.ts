@@ -4,10 +4,8 @@ import type { Progress, QueryOptions } from './options.js';
 import type { Platform } from './platform.js';
 import type { QueryContext } from './query-context.js';
 import type { ResultPart } from './supervisor.js';
+import { SLICE_MILLISECONDS, timeSlicerOf } from './time-slicer.js';
 import { failureOf } from './user-functions.js';
-
-/** How long a query runs before the event loop gets a turn. */
-const SLICE_MILLISECONDS = 10;
 
 /** Runs a stream on the calling thread, without a break. */
 export function* driveSync<Item>(stream: Stream<Item>): Generator<Item> {
@@ -58,20 +56,38 @@ export async function* driveAsync<Item>(
     if (signal?.aborted) throw new SkepError('ABORTED', 'The query was cancelled.', { cause: signal.reason });
   };
   query.canWait = true;
+  const slicer = timeSlicerOf(query.engine.platform);
   const started = performance.now();
-  let sliceEnd = started + SLICE_MILLISECONDS;
+  // Unless others are waiting, a short statement runs through at once, so those that nobody awaits keep their order.
+  const unslicedUntil = slicer.hasWaiting ? started : started + SLICE_MILLISECONDS;
+  let reported = started;
   checkSignal();
   for (const step of stream) {
-    if (!isPause(step)) yield step;
+    // A statement that has ended may have changed a table, and so can no longer fail.
+    const hasEnded = (step as Partial<ResultPart> | undefined)?.isLast;
+    if (!isPause(step)) yield* closingOnAbort(step, stream, hasEnded ? undefined : signal);
     else if (step === BEFORE_COMMIT) await fullTurn(query.engine.platform);
     else if (step) await waitOrAbort(step, signal);
-    // A statement that has ended may have changed a table, and so can no longer fail.
-    if ((step as Partial<ResultPart> | undefined)?.isLast) continue;
-    if (performance.now() > sliceEnd) {
-      report(onProgress, { fraction: query.fractionRead, milliseconds: performance.now() - started });
-      await query.engine.platform.nextTurn();
-      sliceEnd = performance.now() + SLICE_MILLISECONDS;
+    if (hasEnded) continue;
+    const now = performance.now();
+    if (slicer.isOver(now) && now >= unslicedUntil) {
+      if (now > reported + SLICE_MILLISECONDS) {
+        report(onProgress, { fraction: query.fractionRead, milliseconds: now - started });
+        reported = now;
+      }
+      await waitOrAbort(slicer.nextSlice(), signal);
     }
     checkSignal();
+  }
+}
+
+/** Gives an item to a reader who may never come back for the next. If the signal aborts meanwhile, the stream is closed at once. */
+function* closingOnAbort<Item>(item: Item, stream: Stream<Item>, signal: AbortSignal | undefined): Generator<Item> {
+  const close = (): void => void stream.return();
+  signal?.addEventListener('abort', close, { once: true });
+  try {
+    yield item;
+  } finally {
+    signal?.removeEventListener('abort', close);
   }
 }

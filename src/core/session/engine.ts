@@ -4,7 +4,8 @@ import type { FileSystem } from '../catalog/file-system.js';
 import { SkepError } from '../common/errors.js';
 import { DEFAULT_SETTINGS, SETTING_KEYS, type Settings, sqlNameOf, withSetting } from '../common/settings.js';
 import { didYouMean } from '../common/suggest.js';
-import { DEFAULT_SHARING } from '../exec/parallel/protocol.js';
+import type { WorkerPool } from '../exec/scheduler/protocol.js';
+import { DEFAULT_PARALLEL_CONFIG } from '../exec/scheduler/protocol.js';
 import { Allocator } from '../memory/allocator.js';
 import { emptyPool } from '../memory/buffer-pool.js';
 import { checkRuleNames } from '../optimizer/optimizer.js';
@@ -26,15 +27,13 @@ function checkPermissions({ files = true, readOnly = false }: DatabaseOptions): 
 
 /** If the host has set one of these, SQL may lower it but not raise it. */
 const CAPPED = ['threads', 'memoryLimit', 'timeout'] as const;
-const OPTION_NAMES: readonly string[] = [...SETTING_KEYS, 'files', 'readOnly'];
+const OPTION_NAMES: readonly string[] = [...SETTING_KEYS, 'files', 'readOnly', 'workerFile'];
 
 /** The state of one database, behind its public face. */
 export class Engine {
-  readonly memory = new Allocator();
-  readonly catalog = new Catalog(this.memory.child('a table'), (bytes) => {
-    this.platform.threads?.pool.forget(bytes);
-    emptyPool();
-  });
+  readonly memory: Allocator;
+  readonly catalog: Catalog;
+  readonly workers: WorkerPool | undefined;
   extensions = ExtensionSet.NONE;
   /** Files in memory, by name. */
   readonly files = new Map<string, Uint8Array | Blob>();
@@ -42,7 +41,7 @@ export class Engine {
   readonly readOnly: boolean;
   settings: Settings;
   readDefaults: ReadDefaults = {};
-  sharing = DEFAULT_SHARING;
+  parallel = DEFAULT_PARALLEL_CONFIG;
 
   closed = false;
   private readonly initial: Settings;
@@ -56,6 +55,16 @@ export class Engine {
     checkPermissions(options);
     const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
     if (unknown) throw new SkepError('SETTING', `Unknown option "${unknown}".${didYouMean(unknown, OPTION_NAMES)}`);
+    const { workerFile } = options;
+    if (workerFile !== undefined && typeof workerFile !== 'string' && !(workerFile instanceof URL)) {
+      throw new SkepError('SETTING', 'workerFile must be a path or a file URL.');
+    }
+    this.workers = platform.workerPool?.(workerFile?.toString());
+    this.memory = new Allocator(undefined, undefined, { hasThreads: this.workers !== undefined });
+    this.catalog = new Catalog(this.memory.child('a table'), (bytes) => {
+      emptyPool();
+      this.workers?.forget(bytes);
+    });
     const given = SETTING_KEYS.filter((key) => options[key] !== undefined);
     const defaults = { ...DEFAULT_SETTINGS, ...platform.defaults };
     this.initial = given.reduce((settings, key) => withSetting(settings, key, String(options[key])), defaults);

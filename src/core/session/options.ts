@@ -1,6 +1,6 @@
 import type { Dialect, NullOrder, PredicateOrder } from '../common/settings.js';
 
-/** How a database starts. All but `files` and `readOnly` are also settings, which `SET` changes. */
+/** How a database starts. All but `files`, `readOnly` and `workerFile` are also settings, which `SET` changes. */
 export interface DatabaseOptions {
   /** The most threads that one query may use. */
   readonly threads?: number;
@@ -24,6 +24,8 @@ export interface DatabaseOptions {
   readonly files?: boolean | readonly string[];
   /** Refuses every statement that would change a table, a view or a file. */
   readonly readOnly?: boolean;
+  /** The path or file URL of `skep/worker` in an installed package. It is for a program that has been bundled into one file. */
+  readonly workerFile?: string | URL;
 }
 
 /** Values for `?` and `$1`, by position, or for `$name`, by name. */

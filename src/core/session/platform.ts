@@ -1,7 +1,7 @@
 import type { FileAccess, FileSystem } from '../catalog/file-system.js';
 import type { HeapShare } from '../common/guard.js';
 import type { Settings } from '../common/settings.js';
-import type { Threads } from '../exec/context.js';
+import type { WorkerPool } from '../exec/scheduler/protocol.js';
 import type { Extension } from './extension.js';
 
 /** What differs between Node and a browser. */
@@ -10,7 +10,8 @@ export interface Platform {
   /** Those that every database starts with. */
   readonly extensions?: readonly Extension[];
   fileSystem?(access: FileAccess): FileSystem;
-  readonly threads?: Threads;
+  /** `file` is the worker's, if the host has named it. */
+  workerPool?(file: string | undefined): WorkerPool;
   readonly heapShare?: HeapShare;
   /** Resolves once the event loop has had a turn. */
   nextTurn(): Promise<unknown>;

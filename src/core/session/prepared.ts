@@ -1,4 +1,5 @@
 import { locate, toSkepError } from '../common/errors.js';
+import type { Stream } from '../common/work.js';
 import type { Statement } from '../parser/ast.js';
 import { parseScript } from '../parser/parse.js';
 import { driveAsync, driveSync } from './drivers.js';
@@ -40,15 +41,25 @@ function isLastStatement({ engine, sql }: QueryContext, statement: Statement): b
   }
 }
 
-async function* streamLast<Row>(query: QueryContext, prepared: Statement[] | undefined, options?: QueryOptions) {
+async function* lastResults<Row>(parts: Stream<ResultPart>, query: QueryContext, options?: QueryOptions) {
   /** How many warnings the last part given had. */
   let told: number | undefined;
-  for await (const part of driveAsync(runScript(query, { prepared, streaming: true }), query, options)) {
+  for await (const part of driveAsync(parts, query, options)) {
     const hasNews = part.chunks.length > 0 || query.warnings.size !== told;
     if (!hasNews || !isLastStatement(query, part.statement)) continue;
     told = query.warnings.size;
     yield resultOf<Row>(part, query);
   }
+}
+
+/** A generator that is dropped half way never runs its `finally` blocks, so the collector has that done. */
+const abandonedStreams = new FinalizationRegistry<Stream<ResultPart>>((parts) => parts.return());
+
+function streamLast<Row>(query: QueryContext, prepared: Statement[] | undefined, options?: QueryOptions) {
+  const parts = runScript(query, { prepared, streaming: true });
+  const results = lastResults<Row>(parts, query, options);
+  abandonedStreams.register(results, parts);
+  return results;
 }
 
 function parseAll(engine: Engine, text: string): Statement[] {

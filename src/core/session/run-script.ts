@@ -2,11 +2,11 @@ import { analyzeQuery } from '../analyzer/query.js';
 import { locate, toSkepError } from '../common/errors.js';
 import { QueryGuard, underGuard } from '../common/guard.js';
 import type { Stream } from '../common/work.js';
-import { compile } from '../exec/compile.js';
-import { run } from '../exec/pipeline.js';
+import { runPlan } from '../exec/execution.js';
 import { optimize } from '../optimizer/optimizer.js';
 import type { Statement } from '../parser/ast.js';
 import { parseScript } from '../parser/parse.js';
+import { planPipelines } from '../physical/planner.js';
 import { runCommand } from './commands.js';
 import { fieldsOf } from './outputs.js';
 import type { QueryContext } from './query-context.js';
@@ -36,8 +36,9 @@ function* runStatements(
     const remote = runRemotely(context, analyzed);
     if (remote) return { fields, chunks: remote };
     const optimized = optimize(analyzed, context);
-    const pipeline = compile(optimized, context.executionContext());
-    return { fields, chunks: collect(context, optimized, run(pipeline)) };
+    const plan = planPipelines(optimized, context.physicalContext());
+    const batches = runPlan(plan, context.executionContext(optimized, plan));
+    return { fields, chunks: collect(context, optimized, batches) };
   });
 }
 

@@ -8,16 +8,20 @@ import { at } from '../analyzer/walker.js';
 import { SkepError, UnknownColumnError } from '../common/errors.js';
 import type { Stream, Work } from '../common/work.js';
 import { isPause } from '../common/work.js';
-import { compile } from '../exec/compile.js';
-import { run } from '../exec/pipeline.js';
+import { runPlan, storePlan } from '../exec/execution.js';
 import { optimize } from '../optimizer/optimizer.js';
 import type { ASTNode } from '../parser/ast.js';
-import type { Query } from '../plan/plan.js';
+import { planPipelines } from '../physical/planner.js';
+import type { Branch, Query } from '../plan/plan.js';
 import type { Batch, Chunk } from '../vector/batch.js';
+import { MAX_CHUNK_BYTES } from '../vector/batch.js';
 import { ChunkBuilder } from '../vector/builder.js';
 import type { StatementContext } from './statement-context.js';
 
 // The stages of a statement that need more than a call. `run-script.ts` has them in order.
+
+/** Files of this many times the rows that are worth sharing have workers started for them early. */
+const EARLY_START = 4;
 
 function* openCall(context: StatementContext, { node, view }: Extract<ExternalReference, { kind: 'call' }>): Work {
   const open = context.extensions.tableFunctions.get(node.name);
@@ -42,6 +46,12 @@ export function* resolveFiles(context: StatementContext, node: ASTNode): Work {
   for (const reference of externalReferences(node, context.tables)) {
     yield* reference.kind === 'call' ? openCall(context, reference) : openName(context, reference);
   }
+  // Workers take a while to start, which they can do while the statement is planned.
+  const { workers, parallel } = context.engine;
+  const isLarge = [...context.externalTables.values()].some(
+    ({ rowCount }) => rowCount >= EARLY_START * parallel.minRows,
+  );
+  if (isLarge) workers?.start(context.threadCount - 1);
 }
 
 /** Makes the inferred schemas of the open files certain, by reading them in full, and says whether any changed. */
@@ -77,9 +87,22 @@ export function* resolveAndAnalyze<Analyzed>(
   return yield* analyze(context, analyzer);
 }
 
+/** The batches of a plan that needs no more optimizing. */
+export function executePlan(context: StatementContext, query: Branch): Stream<Batch> {
+  const plan = planPipelines(query, context.physicalContext());
+  return runPlan(plan, context.executionContext(query, plan));
+}
+
 /** The batches of an analyzed query, for a statement that consumes them. */
 export function execute(context: StatementContext, query: Query): Stream<Batch> {
-  return run(compile(optimize(query, context), context.executionContext()));
+  return executePlan(context, optimize(query, context));
+}
+
+/** The rows of an analyzed query as the chunks of a table. */
+export function executeIntoTable(context: StatementContext, query: Query): Work<Chunk[]> {
+  const optimized = optimize(query, context);
+  const plan = planPipelines(optimized, context.physicalContext());
+  return storePlan(plan, context.executionContext(optimized, plan));
 }
 
 /** The rows of an analyzed query, if an extension such as Spark's runs it in the engine's place. */
@@ -100,7 +123,7 @@ export function* collect(context: StatementContext, { columns }: Query, batches:
   };
   for (const step of batches) {
     if (!isPause(step)) builder.append(step);
-    if (builder.size < context.settings.batchSize) {
+    if (isPause(step) || (builder.size < context.settings.batchSize && memory.used < MAX_CHUNK_BYTES)) {
       yield isPause(step) ? step : undefined;
       continue;
     }

@@ -3,20 +3,29 @@ import { typeNamed } from '../analyzer/type-names.js';
 import { Bindings } from '../catalog/bindings.js';
 import type { Snapshot } from '../catalog/catalog.js';
 import type { OpenContext } from '../catalog/external-tables.js';
+import { typicalWidth } from '../catalog/statistics.js';
 import type { TableProvider } from '../catalog/table-provider.js';
 import type { Settings } from '../common/settings.js';
 import type { ExecutionContext } from '../exec/context.js';
 import type { Profile } from '../exec/profile.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { PlanningContext, Rule } from '../optimizer/rule.js';
+import { Estimator } from '../optimizer/stats/estimator.js';
 import type { TableFunction as TableFunctionNode } from '../parser/ast.js';
+import type { PhysicalPlan } from '../physical/pipeline.js';
+import type { PhysicalContext } from '../physical/planner.js';
 import { ColumnFactory } from '../plan/expr.js';
+import type { Branch } from '../plan/plan.js';
+import { forEachNode, outputOf } from '../plan/traverse.js';
 import type { Engine } from './engine.js';
 import type { ExtensionSet } from './extension-set.js';
 import type { QueryContext } from './query-context.js';
 
-/** Each thread has hash tables of its own, so under a tight memory limit a query takes fewer threads. */
+/** Each thread has buffers and groups of its own, so under a tight memory limit a query takes fewer threads. */
 const BYTES_PER_THREAD = 256e6;
+
+/** An aggregation that could stream its rows holds them all, to share them among threads, only within this share of the memory. */
+const SHUFFLED_SHARE = 1 / 8;
 
 /** The life of one statement: what it sees, the tables that it opens, and the memory that it holds. */
 export class StatementContext implements PlanningContext {
@@ -33,7 +42,8 @@ export class StatementContext implements PlanningContext {
   /** For one attempt. */
   memory: Allocator;
   private readonly statementMemory: Allocator;
-  private readonly operatorMemory: Allocator[] = [];
+  /** Under EXPLAIN ANALYZE, takes each plan that is about to run, and gives the profile for it. */
+  onExecute: ((query: Branch, plan: PhysicalPlan) => Profile) | undefined;
   /** Of this attempt's scans. They may rest on an inferred schema that the next attempt has corrected. */
   private readonly scanWarnings: string[] = [];
   private readonly callContext = { now: Date.now() * 1000 };
@@ -68,7 +78,6 @@ export class StatementContext implements PlanningContext {
 
   close(): void {
     this.statementMemory.close();
-    for (const memory of this.operatorMemory) memory.close();
   }
 
   /** For the analyzer. */
@@ -97,19 +106,49 @@ export class StatementContext implements PlanningContext {
     return { memory, warn: this.warn, parseType: typeNamed, formats, fileSystem, registered, readDefaults };
   }
 
-  /** For the operators. */
-  executionContext(profile?: Profile): ExecutionContext {
-    const { settings, bindings, query } = this;
-    const memory = this.memory.child('the query', { pooled: true });
-    this.operatorMemory.push(memory);
+  /** How many threads the statement may use, with the calling one. */
+  get threadCount(): number {
+    const { workers, parallel } = this.engine;
+    const affordable = parallel.forceParallel
+      ? this.settings.threads
+      : Math.floor(this.memory.available / BYTES_PER_THREAD);
+    return workers && this.query.canWait ? Math.max(1, Math.min(this.settings.threads, affordable)) : 1;
+  }
+
+  /** For the physical planner. */
+  physicalContext(): PhysicalContext {
+    const { bindings, engine } = this;
+    return {
+      bindings,
+      isPortable: ({ kind, id }) =>
+        !engine.workers ||
+        bindings.functions.withId(kind, id)?.definition === engine.workers.functions().withId(kind, id)?.definition,
+      mayShuffle: (plan) => {
+        if (this.threadCount === 1) return false;
+        const estimator = new Estimator(bindings);
+        forEachNode(plan, (node) => estimator.notice(node));
+        const width = outputOf(plan).reduce((bytes, { type }) => bytes + typicalWidth(type), 0);
+        return estimator.rows(plan) * width < this.memory.available * SHUFFLED_SHARE;
+      },
+    };
+  }
+
+  /** For running a plan. */
+  executionContext(query: Branch, plan: PhysicalPlan): ExecutionContext {
+    const { settings, bindings, memory, engine } = this;
     const warn = (message: string): void => {
-      if (!query.warnings.has(message)) this.scanWarnings.push(message);
+      if (!this.query.warnings.has(message)) this.scanWarnings.push(message);
       this.warn(message);
     };
-    const { platform, sharing } = this.engine;
-    const affordable = sharing.isEager ? settings.threads : Math.floor(memory.available / BYTES_PER_THREAD);
-    const count = query.canWait ? Math.max(1, Math.min(settings.threads, affordable)) : 1;
-    const threads = platform.threads && { ...platform.threads, sharing, count };
-    return { settings, bindings, memory, warn, trackScan: (rows) => query.trackScan(rows), threads, profile };
+    return {
+      settings,
+      bindings,
+      memory,
+      warn,
+      trackScan: (rows) => this.query.trackScan(rows),
+      parallel: engine.parallel,
+      threads: engine.workers && { pool: engine.workers, count: this.threadCount },
+      profile: this.onExecute?.(query, plan),
+    };
   }
 }

@@ -85,6 +85,8 @@ function* supervise(statement: Statement, { query, guard, streaming }: Supervisi
           } else {
             const givenAt = performance.now();
             hasGivenRows = true;
+            // A stream's reader may never ask for more.
+            if (step.isLast) context.close();
             yield step;
             // The time that a stream's reader takes is not the statement's.
             guard.extend(performance.now() - givenAt);

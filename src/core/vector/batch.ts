@@ -60,3 +60,10 @@ export function* batchesOf({ columns, size }: Chunk, batchSize: number): Generat
 export function bytesOfChunk({ columns }: Chunk): number {
   return columns.reduce((sum, column) => sum + bytesOfVector(column), 0);
 }
+
+export function countRows(chunks: readonly Chunk[]): number {
+  return chunks.reduce((rows, chunk) => rows + chunk.size, 0);
+}
+
+/** Rows that are being collected go on in a new chunk from this many bytes on, so that no vector's offsets overflow. */
+export const MAX_CHUNK_BYTES = 1 << 27;

@@ -12,7 +12,7 @@ export type RowLogic = (...args: never[]) => unknown;
  * - `whole` as it is, and `int` likewise but known to be a 32-bit integer, which keeps the arithmetic in integers;
  * - `slot` as the row's element of an array, `flag` as that element's truth, and `reader` as a function of the row;
  * - `lookup` as the element that the first argument points to;
- * - `row` takes no input, and passes the row's number.
+ * - `row` ignores its input, and passes the row's number.
  */
 export type Access = 'whole' | 'int' | 'slot' | 'flag' | 'reader' | 'lookup' | 'row';
 
@@ -158,7 +158,7 @@ function classOf(array: unknown): number {
 /** For the store `none`. */
 export const NO_OUTPUT: Numbers = new Int32Array(0);
 
-/** One of the engine's own loops. It gives the final count, and has an input for each access but `row`. */
+/** One of the engine's own loops. It gives the final count, and has an input for each access. That of a last `row` may be left out. */
 export type RowLoop = (rows: Int32Array, out: Numbers, ...inputs: unknown[]) => number;
 
 /** `rows` must ascend unless the store is `append`. V8 inlines only so much, so long logic takes a smaller `unroll`. */

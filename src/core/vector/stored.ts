@@ -86,6 +86,15 @@ export function gatherSize(columns: readonly StoredVector[], batchSize: number):
   return limits.reduce((least, limit) => Math.min(least, limit), batchSize);
 }
 
+/** The column as one vector, for code that needs that. Past 2 GB of text it fails. */
+export function joinSegments(column: StoredVector, memory: Allocator): Vector {
+  if (column.kind !== 'segmented') return column;
+  const { type, segments, starts } = column;
+  const whole = new ColumnBuilder(type, memory);
+  for (const [index, segment] of segments.entries()) whole.append(segment, allRows(starts[index + 1] - starts[index]));
+  return whole.finish();
+}
+
 /** Collects a column of any size. */
 export class ColumnStore {
   length = 0;

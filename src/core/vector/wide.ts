@@ -5,7 +5,7 @@ import { slotsFor } from './selection.js';
 import type { IntegralVector, WideVector } from './vector.js';
 import { laneFor, numericVector, wideVector, widthFor } from './vector.js';
 import type { Width } from './words.js';
-import { compareWords, readExact, resizeWords, wordsToDouble, writeNumber } from './words.js';
+import { compareWords, nearestDouble, resizeWords, wordsToDouble, writeNumber } from './words.js';
 
 const widenNumbers = rowLoop(
   'none',
@@ -43,7 +43,7 @@ export function wideRange({ words, width }: WideVector, rows: Selection): { min:
     if (compareWords(words, at, words, min, width) < 0) min = at;
     else if (compareWords(words, at, words, max, width) > 0) max = at;
   }
-  return { min: Number(readExact(words, min, width)), max: Number(readExact(words, max, width)) };
+  return { min: nearestDouble(words, min, width), max: nearestDouble(words, max, width) };
 }
 
 /** A copy of the first `size` rows in the narrowest lane for values that are no larger than `bound`. */

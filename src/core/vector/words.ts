@@ -38,6 +38,11 @@ export function readExact(words: Int32Array, at: number, width: number): Exact {
   return value;
 }
 
+/** The double nearest to the value, which keeps the order of any two. */
+export function nearestDouble(words: Int32Array, at: number, width: number): number {
+  return width === 2 ? wordsToDouble(words, at, 2) : Number(readExact(words, at, width));
+}
+
 /** Writes a safe integer. */
 export function writeNumber(words: Int32Array, at: number, width: number, value: number): void {
   const high = Math.floor(value / WORD_RANGE) | 0;

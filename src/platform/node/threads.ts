@@ -1,161 +1,203 @@
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { SkepError } from '../../core/common/errors.js';
-import type { Threads } from '../../core/exec/context.js';
-import type { Helper, Job, Reply, ThreadPool } from '../../core/exec/parallel/protocol.js';
-import { shareScan } from '../../core/exec/parallel/share-scan.js';
-import { WORKER_EXTENSIONS } from './worker-functions.js';
+import { cached } from '../../core/common/collections.js';
+import type { Job, JobChannel, Reply, WorkerPool } from '../../core/exec/scheduler/protocol.js';
+import type { FunctionRegistry } from '../../core/functions/registry.js';
+import { noteSharedBytes } from '../../core/memory/buffer-pool.js';
+import { WORKER_EXTENSIONS } from './extensions.js';
+import type { FromWorker, ToWorker, WorkerData } from './worker-messages.js';
 
-/** An idle thread is let go after this long. Until then it keeps its compiled code, and the shared buffers it has seen. */
+/** An idle worker is let go after this long. Until then it keeps its compiled code. */
 const IDLE_MILLISECONDS = 20_000;
 
-/** Threads are replaced once tables of this size have been dropped, so that their memory can be collected. */
-const MAX_DROPPED_BYTES = 64e6;
+/** One job on the workers that it was sent to. */
+class NodeJobChannel implements JobChannel {
+  private readonly inbox: { worker: number; reply: Reply }[] = [];
+  private wake: (() => void) | undefined;
 
-/** A worker thread. It never keeps the process alive by itself. */
-class Thread {
-  isLeased = false;
-  isStale = false;
-  /** Only a thread that has been sent a table's columns can keep them from being collected. */
-  hasSeenColumns = false;
+  constructor(
+    private readonly id: number,
+    private readonly workers: readonly WorkerHandle[],
+  ) {}
+
+  deliver(from: WorkerHandle, reply: Reply): void {
+    this.inbox.push({ worker: this.workers.indexOf(from), reply });
+    this.stopWaiting();
+  }
+
+  poll(): { worker: number; reply: Reply } | undefined {
+    if (this.inbox.length === 0) for (const worker of this.workers) worker.receive();
+    return this.inbox.shift();
+  }
+
+  async activity(): Promise<void> {
+    if (this.inbox.length > 0) return;
+    for (const worker of this.workers) worker.keepAlive(1);
+    await new Promise<void>((wake) => {
+      this.wake = wake;
+    });
+  }
+
+  close(): void {
+    this.stopWaiting();
+    for (const worker of this.workers) worker.endJob(this.id);
+  }
+
+  release(mayReuse: boolean): void {
+    for (const worker of this.workers) worker.post({ kind: 'release', id: this.id, mayReuse });
+  }
+
+  private stopWaiting(): void {
+    if (this.wake) for (const worker of this.workers) worker.keepAlive(-1);
+    this.wake?.();
+    this.wake = undefined;
+  }
+}
+
+/** A worker thread. It keeps the process alive only while a query waits for it. */
+class WorkerHandle {
+  readonly jobs = new Map<number, NodeJobChannel>();
   private readonly worker: Worker;
-  private readonly readyFlag = new Int32Array(new SharedArrayBuffer(4));
+  private readonly port: MessagePort;
+  private waiters = 0;
   private idleTimer: NodeJS.Timeout | undefined;
+  private isRetired = false;
 
-  constructor(private readonly onExit: (thread: Thread) => void) {
-    // The package's own name for the file holds wherever this module has been put, as in the command's bundle.
-    const file = createRequire(import.meta.url).resolve('#worker');
-    this.worker = new Worker(file, { workerData: this.readyFlag, execArgv: [] });
-    // A job learns of the thread's death through its own port.
-    this.worker.on('error', () => {});
-    this.worker.on('exit', () => onExit(this));
+  /** `onExit` is told why the worker could not start, if it could not. */
+  constructor(
+    file: string | URL,
+    private readonly onExit: (worker: WorkerHandle, failure?: unknown) => void,
+  ) {
+    const { port1, port2 } = new MessageChannel();
+    const workerData: WorkerData = { port: port2, isReady: new Int32Array(new SharedArrayBuffer(4)) };
+    let failure: unknown = 'it stopped';
+    this.port = port1;
+    this.worker = new Worker(file, { workerData, transferList: [port2], execArgv: [] });
+    this.worker.on('error', (error) => {
+      failure = error;
+    });
+    this.worker.on('exit', () => {
+      onExit(this, this.isRetired || Atomics.load(workerData.isReady, 0) === 1 ? undefined : failure);
+      this.receive();
+      for (const channel of this.jobs.values()) channel.deliver(this, { kind: 'died' });
+    });
+    port1.on('message', (message: FromWorker) => this.dispatch(message));
+    port1.unref();
     this.worker.unref();
     this.rest();
   }
 
-  get isReady(): boolean {
-    return Atomics.load(this.readyFlag, 0) === 1;
-  }
-
-  /** Without a job, errands will come through the port. */
-  post(job: Job | undefined, port: MessagePort): void {
-    if (job?.chunks.some((chunk) => chunk.columns.length > 0)) this.hasSeenColumns = true;
-    this.worker.postMessage({ job, port }, [port]);
-  }
-
-  rest(): void {
-    this.isLeased = false;
+  startJob(id: number, worker: number, job: Job, channel: NodeJobChannel): void {
     clearTimeout(this.idleTimer);
-    if (this.isStale) this.retire();
-    else this.idleTimer = setTimeout(() => this.retire(), IDLE_MILLISECONDS).unref();
+    this.jobs.set(id, channel);
+    this.post({ kind: 'job', id, worker, job });
   }
 
-  retire(): void {
-    this.isStale = true;
-    if (this.isLeased) return;
-    this.onExit(this);
-    void this.worker.terminate();
-  }
-}
-
-class Lease implements Helper {
-  private readonly channel = new MessageChannel();
-  private readonly inbox: unknown[] = [];
-  private runsErrands = false;
-  private isClosed = false;
-  private wake: (() => void) | undefined;
-
-  constructor(private readonly thread: Thread) {
-    thread.isLeased = true;
-    const { port1 } = this.channel;
-    port1.on('message', (reply: unknown) => {
-      this.inbox.push(reply);
-      this.wake?.();
-    });
-    port1.on('close', () => {
-      this.isClosed = true;
-      this.wake?.();
-    });
-    port1.unref();
+  endJob(id: number): void {
+    this.jobs.delete(id);
+    if (this.jobs.size === 0) this.rest();
   }
 
-  start(job: Job): void {
-    this.thread.post(job, this.channel.port2);
+  post(message: ToWorker): void {
+    this.port.postMessage(message);
   }
 
-  send(format: string, input: unknown): void {
-    if (!this.runsErrands) this.thread.post(undefined, this.channel.port2);
-    this.runsErrands = true;
-    this.channel.port1.postMessage({ format, input });
+  /** Takes in the replies that have come, without a turn of the event loop. */
+  receive(): void {
+    for (let next = receiveMessageOnPort(this.port); next; next = receiveMessageOnPort(this.port))
+      this.dispatch(next.message);
   }
 
-  poll(): Reply | undefined {
-    return this.next() as Reply | undefined;
+  keepAlive(moreWaiters: number): void {
+    this.waiters += moreWaiters;
+    if (this.waiters > 0) this.worker.ref();
+    else this.worker.unref();
   }
 
-  receive(): { output: unknown } | undefined {
-    return this.next() as { output: unknown } | undefined;
+  private dispatch({ id, reply }: FromWorker): void {
+    this.jobs.get(id)?.deliver(this, reply);
   }
 
-  private next(): unknown {
-    // The wait is over, even if it was another thread's reply that ended it.
-    this.channel.port1.unref();
-    const reply = this.inbox.shift() ?? (this.isClosed ? undefined : receiveMessageOnPort(this.channel.port1)?.message);
-    if (reply || !this.isClosed) return reply;
-    this.thread.retire();
-    throw new SkepError('INTERNAL', 'A worker thread stopped in the middle of the query.');
-  }
-
-  async activity(): Promise<void> {
-    if (this.inbox.length > 0 || this.isClosed) return;
-    // Only while a query waits for it does a thread keep the process alive.
-    this.channel.port1.ref();
-    await new Promise<void>((resolve) => {
-      this.wake = resolve;
-    });
-  }
-
-  release(): void {
-    this.channel.port1.close();
-    this.thread.rest();
+  private rest(): void {
+    const retire = (): void => {
+      this.isRetired = true;
+      this.onExit(this);
+      void this.worker.terminate();
+    };
+    clearTimeout(this.idleTimer);
+    this.idleTimer = setTimeout(retire, IDLE_MILLISECONDS).unref();
   }
 }
 
-class NodeThreadPool implements ThreadPool {
-  private readonly threads = new Set<Thread>();
+class NodeWorkerPool implements WorkerPool {
+  private readonly workers = new Set<WorkerHandle>();
   private canStart = true;
-  private droppedBytes = 0;
+  private warning: string | undefined;
+  private lastJobId = 0;
 
-  lease(count: number, evenStarting: boolean): Helper[] {
-    while (this.canStart && this.threads.size < count) this.startThread();
-    const idle = [...this.threads].filter((thread) => !thread.isLeased && (evenStarting || thread.isReady));
-    return idle.slice(0, count).map((thread) => new Lease(thread));
+  constructor(private readonly file: string | undefined) {}
+
+  functions(): FunctionRegistry {
+    return WORKER_EXTENSIONS.functions;
+  }
+
+  start(count: number): boolean {
+    while (this.canStart && this.workers.size < count) this.startWorker();
+    return this.canStart;
+  }
+
+  takeWarning(): string | undefined {
+    const { warning } = this;
+    this.warning = undefined;
+    return warning;
+  }
+
+  submit(job: Job): JobChannel {
+    const id = ++this.lastJobId;
+    const leastBusy = [...this.workers]
+      .sort((left, right) => left.jobs.size - right.jobs.size)
+      .slice(0, job.workerCount);
+    const channel = new NodeJobChannel(id, leastBusy);
+    for (const [number, worker] of leastBusy.entries()) worker.startJob(id, number, job, channel);
+    return channel;
   }
 
   forget(bytes: number): void {
-    this.droppedBytes += bytes;
-    if (this.droppedBytes < MAX_DROPPED_BYTES) return;
-    this.droppedBytes = 0;
-    for (const thread of this.threads) if (thread.hasSeenColumns) thread.retire();
+    if (bytes < SIGNIFICANT_BYTES) return;
+    noteSharedBytes(bytes);
+    for (const worker of this.workers) worker.post({ kind: 'forget', bytes });
   }
 
-  /** Where a thread cannot start, queries carry on with the calling one. */
-  private startThread(): void {
-    const onExit = (thread: Thread): void => {
-      if (!thread.isReady && !thread.isStale) this.canStart = false;
-      this.threads.delete(thread);
+  private startWorker(): void {
+    const onExit = (worker: WorkerHandle, failure?: unknown): void => {
+      this.workers.delete(worker);
+      if (failure) this.giveUp(failure);
     };
     try {
-      this.threads.add(new Thread(onExit));
-    } catch {
-      this.canStart = false;
+      // The package's own name for the file holds wherever this module has been put, as in the command's bundle.
+      const file = this.file ?? createRequire(import.meta.url).resolve('#worker');
+      this.workers.add(new WorkerHandle(file.startsWith('file:') ? new URL(file) : resolve(file), onExit));
+    } catch (failure) {
+      this.giveUp(failure);
     }
+  }
+
+  private giveUp(failure: unknown): void {
+    const [reason] = String((failure as Partial<Error>).message ?? failure).split('\n');
+    const advice = "Set the option workerFile to the path of 'skep/worker', or threads to 1.";
+    if (this.canStart)
+      this.warning = `Queries run on one thread, as a worker thread could not start (${reason}). ${advice}`;
+    this.canStart = false;
   }
 }
 
-/** One pool serves every database of the process. */
-export const NODE_THREADS: Threads = {
-  pool: new NodeThreadPool(),
-  functions: () => WORKER_EXTENSIONS.functions,
-  shareScan,
-};
+/** Less shared memory can wait for the collector's own time. */
+const SIGNIFICANT_BYTES = 1e6;
+
+const pools = new Map<string | undefined, WorkerPool>();
+
+/** One pool serves all the databases of the process that have the same worker file. */
+export function nodeWorkerPool(file: string | undefined): WorkerPool {
+  return cached(pools, file, () => new NodeWorkerPool(file));
+}

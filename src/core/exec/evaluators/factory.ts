@@ -77,16 +77,25 @@ export class ExprNodeEvaluatorFactory {
 
   /** A function that gives the live rows for which the predicate is TRUE, and throws if a row fails undecided. */
   predicate(predicate: ExprNodeDesc, extras: readonly ExtraTerm[] = []): (batch: Batch) => Selection {
+    const select = this.condition(predicate, extras);
+    const failures: Failures = new Map();
+    return (batch) => {
+      const rows = select(batch, failures);
+      raise(failures);
+      return rows;
+    };
+  }
+
+  /** Like `predicate`, but it leaves the rows that fail to its caller. */
+  condition(
+    predicate: ExprNodeDesc,
+    extras: readonly ExtraTerm[] = [],
+  ): (batch: Batch, failures: Failures) => Selection {
     const terms = conjunctsOf(predicate);
     if (terms.length + extras.length === 0) return (batch) => batch.rows;
     const isPlain = terms.length === 1 && extras.length === 0;
     const evaluator = isPlain ? this.get(predicate) : this.connective('and', terms, true, extras);
-    const failures: Failures = new Map();
-    return (batch) => {
-      const rows = evaluator.select(batch, batch.rows, failures);
-      raise(failures);
-      return rows;
-    };
+    return (batch, failures) => evaluator.select(batch, batch.rows, failures);
   }
 
   private countUses(expr: ExprNodeDesc): void {

@@ -3,19 +3,20 @@ import type { Subtotals } from '../../functions/aggregates/group-sums.js';
 import type { Accumulator } from '../../functions/definition.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
 import { type Allocator, Scratch } from '../../memory/allocator.js';
+import { callInputs } from '../../physical/exchanges.js';
+import type { AggregateSpec } from '../../physical/pipeline.js';
 import type { Column } from '../../plan/expr.js';
-import { type AggregateCall, type GroupByDesc, ONE_ROW } from '../../plan/plan.js';
-import { expressionsOf } from '../../plan/traverse.js';
+import type { AggregateCall } from '../../plan/plan.js';
 import { INTEGER } from '../../types/sql-type.js';
-import { type Batch, batchesOf, batchOf, type Chunk } from '../../vector/batch.js';
-import { ChunkBuilder, ColumnBuilder, flatten } from '../../vector/builder.js';
-import { gather } from '../../vector/gather.js';
+import { type Batch, batchOf } from '../../vector/batch.js';
+import { ChunkBuilder, flatten } from '../../vector/builder.js';
+import { gather, VectorScratch } from '../../vector/gather.js';
 import { allRows, nonNullRows, type Selection } from '../../vector/selection.js';
 import { sortRows } from '../../vector/sort.js';
-import { constantVector, type NumericVector, numericVector, sliceVector, type Vector } from '../../vector/vector.js';
+import type { StoredVector } from '../../vector/stored.js';
+import { ColumnStore, gatherSize, gatherStored, storedBatches } from '../../vector/stored.js';
+import { constantVector, type NumericVector, numericVector, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
-import type { Sink } from '../pipeline.js';
-import type { SinkReplica } from '../replicas.js';
 import { GroupTable } from './group-table.js';
 
 /** Sorted rows that go to an aggregate between two pauses. */
@@ -91,27 +92,35 @@ class CallState {
   }
 }
 
-interface Groups {
-  readonly keys: Chunk;
-  readonly accumulators: readonly Accumulator[];
+/** Groups and their states. */
+export interface Groups {
+  readonly size: number;
+  readonly keys: readonly StoredVector[];
+  /** Each call's accumulator, or what that shares. */
+  readonly states: readonly object[];
 }
 
 /** The groups of one grouping set, and every call's state for them. */
 class Grouping {
   readonly states: readonly CallState[];
-  readonly keyColumns: readonly ColumnBuilder[];
+  readonly keyColumns: readonly ColumnStore[];
   private readonly table: GroupTable | undefined;
+  private readonly scratch: VectorScratch;
+  /** No other thread looks at the hash table. */
+  readonly tableMemory: Allocator;
 
   /** `set` holds positions in the desc's keys. */
   constructor(
-    desc: GroupByDesc,
+    desc: AggregateSpec,
     readonly set: readonly number[],
     functions: FunctionRegistry,
     memory: Allocator,
   ) {
     const types = set.map((key) => desc.keys[key].expr.type);
-    if (set.length > 0) this.table = new GroupTable(types, memory);
-    this.keyColumns = types.map((type) => new ColumnBuilder(type, memory));
+    this.tableMemory = memory.child(undefined, { shared: false });
+    if (set.length > 0) this.table = new GroupTable(types, this.tableMemory);
+    this.scratch = new VectorScratch(memory);
+    this.keyColumns = types.map((type) => new ColumnStore(type, memory));
     this.states = desc.calls.map((call) => new CallState(call, functions, memory));
     for (const state of this.states) state.accumulator.resize(this.size);
   }
@@ -133,51 +142,56 @@ class Grouping {
   }
 
   groups(): Groups {
-    const keys = { columns: this.keyColumns.map((column) => column.finish()), size: this.size };
-    return { keys, accumulators: this.states.map((state) => state.accumulator) };
+    const keys = this.keyColumns.map((column) => column.finish());
+    return { size: this.size, keys, states: this.states.map(({ accumulator }) => accumulator) };
   }
 
-  /** Takes over the groups of a grouping by all the keys: another thread's, or a finer one, as for ROLLUP. */
-  *merge({ keys: chunk, accumulators }: Groups, batchSize: number): Work {
-    let first = 0;
-    for (const { columns, rows, size } of batchesOf(chunk, batchSize)) {
-      const into = this.assign(columns, rows, size)?.subarray(0, size) ?? new Int32Array(size);
-      const from = rows.map((row) => first + row);
-      for (const [index, state] of this.states.entries()) state.accumulator.merge(accumulators[index], from, into);
-      first += size;
+  /** Takes over some groups of a grouping by all the keys: another thread's, or a finer one, as for ROLLUP. */
+  *merge({ keys, states }: Groups, chosen: Int32Array, batchSize: number): Work {
+    const step = gatherSize(keys, batchSize);
+    for (let start = 0; start < chosen.length; start += step) {
+      const from = chosen.subarray(start, start + step);
+      const rows = allRows(from.length);
+      const columns = keys.map((key, index) => gatherStored(key, from, rows, this.scratch.field(index)));
+      const into = this.assign(columns, rows, rows.length)?.subarray(0, rows.length) ?? new Int32Array(rows.length);
+      for (const [index, { accumulator }] of this.states.entries())
+        accumulator.merge(states[index] as Accumulator, from, into);
       yield;
     }
   }
 }
 
 /** Hash aggregation. */
-export class GroupByOperator implements Sink {
+export class GroupByOperator {
   private readonly computeKeys: (batch: Batch) => Vector[];
   private readonly inputs: readonly {
     select(batch: Batch): Selection;
     compute(batch: Batch, rows: Selection): Vector[];
   }[];
-  private readonly canMerge: boolean;
   private readonly present = new PresentRows();
   private readonly sets: readonly (readonly number[])[];
   /** One for each set; or, if the calls can be merged, just the one by all the keys. */
   private readonly groupings: readonly Grouping[];
 
   constructor(
-    private readonly desc: GroupByDesc,
-    private readonly layout: readonly Column[],
+    private readonly desc: AggregateSpec,
+    layout: readonly Column[],
     private readonly context: OperatorContext,
   ) {
-    const factory = new ExprNodeEvaluatorFactory(layout, expressionsOf(desc), context);
+    const factory = new ExprNodeEvaluatorFactory(
+      layout,
+      [...desc.keys.map(({ expr }) => expr), ...desc.calls.flatMap(callInputs)],
+      context,
+    );
     this.computeKeys = factory.values(desc.keys.map((key) => key.expr));
     this.inputs = desc.calls.map((call) => ({
       select: factory.predicate(call.filter),
       compute: factory.values([...call.args, ...call.orderBy.map((key) => key.expr)]),
     }));
     const allKeys = desc.keys.map((_, index) => index);
-    this.canMerge = desc.calls.every((call) => !call.distinct && call.orderBy.length === 0 && !call.fn.orderMatters);
+    const canMerge = desc.calls.every((call) => !call.distinct && call.orderBy.length === 0 && !call.fn.orderMatters);
     this.sets = desc.grouping?.sets ?? [allKeys];
-    this.groupings = (this.canMerge ? [allKeys] : this.sets).map(
+    this.groupings = (canMerge ? [allKeys] : this.sets).map(
       (set) => new Grouping(desc, set, context.functions, context.memory),
     );
   }
@@ -196,18 +210,22 @@ export class GroupByOperator implements Sink {
     }
   }
 
-  replica(): SinkReplica {
-    const merges = this.canMerge && this.groupings[0].states.every((state) => state.accumulator.share);
-    return { desc: { ...this.desc, input: ONE_ROW }, layout: this.layout, merges };
+  get groupCount(): number {
+    return this.groupings[0].size;
   }
 
-  partial(): unknown {
-    const { keys, accumulators } = this.groupings[0].groups();
-    return { keys, accumulators: accumulators.map((accumulator) => accumulator.share?.()) };
+  /** Ends its work, and gives its groups as plain data for another operator's `merge`. */
+  handOver(): Groups {
+    const [grouping] = this.groupings;
+    grouping.tableMemory.close();
+    return {
+      ...grouping.groups(),
+      states: grouping.states.map(({ accumulator }) => accumulator.share?.() ?? accumulator),
+    };
   }
 
-  absorb(partial: unknown): Work {
-    return this.groupings[0].merge(partial as Groups, this.context.batchSize);
+  merge(groups: Groups, chosen: Int32Array): Work {
+    return this.groupings[0].merge(groups, chosen, this.context.batchSize);
   }
 
   *results(): Stream<Batch> {
@@ -216,12 +234,11 @@ export class GroupByOperator implements Sink {
       let grouping = this.groupings[number] ?? this.groupings[0];
       if (grouping.set.length !== set.length) {
         grouping = new Grouping(this.desc, set, this.context.functions, memory);
-        yield* grouping.merge(this.groupings[0].groups(), batchSize);
+        yield* grouping.merge(this.groupings[0].groups(), allRows(this.groupCount), batchSize);
       }
       for (const state of grouping.states) yield* state.flush();
       yield* this.rowsOf(grouping, number);
     }
-    memory.close();
   }
 
   private *rowsOf({ set, keyColumns, states, size }: Grouping, setNumber: number): Stream<Batch> {
@@ -229,10 +246,11 @@ export class GroupByOperator implements Sink {
       ({ expr }, key) => keyColumns[set.indexOf(key)]?.finish() ?? constantVector(expr.type, null),
     );
     const setColumn = this.desc.grouping ? [constantVector(INTEGER, setNumber)] : [];
-    for (let from = 0; from < size; from += this.context.batchSize) {
-      const to = Math.min(size, from + this.context.batchSize);
-      const results = states.map((state) => state.accumulator.finish(from, to));
-      yield batchOf([...keys.map((key) => sliceVector(key, from, to)), ...results, ...setColumn], to - from);
+    let from = 0;
+    for (const batch of storedBatches(keys, size, this.context.batchSize)) {
+      const results = states.map((state) => state.accumulator.finish(from, from + batch.size));
+      from += batch.size;
+      yield batchOf([...batch.columns, ...results, ...setColumn], batch.size);
     }
   }
 }

@@ -9,12 +9,15 @@ export class GroupTable {
   /** After `add`, each row's group. */
   ids: Int32Array = NO_ROWS;
   private readonly index: KeyHashTable;
-  private readonly idBuffer = new Scratch(Int32Array);
-  private readonly newRows = new Scratch(Int32Array);
-  private readonly firstRows = new Scratch(Int32Array);
+  private readonly idBuffer: Scratch<Int32Array>;
+  private readonly newRows: Scratch<Int32Array>;
+  private readonly firstRows: Scratch<Int32Array>;
 
   constructor(types: readonly SqlType[], memory: Allocator) {
     this.index = new KeyHashTable(types, memory);
+    this.idBuffer = new Scratch(Int32Array, memory);
+    this.newRows = new Scratch(Int32Array, memory);
+    this.firstRows = new Scratch(Int32Array, memory);
   }
 
   get size(): number {

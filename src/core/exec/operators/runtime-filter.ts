@@ -1,22 +1,53 @@
-import type { Allocator } from '../../memory/allocator.js';
+import { type Allocator, Scratch } from '../../memory/allocator.js';
+import type { FilterTarget } from '../../physical/pipeline.js';
 import type { Column } from '../../plan/expr.js';
-import { overlaps } from '../../plan/intervals.js';
 import type { Batch } from '../../vector/batch.js';
+import { flatten } from '../../vector/builder.js';
+import { Hasher } from '../../vector/hash.js';
 import { NO_OUTPUT, rowLoop } from '../../vector/loops.js';
-import { narrowed, nonNullRows, type Selection } from '../../vector/selection.js';
-import type { Vector } from '../../vector/vector.js';
-import { type NumberRange, rangeOf, type ZoneMap } from '../../vector/zone-map.js';
+import type { Selection } from '../../vector/selection.js';
+import { narrowed, nonNullRows, slotsFor } from '../../vector/selection.js';
+import type { IntegralVector, NumericArray, Vector } from '../../vector/vector.js';
+import type { NumberRange } from '../../vector/zone-map.js';
+import { rangeOfVector } from '../../vector/zone-map.js';
 import { ExprNodeEvaluator } from '../evaluators/evaluator.js';
 import type { ExtraTerm } from '../evaluators/factory.js';
+import { ExprNodeColumnEvaluator } from '../evaluators/simple.js';
 import { Term } from '../evaluators/term-order.js';
 
 /** A bitmap of this many bits takes 8 MB. */
 const MAX_BITS = 2 ** 26;
 const MIN_BITS = 2 ** 16;
 const BITS_PER_KEY = 256;
-/** A filter that keeps more than this share of a batch sits out the next few. */
+/** A filter that keeps more than this share of a batch skips the next few. */
 const USELESS = 0.8;
-const BATCHES_SAT_OUT = 15;
+const SKIPPED_BATCHES = 15;
+
+/**
+ * The whole-number keys that a join's build side holds, for the scans of its probe side. The bitmap is indexed by a key's
+ * low bits, which is exact where the keys are small, or for wide keys by their hashes. Either lets a few more rows through.
+ */
+export interface RuntimeFilter {
+  readonly range: NumberRange;
+  readonly bits: Int32Array;
+  readonly isHashed: boolean;
+}
+
+export interface AppliedFilter {
+  readonly filter: RuntimeFilter;
+  readonly column: Column;
+}
+
+/** Those of the filters that their joins have published. */
+export function appliedFilters(
+  targets: readonly FilterTarget[],
+  published: ReadonlyMap<number, RuntimeFilter>,
+): AppliedFilter[] {
+  return targets.flatMap(({ filter: id, column }) => {
+    const filter = published.get(id);
+    return filter ? [{ filter, column }] : [];
+  });
+}
 
 const selectMembers = rowLoop(
   'select',
@@ -28,44 +59,47 @@ const setMembers = rowLoop('none', ['slot', 'whole'], (key: number, bits: Int32A
   bits[(key >> 5) & (bits.length - 1)] |= 1 << key;
 });
 
-/**
- * The whole-number keys that a join's build side holds, sent to the scans of its probe side. Until then it passes all.
- * The bitmap is indexed by a key's low bits: it is exact where the keys are small, and otherwise lets a few more through.
- */
-export class RuntimeFilter {
-  range: NumberRange | undefined;
-  bits: Int32Array | undefined;
+const lowWords = rowLoop(
+  'map',
+  ['row', 'whole', 'int'],
+  (row: number, words: Int32Array, width: number) => words[row * width],
+);
 
-  /** No key of the probe side is larger in magnitude than `probeBound`. */
-  constructor(private readonly probeBound: number) {}
-
-  publish(keys: Vector, rows: Selection, memory: Allocator): void {
-    if (keys.kind !== 'numeric') return;
-    this.range = rangeOf(keys.values, rows);
-    const wanted = Math.min(MAX_BITS, this.probeBound + 1, Math.max(MIN_BITS, rows.length * BITS_PER_KEY));
-    this.bits = memory.allocate(Int32Array, 2 ** Math.ceil(Math.log2(Math.ceil(wanted / 32))));
-    setMembers(rows, NO_OUTPUT, keys.values, this.bits);
-  }
-
-  canMatch(summary: ZoneMap | undefined): boolean {
-    return this.range === undefined || overlaps(summary?.range, this.range);
-  }
-}
-
-/** A filter on its way down the plan, with the column that it applies to at this level. */
-export interface PendingFilter {
-  readonly filter: RuntimeFilter;
-  readonly column: Column;
+/** No key of the probe side is larger in magnitude than `probeBound`. */
+export function runtimeFilterOf(
+  keys: IntegralVector,
+  rows: Selection,
+  probeBound: number,
+  memory: Allocator,
+): RuntimeFilter {
+  const isHashed = keys.kind === 'wide';
+  const wanted = Math.min(
+    MAX_BITS,
+    isHashed ? MAX_BITS : probeBound + 1,
+    Math.max(MIN_BITS, rows.length * BITS_PER_KEY),
+  );
+  const bits = memory.allocate(Int32Array, 2 ** Math.ceil(Math.log2(Math.ceil(wanted / 32))));
+  const values =
+    keys.kind === 'numeric'
+      ? keys.values
+      : new Hasher(memory).hash([keys], rows, memory.newArray(Int32Array, slotsFor(rows)));
+  setMembers(rows, NO_OUTPUT, values, bits);
+  return { range: rangeOfVector(keys, rows), bits, isHashed };
 }
 
 class RuntimeFilterEvaluator extends ExprNodeEvaluator {
   private skipBatches = 0;
+  private readonly hasher: Hasher;
+  private readonly places: Scratch<Int32Array>;
 
   constructor(
     private readonly filter: RuntimeFilter,
-    private readonly position: number,
+    private readonly keys: ExprNodeColumnEvaluator,
+    memory: Allocator,
   ) {
-    super();
+    super(memory);
+    this.hasher = new Hasher(memory);
+    this.places = new Scratch(Int32Array, memory);
   }
 
   evaluate(): Vector {
@@ -73,23 +107,33 @@ class RuntimeFilterEvaluator extends ExprNodeEvaluator {
   }
 
   override select(batch: Batch, rows: Selection): Selection {
+    if (this.skipBatches-- > 0) return rows;
     const { bits } = this.filter;
-    const keys = batch.columns[this.position];
-    if (!bits || keys.kind !== 'numeric' || this.skipBatches-- > 0) return rows;
+    const keys = flatten(this.keys.evaluate(batch, rows), batch.size) as IntegralVector;
     const out = this.selected.take(rows.length);
-    const count = selectMembers(rows, out, keys.values, bits, bits.length - 1);
-    if (count > rows.length * USELESS && rows.length >= 32) this.skipBatches = BATCHES_SAT_OUT;
+    const count = selectMembers(rows, out, this.placesOf(keys, rows), bits, bits.length - 1);
+    if (count > rows.length * USELESS && rows.length >= 32) this.skipBatches = SKIPPED_BATCHES;
     return nonNullRows(keys.nulls, narrowed(rows, out, count), out);
+  }
+
+  private placesOf(keys: IntegralVector, rows: Selection): NumericArray {
+    if (keys.kind === 'numeric' && !this.filter.isHashed) return keys.values;
+    const places = this.places.take(slotsFor(rows));
+    if (keys.kind === 'wide' && !this.filter.isHashed) lowWords(rows, places, null, keys.words, keys.width);
+    else this.hasher.hash([keys], rows, places);
+    return places;
   }
 }
 
 /** The filters as terms of a scan's own filter, where they are ordered along with the query's. */
-export function runtimeTerms(filters: readonly PendingFilter[], layout: readonly Column[]): ExtraTerm[] {
-  return filters.map(({ filter, column }) => ({
-    term: new Term(`${column.name} is among a join's keys`, 1.5),
-    evaluator: new RuntimeFilterEvaluator(
-      filter,
-      layout.findIndex(({ id }) => id === column.id),
-    ),
-  }));
+export function runtimeTerms(
+  filters: readonly AppliedFilter[],
+  layout: readonly Column[],
+  memory: Allocator,
+): ExtraTerm[] {
+  return filters.map(({ filter, column }) => {
+    const keys = new ExprNodeColumnEvaluator(layout.findIndex(({ id }) => id === column.id));
+    const term = new Term(`${column.name} is among a join's keys`, filter.isHashed ? 5 : 1.5);
+    return { term, evaluator: new RuntimeFilterEvaluator(filter, keys, memory) };
+  });
 }

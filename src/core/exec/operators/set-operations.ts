@@ -1,9 +1,10 @@
+import type { Stream } from '../../common/work.js';
 import { drain, type Work } from '../../common/work.js';
 import type { Allocator } from '../../memory/allocator.js';
 import type { Column } from '../../plan/expr.js';
 import { type Batch, withRows } from '../../vector/batch.js';
 import { NO_ROWS } from '../../vector/selection.js';
-import { type Operator, type Pipeline, run } from '../pipeline.js';
+import type { Operator } from '../operator.js';
 import { GroupTable } from './group-table.js';
 
 function tableFor(layout: readonly Column[], memory: Allocator): GroupTable {
@@ -35,15 +36,16 @@ export class IntersectExceptOperator implements Operator {
   private counts: Int32Array = NO_ROWS;
 
   constructor(
-    private readonly other: Pipeline,
+    layout: readonly Column[],
     private readonly keepsCancelled: boolean,
     private readonly memory: Allocator,
   ) {
-    this.others = tableFor(other.layout, memory);
+    this.others = tableFor(layout, memory);
   }
 
-  *open(): Work {
-    yield* drain(run(this.other), ({ columns, rows, size }) => {
+  /** Must come before the first batch. */
+  *count(other: Stream<Batch>): Work {
+    yield* drain(other, ({ columns, rows, size }) => {
       this.others.add(columns, rows, size);
       this.counts = this.memory.grow(this.counts, this.others.size);
       const { ids } = this.others;

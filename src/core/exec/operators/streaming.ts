@@ -4,38 +4,39 @@ import { type Batch, batchOf, withRows } from '../../vector/batch.js';
 import type { Selection } from '../../vector/selection.js';
 import { relabel, type Vector } from '../../vector/vector.js';
 import { ExprNodeEvaluatorFactory, type OperatorContext } from '../evaluators/factory.js';
-import type { Operator } from '../pipeline.js';
-import type { OperatorReplica } from '../replicas.js';
-import { type PendingFilter, runtimeTerms } from './runtime-filter.js';
+import type { Operator } from '../operator.js';
+import type { AppliedFilter } from './runtime-filter.js';
+import { runtimeTerms } from './runtime-filter.js';
 
-/** Forwards the rows for which the predicate is TRUE. It narrows the selection and copies nothing. */
+/**
+ * Forwards the rows for which the predicate is TRUE. It narrows the selection and copies nothing.
+ * Of a file's columns it decodes those that its terms read as they need them, and the others for the rows that are left.
+ */
 export class FilterOperator implements Operator {
   private readonly select: (batch: Batch) => Selection;
   /** The positions of the columns that it tests for NULL. They go on without their masks, so that nothing tests again. */
   private readonly notNull: readonly number[];
 
   constructor(
-    private readonly predicate: ExprNodeDesc,
+    predicate: ExprNodeDesc,
     private readonly layout: readonly Column[],
     context: OperatorContext,
-    private readonly filters: readonly PendingFilter[] = [],
+    filters: readonly AppliedFilter[] = [],
   ) {
     this.select = new ExprNodeEvaluatorFactory(layout, [predicate], context).predicate(
       predicate,
-      runtimeTerms(filters, layout),
+      runtimeTerms(filters, layout, context.memory),
     );
     this.notNull = conjunctsOf(predicate)
       .map((term) => (isCall(term, 'is not null') ? layout.findIndex(({ key }) => key === term.args[0].key) : -1))
       .filter((position) => position >= 0);
   }
 
-  replica(): OperatorReplica {
-    return { kind: 'filter', predicate: this.predicate, layout: this.layout, filters: this.filters };
-  }
-
   process(batch: Batch): Batch {
     const rows = this.select(batch);
-    let { columns } = batch;
+    if (rows.length === 0) return withRows(batch, rows);
+    const { load } = batch;
+    let columns = load ? this.layout.map((_, position) => load(position, rows)) : batch.columns;
     for (const position of this.notNull) {
       const column = columns[position];
       if (column.nulls) columns = columns.with(position, relabel(column, column.type, null));
@@ -48,16 +49,8 @@ export class FilterOperator implements Operator {
 export class SelectOperator implements Operator {
   private readonly compute: (batch: Batch) => Vector[];
 
-  constructor(
-    private readonly exprs: readonly ExprNodeDesc[],
-    private readonly layout: readonly Column[],
-    context: OperatorContext,
-  ) {
+  constructor(exprs: readonly ExprNodeDesc[], layout: readonly Column[], context: OperatorContext) {
     this.compute = new ExprNodeEvaluatorFactory(layout, exprs, context).values(exprs);
-  }
-
-  replica(): OperatorReplica {
-    return { kind: 'select', exprs: this.exprs, layout: this.layout };
   }
 
   process(batch: Batch): Batch {

@@ -14,7 +14,7 @@ import type { ListVector, Vector } from '../../vector/vector.js';
 import { numericVector } from '../../vector/vector.js';
 import type { OperatorContext } from '../evaluators/factory.js';
 import { ExprNodeEvaluatorFactory } from '../evaluators/factory.js';
-import type { Operator } from '../pipeline.js';
+import type { Operator } from '../operator.js';
 
 /** Gives a row for each element: the input's columns, an element of each array, and the position. */
 export class UnnestOperator implements Operator {

@@ -1,4 +1,5 @@
 import type { ParserRuleContext } from 'antlr4ng';
+import { errorAt } from '../../common/errors.js';
 import type { Copy, Explain, Identifier, Statement, TableRef } from '../ast.js';
 import {
   CopyStatementContext,
@@ -62,7 +63,12 @@ export function buildStatement(builder: Builder, context: StatementContext): Sta
   }
   if (context instanceof CopyStatementContext) return buildCopy(builder, context);
   if (context instanceof ExplainStatementContext) {
-    return { kind: 'explain', mode: explainMode(context), query: builder.query(context.query()), ...span };
+    const [mode, statement] = [explainMode(context), buildStatement(builder, context.statement())];
+    const { kind } = statement;
+    if (kind === 'query' || kind === 'insert' || kind === 'copy' || (kind === 'createTable' && statement.query)) {
+      return { kind: 'explain', mode, statement, ...span };
+    }
+    throw errorAt(statement, 'SYNTAX', 'EXPLAIN takes a query, CREATE TABLE … AS, INSERT or COPY.');
   }
   if (context instanceof DescribeStatementContext) {
     const query = optional(context.query(), builder.query) ?? selectFrom(buildTableName(present(context.tableName())));

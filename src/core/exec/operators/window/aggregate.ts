@@ -10,7 +10,7 @@ import { rankRows } from '../../../vector/sort.js';
 import type { FlatVector, Vector } from '../../../vector/vector.js';
 import { aggregateByBag } from './bag.js';
 import { aggregateDirectly, directCost } from './direct.js';
-import type { Job } from './job.js';
+import type { FrameAggregation } from './job.js';
 import { inSlidingOrder } from './slide.js';
 import { aggregateByTree, aggregateDistinctByTree } from './trees.js';
 
@@ -24,7 +24,7 @@ function needsDistinct({ collects, orderMatters, ofBag, countsRepeats }: Aggrega
 }
 
 /** The result of each frame, by the cheapest method that suits the function and the frames. */
-function* aggregateFrames(job: Job, call: WindowCall): Work<FlatVector> {
+function* aggregateFrames(job: FrameAggregation, call: WindowCall): Work<FlatVector> {
   const { overload, rows, frames, scratch } = job;
   const { ofBag } = overload;
   const distinct = needsDistinct(overload, call);

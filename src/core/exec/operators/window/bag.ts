@@ -4,7 +4,7 @@ import type { Value } from '../../../types/value.js';
 import { ColumnBuilder } from '../../../vector/builder.js';
 import type { Ranking } from '../../../vector/sort.js';
 import { type FlatVector, valueAt } from '../../../vector/vector.js';
-import type { Job } from './job.js';
+import type { FrameAggregation } from './job.js';
 import { slide } from './slide.js';
 
 /** The values of a moving frame, counted by rank. Each of its two indexes is kept only once it has been asked for. */
@@ -22,7 +22,7 @@ class SlidingBag implements Bag {
   private winners: Int32Array | undefined;
 
   constructor(
-    private readonly job: Job,
+    private readonly job: FrameAggregation,
     private readonly ranking: Ranking,
     private readonly distinct: boolean,
   ) {
@@ -124,7 +124,7 @@ class SlidingBag implements Bag {
 
 /** Slides one bag through all the frames. */
 export function* aggregateByBag(
-  job: Job,
+  job: FrameAggregation,
   ofBag: (bag: Bag) => Value,
   ranking: Ranking,
   distinct: boolean,

@@ -2,14 +2,15 @@ import { inSlices, type Work } from '../../../common/work.js';
 import type { Layout, Runs, WindowCall } from '../../../functions/windows/window.js';
 import type { Allocator } from '../../../memory/allocator.js';
 import { ASCENDING, type SortOrder, sortRows } from '../../../vector/sort.js';
+import type { StoredVector } from '../../../vector/stored.js';
 import { constantVector, type Vector } from '../../../vector/vector.js';
 import { aggregateOverFrames } from './aggregate.js';
 
 /** Calls that share a PARTITION BY and an ORDER BY, and so one sort. */
 export interface WindowInput {
   readonly size: number;
-  readonly partitionKeys: readonly Vector[];
-  readonly orderKeys: readonly Vector[];
+  readonly partitionKeys: readonly StoredVector[];
+  readonly orderKeys: readonly StoredVector[];
   readonly orders: readonly SortOrder[];
   readonly calls: readonly WindowCall[];
 }

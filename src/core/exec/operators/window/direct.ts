@@ -3,7 +3,7 @@ import type { Accumulator } from '../../../functions/definition.js';
 import type { Frames } from '../../../functions/windows/frames.js';
 import type { Ranking } from '../../../vector/sort.js';
 import type { FlatVector } from '../../../vector/vector.js';
-import { type Job, resultsInBatches, rowFeed, stateFeed } from './job.js';
+import { type FrameAggregation, resultsInBatches, rowFeed, stateFeed } from './job.js';
 
 function extendsPrevious({ starts, ends }: Frames, frame: number): boolean {
   return frame > 0 && starts[frame] === starts[frame - 1] && ends[frame] >= ends[frame - 1];
@@ -23,7 +23,11 @@ export function directCost(frames: Frames, running: boolean): number {
  * Reads each frame's rows, or with `distinct` the first that has each value. If `running`, a frame that only adds rows
  * to the one before reads just those, and then takes in that frame's state.
  */
-export function aggregateDirectly(job: Job, running: boolean, distinct: Ranking | undefined): Work<FlatVector> {
+export function aggregateDirectly(
+  job: FrameAggregation,
+  running: boolean,
+  distinct: Ranking | undefined,
+): Work<FlatVector> {
   const { rows, frames } = job;
   const newRows = rowFeed(job);
   const earlierStates = stateFeed(job);

@@ -8,7 +8,7 @@ import { allRows } from '../../../vector/selection.js';
 import type { FlatVector } from '../../../vector/vector.js';
 
 /** An aggregate to compute over each of some frames. */
-export interface Job {
+export interface FrameAggregation {
   readonly overload: AggregateOverload;
   readonly args: readonly FlatVector[];
   /** The row of each member. Frames are stretches of this. */
@@ -34,7 +34,7 @@ export class Feed {
   private target: Accumulator | undefined;
 
   constructor(
-    { rows }: Job,
+    { rows }: FrameAggregation,
     private readonly consume: Consumer,
   ) {
     this.sources = new Int32Array(Math.min(BATCH, rows.length + 1));
@@ -61,7 +61,7 @@ export class Feed {
 }
 
 /** Its sources are rows of the job's arguments. */
-export function rowFeed(job: Job): Feed {
+export function rowFeed(job: FrameAggregation): Feed {
   const buffers = job.args.map(() => new VectorScratch());
   return new Feed(job, (target, rows, groups) => {
     const slots = allRows(rows.length);
@@ -71,13 +71,13 @@ export function rowFeed(job: Job): Feed {
 }
 
 /** Its sources are groups of `source`, or without that of the target itself. */
-export function stateFeed(job: Job, source?: Accumulator): Feed {
+export function stateFeed(job: FrameAggregation, source?: Accumulator): Feed {
   return new Feed(job, (target, from, into) => target.merge(source ?? target, from, into));
 }
 
 /** The result of every frame. `fill` sets up the frames `from` to `to` as the groups of a new accumulator. */
 export function* resultsInBatches(
-  { overload, frames, memory, scratch }: Job,
+  { overload, frames, memory, scratch }: FrameAggregation,
   fill: (states: Accumulator, from: number, to: number) => Work,
 ): Work<FlatVector> {
   const results = new ColumnBuilder(overload.returns, memory);

@@ -3,7 +3,7 @@ import type { Accumulator } from '../../../functions/definition.js';
 import { NO_ROWS } from '../../../vector/selection.js';
 import type { Ranking } from '../../../vector/sort.js';
 import type { FlatVector } from '../../../vector/vector.js';
-import { BATCH, type Job, resultsInBatches, rowFeed, stateFeed } from './job.js';
+import { BATCH, type FrameAggregation, resultsInBatches, rowFeed, stateFeed } from './job.js';
 import { slide } from './slide.js';
 
 /**
@@ -30,7 +30,7 @@ class SegmentTree {
   }
 
   /** An empty state for each node. */
-  createStates({ overload, scratch }: Job): Accumulator {
+  createStates({ overload, scratch }: FrameAggregation): Accumulator {
     const states = overload.create(scratch);
     states.resize(this.levelStarts[this.levelCount]);
     return states;
@@ -49,7 +49,7 @@ class SegmentTree {
 }
 
 /** A tree over the rows, in which each node holds the state of its rows. A frame is the merge of a few nodes. */
-export function* aggregateByTree(job: Job): Work<FlatVector> {
+export function* aggregateByTree(job: FrameAggregation): Work<FlatVector> {
   const { rows } = job;
   const { starts, ends } = job.frames;
   const tree = new SegmentTree(rows.length, starts, ends);
@@ -87,7 +87,7 @@ interface Stays {
   readonly ends: Int32Array;
 }
 
-function* findStays({ rows, frames, scratch }: Job, { ranks, distinctCount }: Ranking): Work<Stays> {
+function* findStays({ rows, frames, scratch }: FrameAggregation, { ranks, distinctCount }: Ranking): Work<Stays> {
   const counts = scratch.allocate(Int32Array, distinctCount);
   const stayOf = scratch.allocate(Int32Array, distinctCount);
   let stayRows = NO_ROWS;
@@ -123,7 +123,7 @@ function* findStays({ rows, frames, scratch }: Job, { ranks, distinctCount }: Ra
  * For DISTINCT the tree is over the frames. Each stay of a value adds it to the nodes that cover those frames, so the
  * nodes above a frame hold each of its values once, and no state ever has to give a value back.
  */
-export function* aggregateDistinctByTree(job: Job, ranking: Ranking): Work<FlatVector> {
+export function* aggregateDistinctByTree(job: FrameAggregation, ranking: Ranking): Work<FlatVector> {
   const stays = yield* findStays(job, ranking);
   const tree = new SegmentTree(job.frames.starts.length, stays.starts, stays.ends);
   const nodes = tree.createStates(job);
