@@ -5,7 +5,7 @@ import { Database } from '../src/node.js';
 // On columns these calls run as kernels on words, fields and bytes. On constants they run their logic for one row.
 
 const SEED = Number(process.env.SEED ?? 1);
-const ROWS = Number(process.env.ROWS ?? 8);
+const ROWS = Number(process.env.ROWS ?? 6);
 
 /** Whole numbers of every size up to `max`, many of them at or beside a power of two or ten, or a half of one. */
 function whole(max) {

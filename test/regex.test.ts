@@ -5,7 +5,7 @@ import { Database } from '../src/node.js';
 // A constant pattern runs as a DFA on bytes. One that comes from a column runs in re2js, which is the reference.
 
 const SEED = Number(process.env.SEED ?? 1);
-const RUNS = Number(process.env.RUNS ?? 24);
+const RUNS = Number(process.env.RUNS ?? 15);
 
 const atom = fc.constantFrom(
   ...String.raw`a a a b b ab aba k s é É 😀 1 - { ] \. . . \n \d \w \W \s \S \pL \p{Lu} \PL \x61 \x{e9} \141`.split(

@@ -5,6 +5,7 @@ import type { Value } from '../types/value.js';
 import { type Batch, batchOf } from '../vector/batch.js';
 import { flatten } from '../vector/builder.js';
 import { VectorScratch } from '../vector/gather.js';
+import { rowLoop } from '../vector/loops.js';
 import { allRows, type Selection } from '../vector/selection.js';
 import {
   boundOf,
@@ -33,6 +34,35 @@ export function defer(out: Int32Array, at: number, width: number): void {
   out[at + width - 2] = 0;
 }
 
+const copyLoop = rowLoop('map', ['slot'], (value: number) => value);
+
+/**
+ * Fills `nearest` and gives the largest magnitude, but zeroes and defers rows at or past the limit. The loop has a function
+ * to itself, since V8 would compile it before any code after it had run, and then drop it at the end of every batch.
+ */
+function measure(
+  rows: Selection,
+  words: Int32Array,
+  width: number,
+  limit: number,
+  nearest: Float64Array,
+  deferred: number[],
+): number {
+  let bound = 0;
+  for (let k = 0; k < rows.length; k++) {
+    const row = rows[k];
+    let value = wordsToDouble(words, row * width, width);
+    if (Math.abs(value) >= limit) {
+      deferred.push(row);
+      writeNumber(words, row * width, width, 0);
+      value = 0;
+    }
+    nearest[row] = value;
+    if (Math.abs(value) > bound) bound = Math.abs(value);
+  }
+  return bound;
+}
+
 /** The words that a loop fills, and the vector that they become. */
 export class WideOutput {
   private readonly words = new Scratch(Int32Array);
@@ -51,23 +81,12 @@ export class WideOutput {
     const words = this.take(size, width);
     const nearest = this.sizes.take(size);
     const limit = Math.min(boundOfType(type), 2 ** (32 * width - 1)) * (1 - 1e-9);
-    let bound = 0;
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      let value = wordsToDouble(words, row * width, width);
-      if (Math.abs(value) >= limit) {
-        deferred.push(row);
-        writeNumber(words, row * width, width, 0);
-        value = 0;
-      }
-      nearest[row] = value;
-      if (Math.abs(value) > bound) bound = Math.abs(value);
-    }
+    const bound = measure(rows, words, width, limit, nearest, deferred);
     const lane = laneFor(type, bound);
     if (lane === 'float64') return numericVector(type, nearest, null, bound);
     if (lane === 'int32') {
       const values = this.narrow.int32.take(size);
-      for (let k = 0; k < rows.length; k++) values[rows[k]] = nearest[rows[k]];
+      copyLoop(rows, values, nearest);
       return numericVector(type, values, null, bound);
     }
     const least = Math.min(width, widthFor(type, bound)) as Width;

@@ -143,6 +143,17 @@ export function reverseKernel(memory: Allocator): Kernel {
   );
 }
 
+/** Gives the longest. */
+function fillLengths({ bytes, starts, ends }: TextVector, rows: Selection, decodes: boolean, out: Int32Array): number {
+  let longest = 0;
+  for (let k = 0; k < rows.length; k++) {
+    const row = rows[k];
+    out[row] = decodes ? countCharacters(bytes, starts[row], ends[row]) : ends[row] - starts[row];
+    longest = Math.max(longest, out[row]);
+  }
+  return longest;
+}
+
 export function lengthKernel(unit: 'characters' | 'bytes'): Kernel {
   const input = new TextInput();
   const scratch = new Scratch(Int32Array);
@@ -151,16 +162,10 @@ export function lengthKernel(unit: 'characters' | 'bytes'): Kernel {
       const { columns, rows, size } = args;
       const text = input.read(columns[0], args);
       if (unit === 'characters' && outlastsTimeout(text, rows)) return undefined;
-      const { bytes, starts, ends } = text;
       const span = unit === 'characters' && spanOf(text, rows);
-      const inBytes = unit === 'bytes' || (span && isAscii(bytes, ...span));
+      const inBytes = unit === 'bytes' || (span && isAscii(text.bytes, ...span));
       const lengths = scratch.take(size);
-      let longest = 0;
-      for (let k = 0; k < rows.length; k++) {
-        const row = rows[k];
-        lengths[row] = inBytes ? ends[row] - starts[row] : countCharacters(bytes, starts[row], ends[row]);
-        longest = Math.max(longest, lengths[row]);
-      }
+      const longest = fillLengths(text, rows, !inBytes, lengths);
       return numericVector(BIGINT, lengths, null, longest);
     },
   };
