@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { MessagePort } from 'node:worker_threads';
 import fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { engineOf } from '../src/core/session/database.js';
+import { Database } from '../src/node.js';
 import { workspace } from './columnar-support.js';
 
 const { db, path, rows, save } = workspace();
@@ -89,6 +93,7 @@ const term = fc.oneof(
   testsOf('word', word),
   testsOf('item.maker.year', small),
   testsOf('len(grid)', fc.nat(3)),
+  word.map((part) => `word LIKE '%${part}%'`),
 );
 const joined = fc.tuple(term, fc.constantFrom('AND', 'OR', 'AND NOT'), term).map((parts) => `(${parts.join(' ')})`);
 const query = fc.record({
@@ -160,7 +165,13 @@ describe('what is not needed is not decoded', () => {
     await expect(db.query(`${count} word > 'w1020'`)).rejects.toThrow('invalid UTF-8');
   });
 
-  test.skip('the fields of a struct that a query does not name', async () => {
+  test('pages in which the filter has left no row', async () => {
+    const words = `SELECT word FROM ${spoiled('w1170', { pageSize: 100, columnIndex: false })} WHERE id % 100 =`;
+    expect(await rows(`${words} 5`)).toEqual([['w1005'], ['w1105']]);
+    await expect(db.query(`${words} 70`)).rejects.toThrow('invalid UTF-8');
+  });
+
+  test('the fields of a struct that a query does not name', async () => {
     const file = spoiled('maker 170', {});
     expect(await rows(`SELECT sum(m.year) FROM (SELECT item.maker AS m FROM ${file} LIMIT 500)`)).toEqual([['19900']]);
     await expect(db.query(`SELECT item.maker FROM ${file}`)).rejects.toThrow('invalid UTF-8');
@@ -185,4 +196,25 @@ test.each([
   const join = `FROM '${path(name)}' JOIN '${path('owners.parquet')}' ON owner = id WHERE kind % 5 = 0`;
   const [, estimate] = (await rows(`EXPLAIN SELECT id ${join}`)).join('\n').match(/Join.*~([\d,]+) rows/);
   expect(Math.abs(Math.log2(estimate.replace(',', '') / 1200))).toBeLessThan(0.5);
+});
+
+test('workers read a set of files whose columns differ, one of them registered', async () => {
+  const threaded = new Database({ threads: 2 });
+  engineOf(threaded).parallel = { minRows: 1, splitRows: 1000, forceParallel: true };
+  const narrow = "SELECT i::INTEGER AS id, {tags: ['t' || i], n: i} AS item FROM range(300) r(i)";
+  const wide = "SELECT 'w' || i % 3 AS word, i AS id FROM range(300, 600) r(i)";
+  await db.query(`COPY (${narrow}) TO '${path('narrow.parquet')}' (row_group_size 70);
+    COPY (${wide}) TO '${path('wide.parquet')}' (row_group_size 70)`);
+  threaded.registerFile('kept.parquet', readFileSync(path('narrow.parquet')));
+  const posted = vi.spyOn(MessagePort.prototype, 'postMessage');
+  const files = `read_parquet(['kept.parquet', '${path('wide.parquet')}'], union_by_name = true)`;
+  const result = await threaded.query(`SELECT id, item.tags[1], word FROM ${files} WHERE id % 200 = 1`);
+  expect(posted.mock.calls.some(([message]) => message?.job)).toBe(true);
+  posted.mockRestore();
+  await threaded.close();
+  expect(result.textRows()).toEqual([
+    ['1', 't1', null],
+    ['201', 't201', null],
+    ['401', null, 'w2'],
+  ]);
 });
