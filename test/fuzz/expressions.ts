@@ -31,7 +31,9 @@ function pickEntry(random, entries) {
 function operation(scope, type, depth) {
   const { random } = scope;
   const isGeneric = random.chance(type === 'boolean' ? 0.06 : 0.3);
-  const [, signature, template] = pickEntry(random, isGeneric ? ANY_TYPE : OPERATIONS[type]);
+  // DuckDB's least and greatest take 360 DAY to be less than 1 MONTH.
+  const generic = ANY_TYPE.filter(([, , call]) => type !== 'interval' || !/^(least|greatest)/.test(call));
+  const [, signature, template] = pickEntry(random, isGeneric ? generic : OPERATIONS[type]);
   const free = isGeneric ? type : usefulType(scope);
   // The engines compare nested values that hold a NULL differently, except by IS DISTINCT FROM.
   const bound = NESTED_FAMILIES.includes(free) && !isGeneric && !/\$0 IS /.test(template) ? 'int' : free;
