@@ -135,6 +135,13 @@ test.each([
   await expect(query(`{}\n{"v": ${value}}`, sql)).rejects.toThrow(/line 2: cannot convert/);
 });
 
+test('only the fields that a query names are converted', async () => {
+  const content = '{"v": {"a": 1, "b": "x", "c": {"d": 2, "e": "y"}}}';
+  const file = "read_json('a.json', types = {'v': 'STRUCT(a INT, b INT, c STRUCT(d INT, e INT))'})";
+  expect((await query(content, `SELECT v.a, v.c.d FROM ${file}`)).arrays()).toEqual([[1, 2]]);
+  await expect(query(content, `SELECT v.c FROM ${file}`)).rejects.toThrow(/cannot convert "y"/);
+});
+
 describe('what comes after the sample', () => {
   test.each([
     ['"note":"new"', '*', { id: 2, v: null, p: null, none: null, note: 'new' }],
