@@ -13,6 +13,8 @@ const JOINS = {
   'a band of texts': "JOIN t b ON b.s >= a.s AND b.s < a.s || 'z'",
   'a band of arrays': 'JOIN t b ON b.list >= a.list AND b.list <= [a.i // 10, 9]',
   'a band of intervals': 'JOIN t b ON b.span >= a.span AND b.span < a.span + INTERVAL 2 SECOND',
+  'a band of timestamps': `JOIN t b ON TIMESTAMP '2020-01-01' + b.span
+    BETWEEN TIMESTAMP '2020-01-01' + a.span AND TIMESTAMP '2020-01-01' + a.span + INTERVAL 3 SECOND`,
   'a band within large groups': 'FULL JOIN t b ON a.g = b.g AND b.odd > a.i AND b.odd < a.i + 10',
   'an OR of equalities': 'JOIN t b ON a.i = b.odd OR (a.s = b.s AND a.g = 1) OR a.big = b.big + 1',
   'an OR of equalities in an outer join': 'FULL JOIN t b ON a.odd = b.i OR a.third = b.i + 5',
@@ -44,6 +46,15 @@ describe('a join tests only a few pairs for each row, and agrees with DuckDB', a
     const { rows, pairs } = pairsTested(sql);
     expect(rows).toEqual((await duck.runAndReadAll(sql)).getRows().map((row) => row.map(String)));
     expect(pairs).toBeLessThan(20 * ROWS);
+  });
+
+  test('a bound that fails raises its error only if no other term rejects the pair', () => {
+    const join = (bound) => `SELECT count(*) FROM t a JOIN t b ON b.i BETWEEN a.i AND a.i + 1 AND ${bound}`;
+    const number = (side) => `CAST(CASE ${side}.i WHEN 7 THEN 'x' ELSE '5000' END AS INTEGER)`;
+    for (const bound of [`b.i < ${number('a')}`, `a.i < ${number('b')}`]) {
+      expect(() => db.querySync(join(bound))).toThrow(/'x'/);
+      expect(db.querySync(join(`${bound} AND a.i + b.i > 100`)).textRows()).toEqual([['5898']]);
+    }
   });
 
   test('NOT IN on two columns with NULLs', () => {

@@ -57,8 +57,8 @@ describe('threads give the rows of one thread', () => {
     const jobs = watchJobs();
     const db = eager({ threads: 2 }, 3);
     for (const record of readRecords(file)) expect(await faultOf(db, record), record.place).toBeUndefined();
-    // That file's one table is read only by calls of uuid().
-    expect(jobs().length > 0, 'a worker ran').toBe(file !== 'hashes.slt');
+
+    expect(jobs().length, 'jobs that workers ran').toBeGreaterThan(0);
   });
 });
 

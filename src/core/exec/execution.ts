@@ -176,7 +176,7 @@ class Execution {
       const [step, own] = [{ node: desc.node }, memory.child()];
       this.context.profile?.watch(step, own);
       const collected = own.child();
-      const marksFailures = spec.keys.some(({ build }) => build.canFail);
+      const marksFailures = buildExprs(spec).some((expr) => expr.canFail);
       const chunks = yield* this.collect(
         step,
         sideInputs.get(spec.id) as Pipeline,

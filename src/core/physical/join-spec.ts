@@ -110,7 +110,7 @@ function keyLookups(condition: Equalities, test: Equalities, wholeTest: ExprNode
 
 function inequalitiesOf({ left, right, condition }: JoinDesc): Comparison[] {
   return conjunctsOf(condition).flatMap((term) => {
-    const comparison = term.canFail ? undefined : comparisonAcross(term, outputIds(left), outputIds(right));
+    const comparison = comparisonAcross(term, outputIds(left), outputIds(right));
     return comparison && /^[<>]=?$/.test(comparison.operator) ? [comparison] : [];
   });
 }
@@ -145,7 +145,7 @@ export function joinSpecOf(join: JoinDesc, newId: () => number): JoinSpec {
   }));
 
   const output = outputOf(join).filter((column) => column.id !== mark?.column.id);
-  const tested = keysCanFail(keys)
+  const tested = [...keys, ...bounds].some(({ probe, build }) => probe.canFail || build.canFail)
     ? [condition, wholeTest]
     : lookups.flatMap((lookup) => [lookup.residual, lookup.residualTest]);
   const needed = new Set([...output, ...tested].flatMap((expr) => expr.columns));
@@ -166,10 +166,6 @@ export function joinSpecOf(join: JoinDesc, newId: () => number): JoinSpec {
     keepsBuild: buildLeft ? keepsLeft : keepsRight,
     sendsFilters,
   };
-}
-
-export function keysCanFail(keys: readonly JoinKey[]): boolean {
-  return keys.some(({ probe, build }) => probe.canFail || build.canFail);
 }
 
 /** Whether the join must know which build rows have found a match, to give those or the others at its end. */

@@ -18,6 +18,7 @@ import type { Candidates, PairTest } from './pairs.js';
 
 /** Looks each probe row's key up in a table of the build rows, and tests only the pairs that it finds there. */
 export class HashJoinOperator extends JoinOperator {
+  /** Of the keys, and then of a range join's bounds. */
   private readonly keyEvaluators: readonly ExprNodeEvaluator[];
   private readonly keyFailures: Failures = new Map();
   private readonly nullsMatch = this.spec.keys.map((key) => key.nullsMatch);
@@ -29,7 +30,7 @@ export class HashJoinOperator extends JoinOperator {
 
   constructor(spec: JoinSpec, layout: readonly Column[], built: BuiltJoin, context: OperatorContext) {
     super(spec, layout, built, context);
-    const exprs = spec.keys.map((key) => key.probe);
+    const exprs = [...spec.keys, ...spec.bounds].map((key) => key.probe);
     const factory = new ExprNodeEvaluatorFactory(layout, exprs, context);
     this.keyEvaluators = exprs.map((expr) => factory.get(expr));
   }
@@ -48,13 +49,14 @@ export class HashJoinOperator extends JoinOperator {
   }
 
   /** Lets a range join drop some of the candidates. */
-  protected narrow(candidates: Candidates, _batch: Batch): Candidates {
+  protected narrow(candidates: Candidates, _bounds: readonly Vector[], _size: number): Candidates {
     return candidates;
   }
 
-  private *lookUp(index: number, allKeys: readonly Vector[], sound: Selection, state: ProbeState): Stream<Batch> {
+  private *lookUp(index: number, values: readonly Vector[], sound: Selection, state: ProbeState): Stream<Batch> {
     const { batch } = state;
     const { roles } = this.spec.lookups[index];
+    const allKeys = values.slice(0, roles.length);
     const [prober, test] = [this.probers[index], this.tests[index]];
     if (prober.table.longestRun === 0) return;
     // A pair with a NULL key is at best unknown, so one such pair settles its row.
@@ -74,7 +76,7 @@ export class HashJoinOperator extends JoinOperator {
     } else if (prober.table.index && !prober.table.runs) {
       yield this.match({ size: batch.size, rows: found, probeRows: null, buildRows: ids }, test, state);
     } else {
-      const candidates = this.narrow(prober.candidates(found, ids), batch);
+      const candidates = this.narrow(prober.candidates(found, ids), values.slice(roles.length), batch.size);
       for (const pairs of this.buffer.ofCandidates(candidates, isNullLookup ? state.unknown : state.settled)) {
         yield this.match(pairs, test, state);
       }
@@ -93,7 +95,7 @@ export class HashJoinOperator extends JoinOperator {
     }
   }
 
-  /** A row whose key fails meets every row of the other side, as in a nested loop, so a key neither adds an error nor hides one. */
+  /** A row whose key or bound fails goes through a nested loop, so that the method neither adds an error nor hides one. */
   private *joinFailedRows(failed: Selection, sound: Selection, state: ProbeState): Stream<Batch> {
     const { spec, built } = this;
     this.wholeCondition ??= this.pairTest({ residual: spec.condition, residualTest: spec.mark?.test ?? TRUE });
