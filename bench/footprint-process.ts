@@ -36,5 +36,17 @@ const held = (await liveBytes()) - liveAtStart;
 const works = queries.map((sql) => () => db.query(sql));
 const times = (await takeTurns(works, { rounds: ROUNDS })).map(([, ...warm]) => median(warm));
 clearInterval(sampler);
+
+const cpuAtStart = process.cpuUsage();
+for (const work of works) await work();
+const { user, system } = process.cpuUsage(cpuAtStart);
+const cpu = (user + system) / 1000;
+
+const serialShares: number[] = [];
+for (const sql of queries) {
+  const plan = (await db.query(`EXPLAIN ANALYZE ${sql}`)).textRows().join('\n');
+  // A query that ran on one thread gives no share.
+  serialShares.push(Number(/(\d+)% of the work serial/.exec(plan)?.[1] ?? 100) / 100);
+}
 await db.close();
-console.log(JSON.stringify({ held, peak, times } satisfies Footprint));
+console.log(JSON.stringify({ held, peak, times, cpu, serialShares } satisfies Footprint));

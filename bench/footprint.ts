@@ -15,6 +15,10 @@ export interface Footprint {
   readonly peak: number;
   /** The median milliseconds of each query. */
   readonly times: readonly number[];
+  /** Milliseconds of CPU on all threads, for one warm run of every query. */
+  readonly cpu: number;
+  /** For each query, the share of its work that EXPLAIN ANALYZE gives as serial. */
+  readonly serialShares: readonly number[];
 }
 
 /** Measures Skep alone in a new process, where no other engine's memory is counted. */

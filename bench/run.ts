@@ -13,6 +13,7 @@ const SUITES = [
   'events',
   'commands',
   'folder',
+  'threads',
   'loading',
   'overheads',
   'predicates',
@@ -54,8 +55,8 @@ const command = new Command('npm run bench --')
   .option('--threads <n>', 'threads for each engine that has them', parseCount, availableParallelism())
   .addOption(new Option('--only <regex>', 'the queries to run, by name').argParser(parsePattern).default(/(?:)/, 'all'))
   .option('--peers <a,b>', 'the peers beside native DuckDB; "duckdb" for no other', parsePeers, Object.keys(PEERS))
-  .option('--tables <dir>', 'a folder of Parquet files, for folder, loading and rules')
-  .option('--queries <dir>', 'a folder of .sql files over those tables, for folder and rules')
+  .option('--tables <dir>', 'a folder of Parquet files, for folder, threads, loading and rules')
+  .option('--queries <dir>', 'a folder of .sql files over those tables, for folder, threads and rules')
   .option('--chart <file.svg>', 'draw the ratios of queries or folder')
   .parse();
 
