@@ -63,6 +63,7 @@ test('count(*) reads no column', async () => {
   const bytes = readFileSync(path('field.arrow'));
   const file = save('field.arrow', bytes.fill(0xff, bytes.indexOf('damage'), bytes.indexOf('damage') + 1));
   await expect(rows(`SELECT s.note FROM '${file}'`)).rejects.toThrow('invalid UTF-8');
+  expect(await rows(`SELECT s.n FROM '${file}'`)).toEqual([['7']]);
   expect(await rows(`SELECT count(*) FROM '${file}'`)).toEqual([['1']]);
 });
 

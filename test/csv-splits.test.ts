@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import type { OptionValue } from '../src/core/catalog/file-format.js';
+import { engineOf } from '../src/core/session/database.js';
 import { readCsv } from '../src/extensions/formats/csv/reader.js';
 import { openCsvSplits } from '../src/extensions/formats/csv/splits.js';
+import { Database } from '../src/node.js';
 import { bySplits, outcome, serially } from './split-readers.js';
 
 const CSV = { fileName: 'a.csv', read: readCsv, openSplits: openCsvSplits };
@@ -41,4 +43,13 @@ test.each<[string, (line: string, id: number) => string, Record<string, OptionVa
   const expected = outcome(CSV, serially, content, options);
   expect(outcome(CSV, bySplits, content, options)).toEqual(expected);
   expect(JSON.stringify(expected)).toContain(shown);
+});
+
+test('a scan that a LIMIT ends has warned of the rows before its last', async () => {
+  const lines = [...LINES, ...LINES, ...LINES].map((line, id) => (id % 1500 === 1499 ? '1,2,,x,y,z' : line));
+  const db = new Database({ threads: 3 });
+  engineOf(db).parallel = { minRows: 1, splitRows: 1000, forceParallel: true };
+  db.registerFile('a.csv', Buffer.from(`id,n,late,note,padding\n${lines.join('\n')}\n`));
+  const { warnings } = await db.query("SELECT id FROM read_csv('a.csv', ignore_errors = true) WHERE id = 1000 LIMIT 3");
+  expect(warnings.slice(0, 3).map((warning) => /line (\d+)/.exec(warning)[1])).toEqual(['1501', '3001', '4501']);
 });

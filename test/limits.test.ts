@@ -37,7 +37,7 @@ describe('memory_limit', () => {
     ['a sort', 'SELECT * FROM range(100000) a, range(100000) b ORDER BY a.range + b.range'],
     ['a join', `SELECT count(*) FROM ${ENDLESS} a JOIN ${ENDLESS} b ON a.range * 3 = b.range * 5`],
     ['a window', `SELECT max(r) FROM (SELECT rank() OVER (ORDER BY -range) AS r FROM ${ENDLESS})`],
-    ['a set operation', `SELECT count(*) FROM (SELECT range * 7 FROM ${ENDLESS} EXCEPT SELECT 1)`],
+    ['a set operation', `SELECT count(*) FROM (SELECT 1 EXCEPT SELECT range * 7 FROM ${ENDLESS})`],
     [
       'a recursive CTE',
       'WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r, range(2)) SELECT count(*) FROM r',

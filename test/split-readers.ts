@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import type { RemoteContext } from '../src/core/catalog/external-tables.js';
 import type { OptionValue, Reader } from '../src/core/catalog/file-format.js';
 import { SchemaChanged, type SplitReader, type TableProvider } from '../src/core/catalog/table-provider.js';
+import { withQuotas } from '../src/core/common/errors.js';
 import { complete, isPause } from '../src/core/common/work.js';
 import { Allocator } from '../src/core/memory/allocator.js';
 import { INTEGER } from '../src/core/types/sql-type.js';
@@ -46,7 +47,7 @@ export const bySplits: Read = (source, context, take, format) => {
 export function outcome(format: Format, read: Read, content: Uint8Array, options: Record<string, OptionValue>) {
   const file = { ...memoryFile(format.fileName, content), location: { name: format.fileName, content } };
   const warnings = new Set<string>();
-  const common = { memory: new Allocator(), warn: (message: string) => void warnings.add(message) };
+  const common = { memory: new Allocator(), warn: withQuotas((message) => warnings.add(message)) };
   const opening = { ...common, parseType: () => INTEGER, formats: [] };
   const source = complete(format.read(file, new Map(Object.entries(options)), opening));
   const remote = { openFile: () => file, openSplits: () => expect.unreachable() };

@@ -1,3 +1,4 @@
+import type { Warn } from '../common/errors.js';
 import type { Stream, Work } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { ColumnSchema, FieldPath, TableDesc } from '../plan/plan.js';
@@ -42,7 +43,7 @@ export interface ScanContext {
   readonly memory: Allocator;
   /** The most rows in a batch that decodes on demand. */
   readonly batchSize?: number;
-  warn(message: string): void;
+  readonly warn: Warn;
   /** Reports the share, from 0 to 1, that has been read or skipped: of the source, or for a split of that split. */
   progress(fraction: number): void;
   /** Adds to the bytes of a file that EXPLAIN ANALYZE shows as read and as skipped. */

@@ -118,3 +118,23 @@ export function toSkepError(error: unknown): SkepError {
   }
   return new SkepError('INTERNAL', `Internal error, which is a bug in Skep: ${message}`, { cause: error });
 }
+
+/** Of the warnings with one topic, a statement shows only the first `most`, whichever threads gave them. */
+export interface WarningQuota {
+  readonly topic: string;
+  readonly most: number;
+}
+
+export type Warn = (message: string, quota?: WarningQuota) => void;
+
+export function withQuotas(show: (message: string) => void): Warn {
+  const shown = new Map<string, Set<string>>();
+  return (message, quota) => {
+    if (quota) {
+      const messages = shown.get(quota.topic) ?? new Set();
+      if (messages.size >= quota.most) return;
+      shown.set(quota.topic, messages.add(message));
+    }
+    show(message);
+  };
+}

@@ -1,6 +1,7 @@
 import type { Bindings } from '../catalog/bindings.js';
 import type { RemoteContext } from '../catalog/external-tables.js';
 import type { ScanContext } from '../catalog/table-provider.js';
+import type { Warn } from '../common/errors.js';
 import type { Settings } from '../common/settings.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { Step } from '../physical/pipeline.js';
@@ -13,7 +14,7 @@ export interface ExecutionContext {
   readonly settings: Settings;
   readonly bindings: Bindings;
   readonly memory: Allocator;
-  warn(message: string): void;
+  readonly warn: Warn;
   /** Registers a scan of about so many rows, and gives the function through which it reports the share it has read. */
   trackScan(rowCount: number): (fraction: number) => void;
   readonly parallel: ParallelConfig;

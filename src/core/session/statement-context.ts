@@ -5,6 +5,7 @@ import type { Snapshot } from '../catalog/catalog.js';
 import type { OpenContext } from '../catalog/external-tables.js';
 import { typicalWidth } from '../catalog/statistics.js';
 import type { TableProvider } from '../catalog/table-provider.js';
+import { withQuotas } from '../common/errors.js';
 import type { Settings } from '../common/settings.js';
 import type { ExecutionContext } from '../exec/context.js';
 import type { Profile } from '../exec/profile.js';
@@ -136,10 +137,10 @@ export class StatementContext implements PlanningContext {
   /** For running a plan. */
   executionContext(query: Branch, plan: PhysicalPlan): ExecutionContext {
     const { settings, bindings, memory, engine } = this;
-    const warn = (message: string): void => {
+    const warn = withQuotas((message) => {
       if (!this.query.warnings.has(message)) this.scanWarnings.push(message);
       this.warn(message);
-    };
+    });
     return {
       settings,
       bindings,

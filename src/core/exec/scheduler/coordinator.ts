@@ -1,4 +1,5 @@
 import { cached } from '../../common/collections.js';
+import type { Warn } from '../../common/errors.js';
 import { SkepError } from '../../common/errors.js';
 import type { Pause, Stream, Work } from '../../common/work.js';
 import { isPause, waitFor } from '../../common/work.js';
@@ -24,10 +25,10 @@ import {
 
 /** How the calling thread takes part in a job. */
 export interface LocalShare {
-  createTask(warn: (message: string) => void, progress: (fraction: number) => void): Work<Task>;
+  createTask(warn: Warn, progress: (fraction: number) => void): Work<Task>;
   /** Counts what the workers hold: while they run, and what they hand over until it is closed. */
   readonly memory: Allocator;
-  warn(message: string): void;
+  readonly warn: Warn;
   progress(fraction: number): void;
   readonly profile: Profile | undefined;
   /** Sends the job to the workers. */
@@ -103,9 +104,9 @@ export class Coordinator {
     }
   }
 
-  private readonly warn = (message: string): void => {
-    if (this.own) this.keep(CALLING_THREAD, { kind: 'warning', split: this.own.split, message });
-    else this.local.warn(message);
+  private readonly warn: Warn = (message, quota) => {
+    if (this.own) this.keep(CALLING_THREAD, { kind: 'warning', split: this.own.split, message, quota });
+    else this.local.warn(message, quota);
   };
 
   private showProgress(ownFraction: number): void {
@@ -166,7 +167,7 @@ export class Coordinator {
         yield* batchesOf(event.chunk, settings.batchSize);
         return this.local.memory.release(bytesOfChunk(event.chunk));
       case 'warning':
-        return this.local.warn(event.message);
+        return this.local.warn(event.message, event.quota);
       case 'end':
         this.waiting.delete(this.turn++);
         return this.showProgress(0);

@@ -1,4 +1,5 @@
 import { SchemaChanged } from '../../catalog/table-provider.js';
+import type { WarningQuota } from '../../common/errors.js';
 import { SkepError, toSkepError } from '../../common/errors.js';
 import type { Settings } from '../../common/settings.js';
 import type { Stream } from '../../common/work.js';
@@ -77,7 +78,7 @@ export type SentError = Pick<SkepError, 'code' | 'message' | 'span' | 'position'
 
 export type SplitEvent = { readonly split: number } & (
   | { readonly kind: 'rows'; readonly chunk: Chunk }
-  | { readonly kind: 'warning'; readonly message: string }
+  | { readonly kind: 'warning'; readonly message: string; readonly quota?: WarningQuota }
   | { readonly kind: 'error'; readonly error: SentError }
   | { readonly kind: 'end' }
 );

@@ -1,3 +1,4 @@
+import type { Warn } from '../../common/errors.js';
 import { SkepError } from '../../common/errors.js';
 import { underGuard } from '../../common/guard.js';
 import type { Work } from '../../common/work.js';
@@ -75,8 +76,8 @@ export class WorkerJob {
     const started = performance.now();
     const profile = job.isProfiled ? new Profile() : undefined;
     const scratch = this.memory.child();
-    const warn = (message: string): void => {
-      if (this.split !== undefined) this.send({ kind: 'warning', split: this.split, message });
+    const warn: Warn = (message, quota) => {
+      if (this.split !== undefined) this.send({ kind: 'warning', split: this.split, message, quota });
     };
     const context = { ...environment, ...job.settings, memory: scratch, profile, warn, progress() {} };
     const task = yield* createTask(job.work, context, this.memory.child(undefined, { shared: true }));

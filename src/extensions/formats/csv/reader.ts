@@ -14,7 +14,7 @@ function* sniffFile(
   formats: CellFormats,
   context: ReadContext,
 ): Work<TableShape> {
-  const report = new Report(file.name, options.ignoreErrors, (message) => context.warn(message));
+  const report = new Report(file.name, options.ignoreErrors, context.warn);
   const blocks = new BlockReader(file, options.encoding, context.memory, report);
   try {
     let block = yield* blocks.first(options.skip ?? 0);

@@ -126,7 +126,7 @@ export class CsvSource implements TableProvider {
   /** Each chunk is valid until the next is asked for, as its buffers are reused. */
   *scan(request: ScanRequest): Stream<Chunk> {
     const plan = this.planScan(request);
-    const report = new Report(this.name, this.options.ignoreErrors, (message) => request.warn(message));
+    const report = new Report(this.name, this.options.ignoreErrors, request.warn);
     for (const doubt of plan.doubts) report.notice(doubt);
     const memory = request.memory.child(`the reader of ${this.name}`);
     const chunks = new ChunkMaker(plan, report, memory);

@@ -14,7 +14,6 @@ import {
   releaseSuccessor,
   type SplitChain,
 } from '../text/split-chain.js';
-import { type Findings, finishSplits, SplitReport } from '../text/split-report.js';
 import { BLOCK_BYTES, BlockReader, FIRST_BLOCK_BYTES, type ReaderState } from './blocks.js';
 import { ChunkMaker, type ScanPlan } from './chunks.js';
 import { endsLine } from './records.js';
@@ -53,7 +52,7 @@ export function csvSplits(
 ): Splits {
   const count = isTranscoded ? 1 : Math.max(1, Math.ceil((file.size - FIRST_BLOCK_BYTES) / SPLIT_BYTES));
   const data: CsvSplits = { ...scan, count, chain: newSplitChain(count, START_OF_FILE) };
-  const report = new Report(file.name, scan.plan.options.ignoreErrors, (message) => context.warn(message));
+  const report = new Report(file.name, scan.plan.options.ignoreErrors, context.warn);
   return {
     count,
     *open(context) {
@@ -61,7 +60,7 @@ export function csvSplits(
       return new CsvSplitReader(file, data, context);
     },
     remote: { reader: 'csv', data },
-    finish: (reports) => finishSplits(report, reports as Findings[]),
+    finish: (reports) => report.finish(reports as number[]),
   };
 }
 
@@ -71,7 +70,7 @@ export function openCsvSplits(splits: CsvSplits, context: RemoteContext): SplitR
 
 /** Only tokenizing is speculative. Cells are converted once the split's start, and so its line numbers, are known. */
 class CsvSplitReader implements SplitReader {
-  private readonly findings: SplitReport;
+  private readonly findings: Report;
   private readonly chunks: ChunkMaker;
 
   constructor(
@@ -80,7 +79,7 @@ class CsvSplitReader implements SplitReader {
     private readonly context: ScanContext,
   ) {
     const { plan } = splits;
-    this.findings = new SplitReport(file.name, plan.options.ignoreErrors, (message) => context.warn(message));
+    this.findings = new Report(file.name, plan.options.ignoreErrors, context.warn);
     this.chunks = new ChunkMaker(plan, this.findings, context.memory);
   }
 
@@ -89,7 +88,6 @@ class CsvSplitReader implements SplitReader {
     const from = startOfSplit(split);
     const length = Math.max(1, this.endOf(split) - from);
     try {
-      this.findings.beginSplit(split);
       if (split === 0) for (const doubt of this.splits.plan.doubts) this.findings.notice(doubt);
       for (const run of this.runsOf(split, memory)) {
         if (!isPause(run)) this.context.progress(Math.min(1, (run.bytesRead - from) / length));
@@ -101,8 +99,8 @@ class CsvSplitReader implements SplitReader {
     }
   }
 
-  report(): Findings {
-    return this.findings.findings();
+  report(): number {
+    return this.findings.skipped;
   }
 
   private readRuns(blocks: BlockReader, start: ReaderState): Stream<Run> {

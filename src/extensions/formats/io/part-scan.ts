@@ -34,7 +34,7 @@ export function partContext({ wanted }: PartLayout, context: ScanContext): ScanC
   return {
     memory: context.memory,
     batchSize: context.batchSize,
-    warn: (message) => context.warn(message),
+    warn: context.warn,
     progress: (fraction) => context.progress(fraction),
     countBytes: context.countBytes?.bind(context),
     canMatch: (zoneMapAt) =>
@@ -60,7 +60,7 @@ export function partRequest(layout: PartLayout, request: ScanRequest): ScanReque
 export function* inSetColumns(layout: PartLayout, steps: Stream<Chunk | Batch>, context: ScanContext): Stream<Batch> {
   const { name, wanted } = layout;
   const slots = new Map(storedPositions(layout).map((origin, slot) => [origin, slot]));
-  const warn = (message: string) => context.warn(message);
+  const { warn } = context;
   for (const step of steps) {
     if (isPause(step)) {
       yield step;

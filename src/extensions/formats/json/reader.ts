@@ -167,7 +167,7 @@ class JsonSource implements TableProvider {
   *scan(request: ScanRequest): Stream<Chunk> {
     const { file, settings } = this;
     const memory = request.memory.child(`the reading of '${file.name}'`);
-    const report = new Report(file.name, settings.ignoreErrors, (message) => request.warn(message));
+    const report = new Report(file.name, settings.ignoreErrors, request.warn);
     this.warnOfColumns(request);
     const projections = new Map<InferredSchema, Projection>();
     const projection = () => cached(projections, this.schema, () => projectionOf(this.schema, request));

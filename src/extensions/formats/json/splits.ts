@@ -23,7 +23,6 @@ import {
   releaseSuccessor,
   type SplitChain,
 } from '../text/split-chain.js';
-import { type Findings, finishSplits, SplitReport } from '../text/split-report.js';
 import { chunksOf, type Projection } from './chunks.js';
 import { changedFile, SchemaMismatch } from './conversion.js';
 import { type Block, FIRST_BLOCK_BYTES, type Progress, RecordReader } from './records.js';
@@ -64,7 +63,7 @@ function startOfSplit(split: number): number {
 class LineSplitReader implements SplitReader {
   private readonly memory: Allocator;
   private readonly records: RecordReader;
-  private readonly findings: SplitReport;
+  private readonly findings: Report;
   private buffer: Uint8Array = new Uint8Array(0);
 
   constructor(
@@ -73,7 +72,7 @@ class LineSplitReader implements SplitReader {
     private readonly context: ScanContext,
   ) {
     this.memory = context.memory.child(`the reading of '${file.name}'`);
-    this.findings = new SplitReport(file.name, splits.ignoreErrors, (message) => context.warn(message));
+    this.findings = new Report(file.name, splits.ignoreErrors, context.warn);
     this.records = new RecordReader({ layout: 'values', encoding: undefined }, this.findings, this.memory);
   }
 
@@ -89,15 +88,14 @@ class LineSplitReader implements SplitReader {
     }
   }
 
-  report(): Findings {
-    return this.findings.findings();
+  report(): number {
+    return this.findings.skipped;
   }
 
   private *readChained(split: number): Stream<Chunk> {
     const { records, findings, memory } = this;
     const { chain, ofObjects, projection } = this.splits;
     const limit = Math.min(this.file.size, startOfSplit(split + 1));
-    findings.beginSplit(split);
     const guess = knownStart(chain, split) ? undefined : yield* this.guess(startOfSplit(split), limit);
     const start = yield* awaitStart(chain, split);
     if (!start) return;
@@ -171,7 +169,7 @@ export function openLineSplits(splits: LineSplits, context: RemoteContext): Spli
 }
 
 export function lineSplits(file: InputFile, scan: LineScan, first: Progress, scanContext: ScanContext): Splits {
-  const report = new Report(file.name, scan.ignoreErrors, (message) => scanContext.warn(message));
+  const report = new Report(file.name, scan.ignoreErrors, scanContext.warn);
   const count = 1 + Math.ceil(Math.max(0, file.size - FIRST_BLOCK_BYTES) / BLOCK_BYTES);
   const data: LineSplits = { ...scan, ofObjects: first.ofObjects, chain: newSplitChain(count, stateAt(0, first)) };
   return {
@@ -181,6 +179,6 @@ export function lineSplits(file: InputFile, scan: LineScan, first: Progress, sca
       yield;
       return new LineSplitReader(file, data, context);
     },
-    finish: (reports) => finishSplits(report, reports as Findings[]),
+    finish: (reports) => report.finish(reports as number[]),
   };
 }

@@ -194,7 +194,7 @@ class ParquetSource implements TableProvider {
     const scanner = new GroupScanner(this.file, plan, {
       memory: request.memory,
       canMatch: (zoneMapAt) => request.canMatch(zoneMapAt),
-      warn: (message) => request.warn(message),
+      warn: request.warn,
       progress: (fraction) => request.progress((index + fraction) / plan.groups.length),
       countBytes: request.countBytes?.bind(request),
     });

@@ -1,3 +1,4 @@
+import type { Warn } from '../../../core/common/errors.js';
 import { type ErrorCode, SkepError } from '../../../core/common/errors.js';
 
 /** Something that the user should know about one line. */
@@ -32,17 +33,17 @@ export function excerpt(text: string): string {
 }
 
 /** Past this many, skipped rows are only counted. */
-export const SKIPPED_ROWS_SHOWN = 10;
+const SKIPPED_ROWS_SHOWN = 10;
 
 /** Turns what one pass over a file finds into warnings and errors. */
 export class Report {
   private readonly topics = new Set<string>();
-  protected skipped = 0;
+  skipped = 0;
 
   constructor(
     readonly file: string,
     readonly ignoreErrors: boolean,
-    private readonly warn: (message: string) => void = () => {},
+    private readonly warn: Warn = () => {},
   ) {}
 
   hasNoticed(topic: string): boolean {
@@ -52,19 +53,21 @@ export class Report {
   notice({ topic, line, message }: Notice): void {
     if (this.topics.has(topic)) return;
     this.topics.add(topic);
-    this.warn(atLine(this.file, line, message));
+    this.warn(atLine(this.file, line, message), { topic: `${this.file}: ${topic}`, most: 1 });
   }
 
   badRow({ line, problem, remedy }: BadRow): void {
     if (!this.ignoreErrors) {
       throw lineError(this.file, line, `${problem}. ${remedy}, or skip such rows with ignore_errors = true.`);
     }
-    if (++this.skipped <= SKIPPED_ROWS_SHOWN) this.warn(atLine(this.file, line, `skipped, because ${problem}.`));
+    if (++this.skipped > SKIPPED_ROWS_SHOWN) return;
+    const quota = { topic: `${this.file}: skipped rows`, most: SKIPPED_ROWS_SHOWN };
+    this.warn(atLine(this.file, line, `skipped, because ${problem}.`), quota);
   }
 
-  /** `unlisted` counts skipped rows that `badRow` was not told of. */
-  finish(unlisted = 0): void {
-    const skipped = this.skipped + unlisted;
+  /** `others` are the counts of skipped rows in the reports of a shared scan's threads. */
+  finish(others: readonly number[] = []): void {
+    const skipped = others.reduce((sum, count) => sum + count, this.skipped);
     if (skipped > SKIPPED_ROWS_SHOWN) this.warn(`${this.file}: ${skipped} rows were skipped in all.`);
   }
 }
