@@ -193,9 +193,9 @@ export class PairTest {
   ): { rows: Selection; test?: Vector } {
     if (this.isTrivial) return pairs;
     const batch = this.columns.gather(pairs, probeColumns, buildColumns);
-    const undecided = this.select(batch, failures);
+    const rows = this.select(batch, failures);
+    const test = rows.length > 0 ? this.test.evaluate(batch, rows, failures) : undefined;
     // A pair that failed is no match, though no term has ruled it out.
-    const rows = failures.size > 0 ? undecided.filter((pair) => !failures.has(pair)) : undecided;
-    return { rows, test: rows.length > 0 ? this.test.evaluate(batch, rows, failures) : undefined };
+    return { rows: failures.size > 0 ? rows.filter((pair) => !failures.has(pair)) : rows, test };
   }
 }
