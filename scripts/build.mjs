@@ -1,7 +1,8 @@
 // Builds dist/: the library as a few ES modules with its dependencies outside them, its types, the command and the worker.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { basename, isAbsolute } from 'node:path';
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { build as rolldown } from 'rolldown';
 
@@ -11,11 +12,20 @@ const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', logLevel: '
 /** The command's first run leaves V8's code cache, which holds what that run used. This one uses what most queries do. */
 const WARM_UP = {
   input: 'id,name,price,day\n1,"a, b",2.5,2024-01-31\n2,c,,2024-02-01\n',
-  sql: `SELECT * FROM stdin LIMIT 5;
-    WITH t AS (SELECT * FROM stdin WHERE id IN (1, 2) AND (name LIKE 'a%' OR price * 2 > 1.5))
+  files: ['t.parquet', 't.arrow', 't.jsonl'],
+  sql: (table) => `SELECT * FROM ${table} LIMIT 5;
+    WITH t AS (SELECT * FROM ${table} WHERE id IN (1, 2) AND (name LIKE 'a%' OR price * 2 > 1.5))
     SELECT t.name, count(*) AS n, sum(t.id), round(avg(t.price), 2), max(t.day)
-    FROM t JOIN stdin u ON t.id = u.id WHERE u.name <> 'x' GROUP BY t.name ORDER BY n DESC, 1`,
+    FROM t JOIN ${table} u ON t.id = u.id WHERE u.name <> 'x' GROUP BY t.name ORDER BY n DESC, 1;`,
 };
+
+function warmUp() {
+  const { input, files, sql } = WARM_UP;
+  const cwd = mkdtempSync(join(tmpdir(), 'skep-build-'));
+  const script = [sql('stdin'), ...files.map((file) => `COPY (FROM stdin) TO '${file}'; ${sql(`'${file}'`)}`)];
+  execFileSync(process.execPath, [resolve(COMMAND), script.join('')], { input, cwd });
+  rmSync(cwd, { recursive: true });
+}
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const compiledAt = changedAt('src/extensions/kernels/generated/kernels.ts');
@@ -74,7 +84,7 @@ async function buildCommand() {
     await build({ ...FOR_NODE, entryPoints: ['src/cli/launcher.ts'], outfile, format: 'esm', banner: { js }, define });
   }
   chmodSync(COMMAND, 0o755);
-  execFileSync(process.execPath, [COMMAND, WARM_UP.sql], { input: WARM_UP.input });
+  warmUp();
 }
 
 rmSync('dist', { recursive: true, force: true });

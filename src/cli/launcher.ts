@@ -40,6 +40,6 @@ function saveCache(script: Script): void {
 }
 
 const cachedData = readCache();
-const script = new Script(readFileSync(bundlePath, 'utf8'), { filename: bundlePath, cachedData });
+const script = new Script(readFileSync(bundlePath).toString(), { filename: bundlePath, cachedData });
 if (!cachedData && ENTRY === 'command') process.once('exit', () => saveCache(script));
 script.runInThisContext()(require, import.meta.url, ENTRY);

@@ -57,7 +57,7 @@ class NumberExtremes implements Accumulator {
     const groupOf = groups ?? scratch.ends.take(slotsFor(rows));
     if (vector.kind === 'wide' || this.words) {
       const words = wordsOf(vector, rows, width, scratch.int32);
-      for (let k = 0; k < rows.length; k++) this.offerWords(groupOf[rows[k]], words, rows[k] * width);
+      this.updateWords(words, rows, groupOf);
       return;
     }
     const { values } = vector;
@@ -100,6 +100,20 @@ class NumberExtremes implements Accumulator {
     // NaN is the largest value: it stays as a maximum, and is never taken as a minimum.
     if (seen[group] === 0 || !Number.isNaN(this.direction > 0 ? best[group] : value)) best[group] = value;
     seen[group] = 1;
+  }
+
+  private updateWords(source: Int32Array, rows: Selection, groupOf: Int32Array): void {
+    const { seen, width, direction } = this;
+    const best = this.words ?? this.widen();
+    const top = width - 1;
+    for (let k = 0; k < rows.length; k++) {
+      const row = rows[k];
+      const group = groupOf[row];
+      const value = source[row * width + top];
+      const bound = best[group * width + top];
+      if (seen[group] === 0 || (direction > 0 ? value >= bound : value <= bound))
+        this.offerWords(group, source, row * width);
+    }
   }
 
   private offerWords(group: number, source: Int32Array, at: number): void {

@@ -52,8 +52,8 @@ function split(
 }
 
 /**
- * Grouping by the keys and the DISTINCT argument gives each value once in each group. The other aggregates are computed
- * there in parts, and combined above. Threads can share both steps, but cannot merge a DISTINCT aggregate's state.
+ * Grouping by the DISTINCT argument gives each value once. The other aggregates are computed there in parts, and combined
+ * above. Threads can share both steps, but not one DISTINCT state. With keys they share the groups, which is quicker.
  */
 export const ExpandDistinctAggregates = defineRule({
   name: 'ExpandDistinctAggregates',
@@ -64,21 +64,20 @@ export const ExpandDistinctAggregates = defineRule({
     const others = groupBy.calls.filter((call) => !call.distinct);
     const expr = distinct[0]?.args[0];
     const isOnExpr = (call: AggregateCall): boolean => isPlainDistinct(call) && call.args[0].key === expr.key;
-    if (!expr || groupBy.grouping || !distinct.every(isOnExpr) || !others.every(canSplit)) return undefined;
+    if (!expr || groupBy.keys.length > 0 || groupBy.grouping || !distinct.every(isOnExpr) || !others.every(canSplit))
+      return undefined;
 
     const value = columns.holding(expr, expr.kind === 'column' ? expr.name : 'value');
-    const keys = groupBy.keys.map((key) => ({ ...key, column: columns.holding(key.column) }));
     const splits = others.map((call) => split(call, columns));
     const input: GroupByDesc = {
       kind: 'groupBy',
       input: groupBy.input,
-      keys: [...keys, { column: value, expr }],
+      keys: [{ column: value, expr }],
       calls: splits.map(({ part }) => part),
     };
     const combined: GroupByDesc = {
       ...groupBy,
       input,
-      keys: groupBy.keys.map(({ column }, index) => ({ column, expr: keys[index].column })),
       calls: [
         ...distinct.map((call) => ({ ...call, args: [value], distinct: false })),
         ...splits.map(({ whole }) => whole),

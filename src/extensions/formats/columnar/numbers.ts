@@ -77,13 +77,13 @@ function vectorInRange(type: SqlType, values: Int32Array | Float64Array, nulls: 
 function narrowNaturals(words: Int32Array, values: Int32Array): number | undefined {
   let most = 0;
   let highs = 0;
-  for (let i = 0; i < values.length; i++) {
+  for (let i = 0, count = values.length; i < count; i++) {
     const low = words[2 * i];
-    highs |= words[2 * i + 1];
+    highs |= words[2 * i + 1] | (low >> 31);
     values[i] = low;
-    most = low >>> 0 > most >>> 0 ? low : most;
+    if (low > most) most = low;
   }
-  return highs === 0 && most >= 0 ? most : undefined;
+  return highs === 0 ? most : undefined;
 }
 
 /** Fills `values` from integers of `stride` words each, or gives false at the first that does not fit. */
