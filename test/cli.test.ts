@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { DuckDBInstance } from '@duckdb/node-api';
 import { expect, test } from 'vitest';
 import { scratchFolder } from './files-folder.js';
 
@@ -66,3 +67,12 @@ test.each([[['-o', 'out.csv', 'FROM stdin']], [["COPY (FROM stdin) TO 'out.csv'"
     expect(readFileSync(join(cwd, 'out.csv'), 'utf8')).toBe('old');
   },
 );
+
+test('a delta-encoded Parquet file is read once its decoder has been optimized', async () => {
+  const cwd = scratchFolder();
+  const duck = await (await DuckDBInstance.create()).connect();
+  const rows = "SELECT i::INT AS i, 'text ' || i AS s FROM range(400000) t(i)";
+  await duck.run(`COPY (${rows}) TO '${join(cwd, 'v2.parquet')}' (parquet_version v2)`);
+  const { stdout } = skep(["SELECT max(s) AS s, sum(i) AS i FROM 'v2.parquet'"], { cwd });
+  expect(stdout).toBe('s,i\ntext 99999,79999800000\n');
+});

@@ -87,8 +87,9 @@ export function isOneRun(reader: ByteReader, value: number, count: number): bool
   return (header & 1) === 0 && header >>> 1 >= count && reader.byte() === value;
 }
 
+/** Not by `BigInt.asIntN`, with which the optimizing compiler of Node 20 aborts the process here. */
 function wordsOf(value: bigint): [low: number, high: number] {
-  return [Number(BigInt.asUintN(32, value)), Number(BigInt.asIntN(32, value >> 32n))];
+  return [Number(value & 0xffffffffn), Number((value >> 32n) & 0xffffffffn) | 0];
 }
 
 /** Reads DELTA_BINARY_PACKED integers of one or two words each. The sums wrap, as the format asks. */
