@@ -55,7 +55,8 @@ function inTimedSteps(batch: Batch, run: (step: Batch) => void): void {
 /** Runs a function's logic for one row over a batch, in the loop and the lane that suit the batch. */
 export class ScalarKernel {
   private readonly writer: VectorWriter;
-  private readonly loops = new Map<string, Loop>();
+  /** Searching these few is quicker than making a key for each batch. */
+  private readonly loops: { readonly traits: readonly unknown[]; readonly loop: Loop }[] = [];
   /** Results up to here are exact as doubles and fit the result's type. */
   private readonly safeBound: number;
   private failures: Failures | undefined;
@@ -144,15 +145,17 @@ export class ScalarKernel {
   private run(logic: RowLogic, { columns, rows }: Batch, store: Store, out: NumericArray): number {
     const dense = isDense(rows);
     const accesses = columns.map((column) => this.accessTo(column));
-    let variant = `${store} ${dense} ${logic === this.overload.scalar} ${out.BYTES_PER_ELEMENT}`;
+    const traits: unknown[] = [store, dense, logic === this.overload.scalar, out.BYTES_PER_ELEMENT];
     const inputs = columns.map((column, index) => {
-      variant += accesses[index];
+      traits.push(accesses[index], column.kind === 'numeric' && column.values.BYTES_PER_ELEMENT);
       if (column.kind === 'constant') return column.value;
-      if (column.kind !== 'numeric' || accesses[index] === 'reader') return valueAt.bind(null, column);
-      variant += column.values.BYTES_PER_ELEMENT;
-      return column.values;
+      return column.kind === 'numeric' && accesses[index] !== 'reader' ? column.values : valueAt.bind(null, column);
     });
-    const loop = cached(this.loops, variant, () => loopFor(this.name, logic, variant, { accesses, store, dense }));
+    let loop = this.loops.find((known) => known.traits.every((trait, index) => trait === traits[index]))?.loop;
+    if (!loop) {
+      loop = loopFor(this.name, logic, traits.join(), { accesses, store, dense });
+      this.loops.unshift({ traits, loop });
+    }
     return loop(logic, inputs, rows, out, 0, this.slowPath);
   }
 }

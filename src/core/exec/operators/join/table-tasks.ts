@@ -93,6 +93,8 @@ function insertDirect({ slots }: DirectIndex, rows: Int32Array, codes: Int32Arra
   }
 }
 
+const putIds = rowLoop('put', ['slot', 'slot'], (_row: number, id: number) => id);
+
 function countRepeats(rows: Int32Array, ids: Int32Array): number {
   let count = 0;
   for (let k = 0; k < rows.length; k++) count += +(ids[rows[k]] !== rows[k]);
@@ -118,12 +120,34 @@ export function* insertKeys(
       const keysOf = (some: Selection) =>
         keys.map((key, position) => gatherStored(key, rows, some, buffers.field(position)));
       prober.find(keysOf, hashes, slots, ids, rows);
-      for (let k = 0; k < rows.length; k++) codes[rows[k]] = ids[k];
+      putIds(slots, codes, rows, ids);
     } else insertDirect(index as DirectIndex, rows, codes);
     repeats += countRepeats(rows, codes);
     if (rows.length > BLOCK_ROWS) yield;
   }
   return repeats;
+}
+
+// Each loop has a function of its own: V8 would compile a generator again for every loop that it reaches.
+
+function countRuns(rows: Int32Array, ids: Int32Array, runs: Int32Array): void {
+  for (let k = 0; k < rows.length; k++) runs[2 * ids[rows[k]] + 1]++;
+}
+
+/** Turns each key's count into an empty run at its place. */
+function placeRuns(rows: Int32Array, runs: Int32Array, total: { next: number; longest: number }): void {
+  for (let k = 0; k < rows.length; k++) {
+    const run = 2 * rows[k];
+    const length = runs[run + 1];
+    runs[run] = total.next;
+    runs[run + 1] = total.next;
+    total.next += length;
+    total.longest = Math.max(total.longest, length);
+  }
+}
+
+function fillRuns(rows: Int32Array, ids: Int32Array, runs: Int32Array, grouped: Int32Array): void {
+  for (let k = 0; k < rows.length; k++) grouped[runs[2 * ids[rows[k]] + 1]++] = rows[k];
 }
 
 /** Fills the partition's part of a table's `runs` and `rows`, which starts at `firsts[partition]`. Gives the longest run. */
@@ -137,20 +161,11 @@ export function* groupRows(
 ): Work<number> {
   const { codes: ids, runs, rows: grouped } = build;
   const slices = rowsOf(build, partition);
-  let [next, longest] = [build.firsts[partition], 0];
-  for (const rows of slices) for (let k = 0; k < rows.length; k++) runs[2 * ids[rows[k]] + 1]++;
+  const total = { next: build.firsts[partition], longest: 0 };
+  for (const rows of slices) countRuns(rows, ids, runs);
   yield;
-  for (const rows of slices) {
-    for (let k = 0; k < rows.length; k++) {
-      const run = 2 * rows[k];
-      const length = runs[run + 1];
-      runs[run] = next;
-      runs[run + 1] = next;
-      next += length;
-      longest = Math.max(longest, length);
-    }
-  }
+  for (const rows of slices) placeRuns(rows, runs, total);
   yield;
-  for (const rows of slices) for (let k = 0; k < rows.length; k++) grouped[runs[2 * ids[rows[k]] + 1]++] = rows[k];
-  return longest;
+  for (const rows of slices) fillRuns(rows, ids, runs, grouped);
+  return total.longest;
 }
