@@ -134,3 +134,13 @@ test('where workers cannot start there is one warning, and the answers are right
   }
   expect(warnings).toEqual([expect.stringMatching(/one thread.*missing\.js.*workerFile/)]);
 });
+
+test("workers that keep a table's vectors see its changes, and a new table of its name", async () => {
+  const db = new Database({ threads: 3 });
+  engineOf(db).parallel = { minRows: 1, splitRows: 1000, forceParallel: true };
+  const sumAfter = async (change) => (await db.query(`${change}; SELECT sum(n) FROM t`)).arrays()[0][0];
+  expect(await sumAfter('CREATE TABLE t AS SELECT range % 2 AS n FROM range(200000)')).toBe(100_000);
+  expect(await sumAfter('INSERT INTO t VALUES (5)')).toBe(100_005);
+  expect(await sumAfter('UPDATE t SET n = 2 WHERE n = 1')).toBe(200_005);
+  expect(await sumAfter('CREATE OR REPLACE TABLE t AS SELECT range % 3 AS n FROM range(3000)')).toBe(3000);
+});

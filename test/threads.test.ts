@@ -23,7 +23,7 @@ function eager(options = {}, splitRows = 1000) {
 /** The jobs that are sent to workers from now on. With `forceParallel` a worker does the first split of each. */
 function watchJobs() {
   const posted = vi.spyOn(MessagePort.prototype, 'postMessage');
-  return () => posted.mock.calls.flatMap(([message]) => message?.job ?? []);
+  return () => posted.mock.calls.flatMap(([message]) => message?.packed?.job ?? []);
 }
 
 const single = new Database({ threads: 1 });

@@ -88,6 +88,7 @@ test.each([
   `SELECT k, (SELECT count(*) FROM u WHERE v = i), (SELECT v FROM u WHERE id = k), (SELECT sum(v) FROM u WHERE id < k),
     (SELECT id FROM u WHERE id > k ORDER BY id LIMIT 1) FROM t`,
   '(SELECT i FROM t EXCEPT ALL SELECT v FROM u) UNION ALL (SELECT j FROM t INTERSECT SELECT w FROM u UNION SELECT 1)',
+  'SELECT k, (SELECT count(*) FROM u WHERE id + x > v) FROM t',
   'WITH c AS (SELECT i, count(*) AS n FROM t GROUP BY i) SELECT * FROM c, c AS other WHERE c.n > other.n',
   'SELECT k, e, place FROM t LEFT JOIN unnest(a) WITH ORDINALITY AS z(e, place) ON true',
   "SELECT DISTINCT * FROM range(10, 0, -4), (VALUES (1, 'a'), (1, 'a'), (NULL, 'b'))",

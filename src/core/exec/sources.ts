@@ -31,7 +31,13 @@ interface Slice {
 
 /** A source's splits as plain data, which any thread can read. */
 export type SplitData =
-  | { readonly kind: 'chunks'; readonly chunks: readonly Chunk[]; readonly splits: readonly (readonly Slice[])[] }
+  | {
+      readonly kind: 'chunks';
+      readonly chunks: readonly Chunk[];
+      readonly splits: readonly (readonly Slice[])[];
+      /** Whether they are a table's, and so outlive the statement unchanged. */
+      readonly isResident: boolean;
+    }
   | { readonly kind: 'table'; readonly scan: ScanSpec; readonly remote: RemoteSplits }
   | ({ readonly kind: 'reduce' } & ReduceInput)
   | { readonly kind: 'buildRows'; readonly spec: JoinSpec; readonly splitRows: number };
@@ -48,7 +54,7 @@ export interface OpenSource extends Pick<Splits, 'count' | 'finish' | 'correctSc
 }
 
 /** Rows in memory. Small chunks share a split, and with threads a large one is cut. */
-export function chunkSource(chunks: readonly Chunk[], splitRows: number): OpenSource {
+export function chunkSource(chunks: readonly Chunk[], splitRows: number, isResident = false): OpenSource {
   const splits: Slice[][] = [];
   let room = 0;
   for (const [chunk, { size }] of chunks.entries()) {
@@ -63,7 +69,7 @@ export function chunkSource(chunks: readonly Chunk[], splitRows: number): OpenSo
       from = to;
     }
   }
-  return { count: splits.length, rowCount: countRows(chunks), data: { kind: 'chunks', chunks, splits } };
+  return { count: splits.length, rowCount: countRows(chunks), data: { kind: 'chunks', chunks, splits, isResident } };
 }
 
 /** One split, which the calling thread reads. */
@@ -123,7 +129,7 @@ export function* openScan(
   if (table.isResident) {
     const chunks: Chunk[] = [];
     yield* drain(table.scan(requestIn(context)), (chunk: Chunk) => chunks.push(chunk));
-    return { ...chunkSource(chunks, execution.parallel.splitRows), progress };
+    return { ...chunkSource(chunks, execution.parallel.splitRows, true), progress };
   }
   const splits = table.splits && (yield* table.splits(requestIn(context)));
   if (!splits) return { ...streamSource((thread) => table.scan(requestIn(thread))), rowCount, progress };

@@ -6,6 +6,7 @@ import type { Job, JobChannel, Reply, WorkerPool } from '../../core/exec/schedul
 import type { FunctionRegistry } from '../../core/functions/registry.js';
 import { noteSharedBytes } from '../../core/memory/buffer-pool.js';
 import { WORKER_EXTENSIONS } from './extensions.js';
+import { SentVectors } from './resident-vectors.js';
 import type { FromWorker, ToWorker, WorkerData } from './worker-messages.js';
 
 /** An idle worker is let go after this long. Until then it keeps its compiled code. */
@@ -60,6 +61,7 @@ class WorkerHandle {
   readonly jobs = new Map<number, NodeJobChannel>();
   private readonly worker: Worker;
   private readonly port: MessagePort;
+  private readonly sent = new SentVectors();
   private waiters = 0;
   private idleTimer: NodeJS.Timeout | undefined;
   private isRetired = false;
@@ -91,7 +93,12 @@ class WorkerHandle {
   startJob(id: number, worker: number, job: Job, channel: NodeJobChannel): void {
     clearTimeout(this.idleTimer);
     this.jobs.set(id, channel);
-    this.post({ kind: 'job', id, worker, job });
+    this.post({ kind: 'job', id, worker, packed: this.sent.pack(job) });
+  }
+
+  forget(bytes: number): void {
+    this.sent.clear();
+    this.post({ kind: 'forget', bytes });
   }
 
   endJob(id: number): void {
@@ -166,7 +173,7 @@ class NodeWorkerPool implements WorkerPool {
   forget(bytes: number): void {
     if (bytes < SIGNIFICANT_BYTES) return;
     noteSharedBytes(bytes);
-    for (const worker of this.workers) worker.post({ kind: 'forget', bytes });
+    for (const worker of this.workers) worker.forget(bytes);
   }
 
   private startWorker(): void {

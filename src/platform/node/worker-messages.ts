@@ -1,8 +1,9 @@
 import type { MessagePort } from 'node:worker_threads';
-import type { Job, Reply } from '../../core/exec/scheduler/protocol.js';
+import type { Reply } from '../../core/exec/scheduler/protocol.js';
+import type { PackedJob } from './resident-vectors.js';
 
 export type ToWorker =
-  | { readonly kind: 'job'; readonly id: number; readonly worker: number; readonly job: Job }
+  | { readonly kind: 'job'; readonly id: number; readonly worker: number; readonly packed: PackedJob }
   | { readonly kind: 'release'; readonly id: number; readonly mayReuse: boolean }
   | { readonly kind: 'forget'; readonly bytes: number };
 

@@ -7,10 +7,12 @@ import type { Job, Reply } from '../../core/exec/scheduler/protocol.js';
 import { WorkerJob } from '../../core/exec/scheduler/worker-job.js';
 import type { JobWork } from '../../core/exec/tasks.js';
 import { noteSharedBytes } from '../../core/memory/buffer-pool.js';
+import type { Vector } from '../../core/vector/vector.js';
 import { numberDictionariesFor } from '../../core/vector/vector.js';
 import { memoryFile } from '../../extensions/formats/io/bytes.js';
 import { WORKER_EXTENSIONS } from './extensions.js';
 import { regularFile } from './file-system.js';
+import { unpack } from './resident-vectors.js';
 import type { FromWorker, ToWorker, WorkerData } from './worker-messages.js';
 
 /** How long one job runs before the thread's other jobs, and new messages, get a turn. */
@@ -19,6 +21,7 @@ const SLICE_MILLISECONDS = 10;
 const { port, isReady } = workerData as WorkerData;
 /** Each job's `done` resolves once this thread has left it. */
 const jobs = new Map<number, { readonly job: WorkerJob; readonly done: Promise<void> }>();
+const residentVectors: Vector[] = [];
 
 function openFile(location: FileLocation): InputFile {
   return 'path' in location ? regularFile(location) : memoryFile(location.name, location.content);
@@ -43,9 +46,9 @@ async function drive(work: Work): Promise<void> {
   }
 }
 
-function start({ id, worker, job: sent }: Extract<ToWorker, { kind: 'job' }>): void {
+function start({ id, worker, packed }: Extract<ToWorker, { kind: 'job' }>): void {
   const send = (reply: Reply): void => port.postMessage({ id, reply } satisfies FromWorker);
-  const job = new WorkerJob(sent as Job<JobWork>, worker, {
+  const job = new WorkerJob(unpack(packed, residentVectors) as Job<JobWork>, worker, {
     functions: WORKER_EXTENSIONS.functions,
     openSplits,
     send,
@@ -61,10 +64,15 @@ async function release({ id, mayReuse }: Extract<ToWorker, { kind: 'release' }>)
   entry?.job.release(mayReuse);
 }
 
+function forget(bytes: number): void {
+  residentVectors.length = 0;
+  noteSharedBytes(bytes);
+}
+
 numberDictionariesFor(threadId);
 port.on('message', (message: ToWorker) => {
   if (message.kind === 'job') start(message);
   else if (message.kind === 'release') void release(message);
-  else noteSharedBytes(message.bytes);
+  else forget(message.bytes);
 });
 Atomics.store(isReady, 0, 1);
