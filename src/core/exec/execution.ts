@@ -33,7 +33,7 @@ import type { RuntimeFilter } from './operators/runtime-filter.js';
 import { DistinctOperator, type IntersectExceptOperator } from './operators/set-operations.js';
 import type { Task } from './scheduler/protocol.js';
 import { Scheduler } from './scheduler/scheduler.js';
-import { GROUP_PARTITIONING, PartialAggregateSink, withPartitions } from './sinks/partial-aggregate.js';
+import { GROUP_PARTITIONING, mergesDirectly, PartialAggregateSink, withPartitions } from './sinks/partial-aggregate.js';
 import { notAfter } from './sinks/top-n.js';
 import type { OpenSource, SplitData } from './sources.js';
 import { chunkSource, openScan, readerOf, streamSource, valuesChunks } from './sources.js';
@@ -297,7 +297,8 @@ class Execution {
     const rowCount = parts.reduce((rows, part) => rows + ('groups' in part ? part.groups : part.chunk).size, 0);
     // Dealing collected rows copies them.
     const fits = sink.kind !== 'collect' || 2 * gathered.used < memory.available;
-    const isPartitioned = exchange.keys.length > 0 && rowCount >= this.scheduler.config.minRows && fits;
+    const isPartitioned =
+      exchange.keys.length > 0 && rowCount >= this.scheduler.config.minRows && fits && !mergesDirectly(parts);
     let partitioning = GROUP_PARTITIONING;
     if (isPartitioned && sink.kind === 'collect') {
       partitioning = partitioningFor(exchange, parts as RowsPart[], rowCount);

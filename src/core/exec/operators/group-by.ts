@@ -98,6 +98,8 @@ export interface Groups {
   readonly keys: readonly StoredVector[];
   /** Each call's accumulator, or what that shares. */
   readonly states: readonly object[];
+  /** Whether the keys indexed an array, with no hashing. */
+  readonly isDirect: boolean;
 }
 
 /** The groups of one grouping set, and every call's state for them. */
@@ -143,7 +145,12 @@ class Grouping {
 
   groups(): Groups {
     const keys = this.keyColumns.map((column) => column.finish());
-    return { size: this.size, keys, states: this.states.map(({ accumulator }) => accumulator) };
+    return {
+      size: this.size,
+      keys,
+      states: this.states.map(({ accumulator }) => accumulator),
+      isDirect: this.table?.isDirect === true,
+    };
   }
 
   /** Takes over some groups of a grouping by all the keys: another thread's, or a finer one, as for ROLLUP. */

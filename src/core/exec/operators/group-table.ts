@@ -24,6 +24,10 @@ export class GroupTable {
     return this.index.size;
   }
 
+  get isDirect(): boolean {
+    return this.index.isDirect;
+  }
+
   /** Gives the first row of each new group, in the order of the groups. */
   add(keys: readonly Vector[], rows: Selection, size: number): Int32Array {
     const known = this.index.size;

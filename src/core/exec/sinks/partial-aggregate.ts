@@ -31,6 +31,13 @@ const CACHED_GROUPS = 1 << 17;
 /** Aggregating before the exchange pays if the rows to come are expected to repeat each key this often. */
 const MIN_REDUCTION = 3;
 
+/** Merging by direct indexing is several times as quick as by partitions, which a few threads cannot make up for. */
+const MAX_DIRECT_MERGES = 4;
+
+export function mergesDirectly(parts: readonly (GroupsPart | Segment)[]): boolean {
+  return parts.length <= MAX_DIRECT_MERGES && parts.every((part) => 'groups' in part && part.groups.isDirect);
+}
+
 export function withPartitions(part: GroupsPart, { keys }: ExchangeDesc, memory: Allocator): GroupsPart {
   if (part.order) return part;
   return {
@@ -133,9 +140,8 @@ export class PartialAggregateSink implements Sink<GroupsPart | Segment> {
     if (!this.open) return;
     const { exchange } = this.desc;
     const part = { split: this.open.split, groups: this.open.groupBy.handOver() };
-    this.parts.push(
-      part.groups.size >= MANY_GROUPS && exchange.keys.length > 0 ? withPartitions(part, exchange, this.memory) : part,
-    );
+    const isWorthDealing = part.groups.size >= MANY_GROUPS && !part.groups.isDirect && exchange.keys.length > 0;
+    this.parts.push(isWorthDealing ? withPartitions(part, exchange, this.memory) : part);
     this.open = undefined;
   }
 }

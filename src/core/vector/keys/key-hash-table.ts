@@ -17,7 +17,7 @@ import { TextTable } from './text-table.js';
 class ColumnIndex implements IdCounter {
   size = 0;
   private nullId = -1;
-  private readonly numbers: NumberTable;
+  readonly numbers: NumberTable;
   private texts: TextTable | undefined;
   private readonly normalizer: KeyNormalizer;
   private readonly present: Scratch<Int32Array>;
@@ -89,6 +89,11 @@ export class KeyHashTable {
   /** How many distinct keys there are. */
   get size(): number {
     return (this.pairs.at(-1) ?? this.columns[0]).size;
+  }
+
+  /** Whether the keys are whole numbers so close together that they index an array. */
+  get isDirect(): boolean {
+    return this.columns.length === 1 && this.columns[0].numbers.isDirect;
   }
 
   /** Sets `ids[row]` for each of the rows. New keys take the next free ids, in no set order. */

@@ -87,6 +87,10 @@ export class NumberTable {
     this.scratch = new VectorScratch(memory);
   }
 
+  get isDirect(): boolean {
+    return this.direct.length > 0 && !this.hashed;
+  }
+
   /** Says whether some key may be missing. */
   find(keys: IntegralVector, rows: Selection, ids: Int32Array): boolean {
     if (this.hashed) {
