@@ -33,7 +33,13 @@ import type { RuntimeFilter } from './operators/runtime-filter.js';
 import { DistinctOperator, type IntersectExceptOperator } from './operators/set-operations.js';
 import type { Task } from './scheduler/protocol.js';
 import { Scheduler } from './scheduler/scheduler.js';
-import { GROUP_PARTITIONING, mergesDirectly, PartialAggregateSink, withPartitions } from './sinks/partial-aggregate.js';
+import {
+  GROUP_PARTITIONING,
+  mergesDirectly,
+  PartialAggregateSink,
+  partitionsPerReducer,
+  withPartitions,
+} from './sinks/partial-aggregate.js';
 import { notAfter } from './sinks/top-n.js';
 import type { OpenSource, SplitData } from './sources.js';
 import { chunkSource, openScan, readerOf, streamSource, valuesChunks } from './sources.js';
@@ -300,18 +306,21 @@ class Execution {
     const isPartitioned =
       exchange.keys.length > 0 && rowCount >= this.scheduler.config.minRows && fits && !mergesDirectly(parts);
     let partitioning = GROUP_PARTITIONING;
+    let span: number | undefined;
     if (isPartitioned && sink.kind === 'collect') {
       partitioning = partitioningFor(exchange, parts as RowsPart[], rowCount);
       const dealing = { parts: parts as RowsPart[], partitioning, keys: exchange.keys };
       parts = yield* this.scheduler.map(sink, 'reduceSink', dealing, parts.length, rowCount, memory);
       gathered.close();
+      span = 1;
     } else if (isPartitioned) {
+      span = partitionsPerReducer(rowCount, this.scheduler.threadCount);
       parts = parts.map((part) => ('groups' in part ? withPartitions(part, exchange, memory) : part));
     }
     return {
-      count: isPartitioned ? 2 ** partitioning.bits : 1,
+      count: span ? 2 ** partitioning.bits / span : 1,
       rowCount,
-      data: { kind: 'reduce', exchange, parts, isPartitioned },
+      data: { kind: 'reduce', exchange, parts, span },
     };
   }
 

@@ -20,27 +20,30 @@ export type ExchangePart = Segment | GroupsPart;
 export interface ReduceInput {
   readonly exchange: ExchangeDesc;
   readonly parts: readonly ExchangePart[];
-  /** Otherwise one reducer takes everything. */
-  readonly isPartitioned: boolean;
+  /** How many neighbouring partitions a reducer takes. Without it, one takes everything. */
+  readonly span: number | undefined;
 }
+
+/** The first partition, and the one after the last. */
+type Partitions = readonly [number, number] | undefined;
 
 export const REDUCER_OWNERS = { sort: 'a sort', window: 'a window', aggregate: 'an aggregation' };
 
-function rowsIn({ chunk, starts }: Segment, partition: number | undefined): Chunk {
-  if (partition === undefined || !starts) return chunk;
-  const [from, to] = [starts[partition], starts[partition + 1]];
+function rowsIn({ chunk, starts }: Segment, partitions: Partitions): Chunk {
+  if (!partitions || !starts) return chunk;
+  const [from, to] = [starts[partitions[0]], starts[partitions[1]]];
   return { columns: from === to ? [] : chunk.columns.map((column) => sliceVector(column, from, to)), size: to - from };
 }
 
-function groupsIn({ groups, order, starts }: GroupsPart, partition: number | undefined): Int32Array {
-  return partition !== undefined && order && starts
-    ? order.subarray(starts[partition], starts[partition + 1])
+function groupsIn({ groups, order, starts }: GroupsPart, partitions: Partitions): Int32Array {
+  return partitions && order && starts
+    ? order.subarray(starts[partitions[0]], starts[partitions[1]])
     : allRows(groups.size);
 }
 
 function* reduceWith(
   { exchange, parts }: ReduceInput,
-  partition: number | undefined,
+  partitions: Partitions,
   context: OperatorContext,
 ): Stream<Batch> {
   const { reducer, exprs } = exchange;
@@ -48,14 +51,14 @@ function* reduceWith(
     const groupBy = new GroupByOperator(reducer.aggregate, reducer.layout, context);
     function* batches(): Stream<Batch> {
       for (const part of parts) {
-        if ('groups' in part) yield* groupBy.merge(part.groups, groupsIn(part, partition));
-        else yield* batchesOf(rowsIn(part, partition), context.batchSize);
+        if ('groups' in part) yield* groupBy.merge(part.groups, groupsIn(part, partitions));
+        else yield* batchesOf(rowsIn(part, partitions), context.batchSize);
       }
     }
     yield* drain(batches(), (batch: Batch) => groupBy.consume(batch));
     return yield* groupBy.results();
   }
-  const chunks = parts.map((part) => rowsIn(part as Segment, partition)).filter(({ size }) => size > 0);
+  const chunks = parts.map((part) => rowsIn(part as Segment, partitions)).filter(({ size }) => size > 0);
   if (chunks.length === 0) return;
   const columns: StoredVector[] = [];
   for (const [position, { type }] of chunks[0].columns.entries())
@@ -66,11 +69,12 @@ function* reduceWith(
     : windowBatches(reducer, exprs, columns, size, context);
 }
 
-/** The results of one partition. The next gets the same buffers, which are still in the cache. */
-export function* reduce(input: ReduceInput, partition: number, context: OperatorContext): Stream<Batch> {
+/** The results of one reducer. The next gets the same buffers, which are still in the cache. */
+export function* reduce(input: ReduceInput, split: number, context: OperatorContext): Stream<Batch> {
   const memory = context.memory.child(REDUCER_OWNERS[input.exchange.reducer.kind], { pooled: true, shared: false });
   try {
-    yield* reduceWith(input, input.isPartitioned ? partition : undefined, { ...context, memory });
+    const { span } = input;
+    yield* reduceWith(input, span ? [split * span, (split + 1) * span] : undefined, { ...context, memory });
   } finally {
     memory.close();
   }

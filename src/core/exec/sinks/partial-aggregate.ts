@@ -38,6 +38,12 @@ export function mergesDirectly(parts: readonly (GroupsPart | Segment)[]): boolea
   return parts.length <= MAX_DIRECT_MERGES && parts.every((part) => 'groups' in part && part.groups.isDirect);
 }
 
+/** The partitions were fixed before the groups were known. So few rows are not worth a reducer for each. */
+export function partitionsPerReducer(rowCount: number, threadCount: number): number {
+  const reducers = Math.max(rowCount / (2 * MANY_GROUPS), 2 * threadCount);
+  return 2 ** Math.max(0, GROUP_PARTITIONING.bits - Math.ceil(Math.log2(reducers)));
+}
+
 export function withPartitions(part: GroupsPart, { keys }: ExchangeDesc, memory: Allocator): GroupsPart {
   if (part.order) return part;
   return {

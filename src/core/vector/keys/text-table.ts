@@ -10,6 +10,8 @@ import { BLOCK_ROWS, blocksOf, CACHED_BYTES, prefetch } from './prefetch.js';
 /** A slot is the hash, the id plus one, and the page and the place in it where the text lies, after its length. */
 const SLOT = 4;
 const UNRESOLVED = -2;
+/** Hashing a text takes about as long as setting up the ids of this many entries. */
+const ENTRIES_PER_HASH = 16;
 
 const MIN_PAGE_BYTES = 256;
 const MAX_PAGE_BYTES = 1 << 24;
@@ -27,7 +29,7 @@ export class TextTable {
   private pageEnd = 0;
   private count = 0;
   /** The ids of the entries of the last dictionary, so that each is hashed once. */
-  private resolved: { dictionary: number; adding: boolean; ids: Int32Array } | undefined;
+  private resolved: { dictionary: number; adding: boolean; rowsSeen: number; ids?: Int32Array } | undefined;
 
   constructor(
     private readonly counter: IdCounter,
@@ -51,19 +53,23 @@ export class TextTable {
 
   lookUpCodes({ codes, entries }: DictionaryVector, rows: Selection, ids: Int32Array, adding: boolean): void {
     if (this.resolved?.dictionary !== entries.id || this.resolved.adding !== adding) {
-      this.resolved = { dictionary: entries.id, adding, ids: new Int32Array(entries.starts.length).fill(UNRESOLVED) };
+      this.resolved = { dictionary: entries.id, adding, rowsSeen: 0 };
     }
-    const entryIds = this.resolved.ids;
-    if (idsByCode(rows, ids, codes, entryIds) >= 0) return;
+    const { resolved } = this;
+    resolved.rowsSeen += rows.length;
+    if (resolved.rowsSeen * ENTRIES_PER_HASH >= entries.starts.length)
+      resolved.ids ??= new Int32Array(entries.starts.length).fill(UNRESOLVED);
+    const entryIds = resolved.ids;
+    if (entryIds && idsByCode(rows, ids, codes, entryIds) >= 0) return;
     const view = viewOf(entries.bytes);
     for (let k = 0; k < rows.length; k++) {
       const row = rows[k];
       const code = codes[row];
-      let id = entryIds[code];
+      let id = entryIds ? entryIds[code] : UNRESOLVED;
       if (id === UNRESOLVED) {
         const [start, end] = [entries.starts[code], entries.ends[code]];
         id = this.idOf(hashBytes(view, start, end), view, start, end, adding);
-        entryIds[code] = id;
+        if (entryIds) entryIds[code] = id;
       }
       ids[row] = id;
     }
