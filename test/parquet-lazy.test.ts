@@ -209,7 +209,7 @@ test('workers read a set of files whose columns differ, one of them registered',
   const posted = vi.spyOn(MessagePort.prototype, 'postMessage');
   const files = `read_parquet(['kept.parquet', '${path('wide.parquet')}'], union_by_name = true)`;
   const result = await threaded.query(`SELECT id, item.tags[1], word FROM ${files} WHERE id % 200 = 1`);
-  expect(posted.mock.calls.some(([message]) => message?.job)).toBe(true);
+  expect(posted.mock.calls.some(([message]) => message?.packed)).toBe(true);
   posted.mockRestore();
   await threaded.close();
   expect(result.textRows()).toEqual([

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { MessagePort, Worker } from 'node:worker_threads';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
@@ -148,28 +149,35 @@ test('a stream that is left early frees its workers and its memory', async () =>
   expect(jobs().filter(({ work }) => work.sink).length).toBe(2);
 });
 
+// Each name of the worker's file has a pool of its own, for whose start a query is sure to wait.
+const WORKER_URL = new URL('../dist/worker.js', import.meta.url);
+
 test('a stream that nobody is reading does not keep the process alive', async () => {
   const held = vi.spyOn(Worker.prototype, 'ref');
   const freed = vi.spyOn(Worker.prototype, 'unref');
   const lastCall = ({ mock }, worker) => mock.invocationCallOrder[mock.contexts.lastIndexOf(worker)];
-  for await (const _part of threaded.stream('SELECT id + 1 FROM facts')) {
+  for await (const _part of eager({ workerFile: WORKER_URL }).stream('SELECT range + 1 FROM range(300000)')) {
     for (const worker of held.mock.contexts) expect(lastCall(freed, worker)).toBeGreaterThan(lastCall(held, worker));
   }
   expect(held).toHaveBeenCalled();
 });
 
 test('a worker that dies fails its query and no other', async () => {
-  // The query first waits for a worker, and then for the end of one that has joined.
-  vi.spyOn(Worker.prototype, 'ref').mockImplementation(function (this: Worker) {
-    setTimeout(() => this.terminate(), 200);
-  });
+  const db = eager({ workerFile: fileURLToPath(WORKER_URL) });
+  const held = vi.spyOn(Worker.prototype, 'ref');
+  await db.query(SETUP);
+  await db.query('SELECT sum(id) FROM facts');
+  const workers = new Set(held.mock.contexts);
+  setTimeout(() => {
+    for (const worker of workers) worker.terminate();
+  }, 1000);
   const endless = 'SELECT count(*) FROM facts a JOIN facts b ON a.id + b.id = 5 OR a.label < b.tag';
-  await expect(threaded.query(endless)).rejects.toMatchObject({
+  await expect(db.query(endless)).rejects.toMatchObject({
     name: 'SkepError',
     message: expect.stringContaining('worker thread'),
   });
   vi.restoreAllMocks();
-  expect((await threaded.query('SELECT count(*) FROM facts WHERE k = 1')).arrays()).toEqual([[40]]);
+  expect((await db.query('SELECT count(*) FROM facts WHERE k = 1')).arrays()).toEqual([[40]]);
 });
 
 describe('threads read a file as one thread does', () => {
