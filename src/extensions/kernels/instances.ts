@@ -1,3 +1,4 @@
+import { compileWasm } from './compile.js';
 import { instantiateInJavaScript, WASM_BASE64 } from './generated/kernels.js';
 
 /** Parses `count` cells, given by their offsets from `text`, to doubles. */
@@ -65,19 +66,8 @@ const MARGIN = 64;
 /** Null where the host lacks or forbids WebAssembly, or its SIMD. */
 let compiled: WebAssembly.Module | null | undefined;
 
-function compile(): WebAssembly.Module | null {
-  const text = atob(WASM_BASE64);
-  const binary = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) binary[index] = text.charCodeAt(index);
-  try {
-    return new WebAssembly.Module(binary);
-  } catch {
-    return null;
-  }
-}
-
 function instantiate(pages: number): { run: KernelExports; buffer: ArrayBuffer } {
-  if (compiled === undefined) compiled = compile();
+  if (compiled === undefined) compiled = compileWasm(WASM_BASE64);
   try {
     if (compiled) {
       const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });

@@ -1,4 +1,5 @@
 import { type Work, waitFor } from '../../../core/common/work.js';
+import { compileWasm } from '../../kernels/compile.js';
 import { instantiateInJavaScript } from './generated/wasm2js.js';
 
 let base64: string | undefined;
@@ -15,19 +16,9 @@ export function* loadZstdWasm(): Work {
   base64 ??= (yield* waitFor(import('./generated/wasm.js').catch(() => undefined)))?.WASM_BASE64;
 }
 
-function compile(text: string): WebAssembly.Module | null {
-  const binary = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) binary[index] = text.charCodeAt(index);
-  try {
-    return new WebAssembly.Module(binary);
-  } catch {
-    return null;
-  }
-}
-
 /** The decoder in WebAssembly, if it is loaded and the host allows it. */
 export function zstdWasm(): WebAssembly.Module | undefined {
-  if (compiled === undefined && base64 !== undefined) compiled = compile(atob(base64));
+  if (compiled === undefined && base64 !== undefined) compiled = compileWasm(base64);
   return compiled ?? undefined;
 }
 
