@@ -3,7 +3,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
-const CORE = 'session analyzer optimizer exec physical parser catalog plan functions vector memory types common';
+const CORE =
+  'session analyzer optimizer exec physical parser catalog plan functions vector kernels memory types common';
 const EXTENSIONS = 'index spark hive formats information-schema functions kernels';
 const LAYERS = [
   ...'cli lab spark node index core.ts extensions.ts web-worker inspect platform'.split(' '),

@@ -7,7 +7,6 @@ import { promisify } from 'node:util';
 import asc from 'assemblyscript/asc';
 import { transformSync } from 'esbuild';
 
-const FOLDER = 'src/extensions/kernels/generated';
 const WASM2JS = fileURLToPath(import.meta.resolve('binaryen/bin/wasm2js'));
 const OPTIONS = '-O3 --runtime stub --noAssert --importMemory --noExportMemory --outFile kernels.wasm'.split(' ');
 
@@ -24,8 +23,10 @@ async function compile(source, ...features) {
   return binary;
 }
 
-async function generate(name, source) {
-  const scalar = `${FOLDER}/scalar.wasm`;
+async function generate(layer, name, source = `kernels/${name}.ts`) {
+  const folder = `src/${layer}/kernels/generated`;
+  mkdirSync(folder, { recursive: true });
+  const scalar = `${folder}/scalar.wasm`;
   writeFileSync(scalar, await compile(source, '--disable', 'bulk-memory,nontrapping-f2i,sign-extension'));
   const [{ stdout: javaScript }, binary] = await Promise.all([
     promisify(execFile)(process.execPath, [WASM2JS, scalar, '-O1', '--emscripten']),
@@ -34,7 +35,7 @@ async function generate(name, source) {
   rmSync(scalar);
 
   writeFileSync(
-    `${FOLDER}/${name}.ts`,
+    `${folder}/${name}.ts`,
     `// @ts-nocheck
 export const WASM_BASE64: string = '${binary.toString('base64')}';
 ${transformSync(javaScript, { minify: true }).code}
@@ -43,6 +44,7 @@ export const instantiateInJavaScript = (imports: object): unknown => instantiate
   );
 }
 
-mkdirSync(FOLDER, { recursive: true });
-await generate('json', 'kernels/json.ts');
-await generate('kernels', 'kernels/index.ts');
+await generate('core', 'select');
+await generate('extensions', 'search');
+await generate('extensions', 'json');
+await generate('extensions', 'kernels', 'kernels/index.ts');

@@ -1,4 +1,5 @@
 import type { Failure } from '../common/errors.js';
+import type { Holds } from '../kernels/select.js';
 import type { Allocator } from '../memory/allocator.js';
 import { commonType, widensTo } from '../types/coercion.js';
 import { inZone, NULL_TYPE, type SqlType, TIMESTAMP, VARCHAR, zoneOf } from '../types/sql-type.js';
@@ -76,6 +77,8 @@ export interface ScalarOverload extends Signature {
    * there is one, shows that the result is exact and in range. A predicate's must give only true or false.
    */
   readonly numeric?: (...args: never[]) => number | boolean | null;
+  /** For a comparison of the first argument with the second, or with the range from that to the third. */
+  readonly holds?: Holds;
   /** For an integral result: how large it can be in magnitude, given the same of each argument. */
   readonly bound?: (...bounds: number[]) => number;
   readonly kernel?: (memory: Allocator) => Kernel;

@@ -1,6 +1,7 @@
 import { cached } from '../common/collections.js';
 import { Failure } from '../common/errors.js';
 import { checkInterrupt, hasTimeout } from '../common/guard.js';
+import { type Holds, selectByRange } from '../kernels/select.js';
 import type { Allocator } from '../memory/allocator.js';
 import { boundOfType, MAX_SAFE, rangeOfType } from '../types/exact.js';
 import { isIntegral } from '../types/sql-type.js';
@@ -42,6 +43,13 @@ function withGapsFilled(batch: Batch): Batch {
   return end > batch.rows.length && end < batch.rows.length * 1.25 ? withRows(batch, allRows(end)) : batch;
 }
 
+/** The number of rows kept, or undefined if the batch does not suit the SIMD kernel. */
+function compareWithConstants({ columns, rows }: Batch, holds: Holds, out: Int32Array): number | undefined {
+  const [column, low, high = low] = columns;
+  if (column.kind !== 'numeric' || low.kind !== 'constant' || high.kind !== 'constant') return undefined;
+  return selectByRange(column.values, rows, out, low.value as number, high.value as number, holds);
+}
+
 const MAX_TIMED_ROWS = 128;
 
 /** One row can take long, so under a timeout a batch goes in steps that start small, with a look at the clock for each. */
@@ -75,9 +83,10 @@ export class ScalarKernel {
 
   /** The rows for which a predicate on plain numbers is true, or undefined if this is not one. */
   select(args: Batch, out: Int32Array): Selection | undefined {
-    const { numeric } = this.overload;
+    const { numeric, holds } = this.overload;
     if (!numeric || !this.allPlainNumbers(args)) return undefined;
-    return narrowed(args.rows, out, this.run(numeric, args, 'select', out));
+    const count = holds && compareWithConstants(args, holds, out);
+    return narrowed(args.rows, out, count ?? this.run(numeric, args, 'select', out));
   }
 
   evaluate(args: Batch, failures: Failures): Vector {

@@ -1,3 +1,4 @@
+import { selectByByte } from '../kernels/select.js';
 import { rowLoop } from './loops.js';
 import type { Nulls } from './vector.js';
 
@@ -37,11 +38,12 @@ export function narrowed(rows: Selection, out: Int32Array, count: number): Selec
 const selectByMask = rowLoop('select', ['slot', 'int'], (flag: number, flip: number) => flag ^ flip);
 const selectWithId = rowLoop('select', ['slot', 'int'], (id: number, lowest: number) => ~(id - lowest) >>> 31);
 const selectWithoutId = rowLoop('select', ['slot'], (id: number) => id >>> 31);
+const shiftLoop = rowLoop('append', ['row', 'int'], (row: number, offset: number) => row + offset);
 const fillLoop = rowLoop('map', ['int'], (value: number) => value);
 
 /** The rows whose byte in `mask` is `wanted`, 0 or 1. `out` may be the buffer of `rows`. */
 export function rowsWhere(mask: Uint8Array, wanted: 0 | 1, rows: Selection, out: Int32Array): Selection {
-  return narrowed(rows, out, selectByMask(rows, out, mask, wanted ^ 1));
+  return narrowed(rows, out, selectByByte(mask, rows, out, wanted) ?? selectByMask(rows, out, mask, wanted ^ 1));
 }
 
 export function nonNullRows(nulls: Nulls, rows: Selection, out: Int32Array): Selection {
@@ -55,6 +57,11 @@ export function rowsWithId(ids: Int32Array, rows: Selection, out: Int32Array, lo
 
 export function rowsWithoutId(ids: Int32Array, rows: Selection, out: Int32Array): Selection {
   return narrowed(rows, out, selectWithoutId(rows, out, ids));
+}
+
+/** Lists each row plus `offset`. `out` may be the buffer of `rows`. */
+export function shiftRows(rows: Int32Array, offset: number, out: Int32Array): void {
+  shiftLoop(rows, out, null, offset);
 }
 
 export function markRows(mask: Uint8Array, rows: Selection, value: 0 | 1): void {

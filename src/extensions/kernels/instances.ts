@@ -1,5 +1,5 @@
+import { type Instance, KernelModule } from '../../core/kernels/module.js';
 import { instantiateInJavaScript, WASM_BASE64 } from './generated/kernels.js';
-import { type Instance, KernelModule } from './module.js';
 
 /** Parses `count` cells, given by their offsets from `text`, to doubles. */
 export type CellKernel = (

@@ -1,5 +1,5 @@
+import { type Instance, KernelModule } from '../../core/kernels/module.js';
 import { instantiateInJavaScript, WASM_BASE64 } from './generated/json.js';
-import { type Instance, KernelModule } from './module.js';
 
 /** The exports of kernels/json.ts, which describes them. */
 interface JsonExports {

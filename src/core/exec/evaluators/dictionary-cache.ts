@@ -1,25 +1,31 @@
-import { Scratch } from '../../memory/allocator.js';
+import { Allocator, Scratch } from '../../memory/allocator.js';
 import type { ExprNodeGenericFuncDesc } from '../../plan/expr.js';
 import { DATE } from '../../types/sql-type.js';
-import { type Batch, batchOf, type Failures } from '../../vector/batch.js';
+import { type Batch, batchesOf, type Failures } from '../../vector/batch.js';
 import { ColumnBuilder } from '../../vector/builder.js';
 import { gather, VectorScratch } from '../../vector/gather.js';
+import { bitmapOf, type KeyBitmap, selectMembers } from '../../vector/key-bitmap.js';
 import { rowLoop } from '../../vector/loops.js';
-import { allRows, narrowed, type Selection } from '../../vector/selection.js';
+import { allRows, rowsWhere, type Selection } from '../../vector/selection.js';
 import { dictionaryOf, dictionaryVector, type FlatVector, numericVector, type Vector } from '../../vector/vector.js';
 
 /** The results for all of a dictionary's entries are worked out once it has served this share of as many rows. */
 const DICTIONARY_PAYOFF = 0.25;
+const ENTRIES_AT_A_TIME = 8192;
 /** The days within some 90 years of 1970 are few enough to list. */
 const DAYS_EACH_WAY = 1 << 15;
 const DAYS_PAYOFF = 2;
 /** A cheaper function of a date is no slower than a lookup. */
 const MIN_DATE_COST = 3;
 
-const selectByCode = rowLoop('select', ['slot', 'whole'], (code: number, passes: Uint8Array) => passes[code]);
 const shiftDays = rowLoop('map', ['slot', 'int'], (day: number, shift: number) => day + shift);
 
 let everyDay: FlatVector | undefined;
+
+function trueCodes(results: Uint8Array): KeyBitmap {
+  const codes = allRows(results.length);
+  return bitmapOf(codes, rowsWhere(results, 1, codes, new Int32Array(codes.length)), codes.length, new Allocator());
+}
 
 /**
  * Makes a call once for each value that its one varying argument can have, and then only looks results up. That is for a
@@ -29,7 +35,7 @@ export class DictionaryEvalCache {
   /** The place of the one argument that is not a constant of the query, or -1 if the call does not qualify. */
   private readonly varying: number;
   /** `id` is the dictionary's, or 0 for dates. */
-  private known: { id: number; rowsSeen: number; results?: FlatVector } | undefined;
+  private known: { id: number; rowsSeen: number; results?: FlatVector; passing?: KeyBitmap } | undefined;
   private readonly codes = new Scratch(Int32Array);
   private readonly scratch = new VectorScratch();
 
@@ -52,8 +58,9 @@ export class DictionaryEvalCache {
 
   select(args: Batch, out: Int32Array): Selection | undefined {
     const results = this.resultsFor(args);
-    if (results?.kind !== 'numeric' || results.nulls) return undefined;
-    return narrowed(args.rows, out, selectByCode(args.rows, out, this.codesOf(args), results.values));
+    if (!this.known || results?.kind !== 'numeric' || results.nulls) return undefined;
+    this.known.passing ??= trueCodes(results.values as Uint8Array);
+    return selectMembers(this.known.passing, this.codesOf(args), args.rows, out);
   }
 
   private possibleValues(column: Vector | undefined): FlatVector | undefined {
@@ -90,10 +97,10 @@ export class DictionaryEvalCache {
     if (known.results || known.rowsSeen < count * (values.kind === 'text' ? DICTIONARY_PAYOFF : DAYS_PAYOFF))
       return known.results;
 
-    const all = batchOf(args.columns.with(this.varying, values), count);
     const failures: Failures = new Map();
     const builder = new ColumnBuilder(this.desc.type);
-    builder.append(this.apply(all, failures), all.rows);
+    for (const batch of batchesOf({ columns: args.columns.with(this.varying, values), size: count }, ENTRIES_AT_A_TIME))
+      builder.append(this.apply(batch, failures), batch.rows);
     if (failures.size > 0) known.rowsSeen = Number.NEGATIVE_INFINITY;
     else known.results = builder.finish();
     return known.results;

@@ -4,9 +4,10 @@ import type { Column } from '../../plan/expr.js';
 import type { Batch } from '../../vector/batch.js';
 import { flatten } from '../../vector/builder.js';
 import { Hasher } from '../../vector/hash.js';
-import { NO_OUTPUT, rowLoop } from '../../vector/loops.js';
+import { bitmapOf, type KeyBitmap, selectMembers } from '../../vector/key-bitmap.js';
+import { rowLoop } from '../../vector/loops.js';
 import type { Selection } from '../../vector/selection.js';
-import { narrowed, nonNullRows, slotsFor } from '../../vector/selection.js';
+import { nonNullRows, slotsFor } from '../../vector/selection.js';
 import type { IntegralVector, NumericArray, Vector } from '../../vector/vector.js';
 import type { NumberRange } from '../../vector/zone-map.js';
 import { rangeOfVector } from '../../vector/zone-map.js';
@@ -24,12 +25,12 @@ const USELESS = 0.8;
 const SKIPPED_BATCHES = 15;
 
 /**
- * The whole-number keys that a join's build side holds, for the scans of its probe side. The bitmap is indexed by a key's
- * low bits, which is exact where the keys are small, or for wide keys by their hashes. Either lets a few more rows through.
+ * The whole-number keys that a join's build side holds, for the scans of its probe side. The bitmap holds the keys,
+ * exactly where they are small, or the hashes of wide ones. So it may let a few more rows through.
  */
 export interface RuntimeFilter {
   readonly range: NumberRange;
-  readonly bits: Int32Array;
+  readonly bitmap: KeyBitmap;
   readonly isHashed: boolean;
 }
 
@@ -48,16 +49,6 @@ export function appliedFilters(
     return filter ? [{ filter, column }] : [];
   });
 }
-
-const selectMembers = rowLoop(
-  'select',
-  ['slot', 'whole', 'int'],
-  (key: number, bits: Int32Array, wordMask: number) => (bits[(key >> 5) & wordMask] >> key) & 1,
-);
-
-const setMembers = rowLoop('none', ['slot', 'whole'], (key: number, bits: Int32Array) => {
-  bits[(key >> 5) & (bits.length - 1)] |= 1 << key;
-});
 
 const lowWords = rowLoop(
   'map',
@@ -78,13 +69,12 @@ export function runtimeFilterOf(
     isHashed ? MAX_BITS : probeBound + 1,
     Math.max(MIN_BITS, rows.length * BITS_PER_KEY),
   );
-  const bits = memory.allocate(Int32Array, 2 ** Math.ceil(Math.log2(Math.ceil(wanted / 32))));
   const values =
     keys.kind === 'numeric'
       ? keys.values
       : new Hasher(memory).hash([keys], rows, memory.newArray(Int32Array, slotsFor(rows)));
-  setMembers(rows, NO_OUTPUT, values, bits);
-  return { range: rangeOfVector(keys, rows), bits, isHashed };
+  const bitmap = bitmapOf(values, rows, wanted, memory);
+  return { range: isHashed ? rangeOfVector(keys, rows) : bitmap.range, bitmap, isHashed };
 }
 
 class RuntimeFilterEvaluator extends ExprNodeEvaluator {
@@ -108,12 +98,11 @@ class RuntimeFilterEvaluator extends ExprNodeEvaluator {
 
   override select(batch: Batch, rows: Selection): Selection {
     if (this.skipBatches-- > 0) return rows;
-    const { bits } = this.filter;
     const keys = flatten(this.keys.evaluate(batch, rows), batch.size) as IntegralVector;
     const out = this.selected.take(rows.length);
-    const count = selectMembers(rows, out, this.placesOf(keys, rows), bits, bits.length - 1);
-    if (count > rows.length * USELESS && rows.length >= 32) this.skipBatches = SKIPPED_BATCHES;
-    return nonNullRows(keys.nulls, narrowed(rows, out, count), out);
+    const members = selectMembers(this.filter.bitmap, this.placesOf(keys, rows), rows, out);
+    if (members.length > rows.length * USELESS && rows.length >= 32) this.skipBatches = SKIPPED_BATCHES;
+    return nonNullRows(keys.nulls, members, out);
   }
 
   private placesOf(keys: IntegralVector, rows: Selection): NumericArray {

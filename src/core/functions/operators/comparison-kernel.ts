@@ -1,3 +1,4 @@
+import type { Holds } from '../../kernels/select.js';
 import type { Allocator } from '../../memory/allocator.js';
 import { isText } from '../../types/sql-type.js';
 import { flatten } from '../../vector/builder.js';
@@ -12,9 +13,6 @@ import type { IntegralVector, TextVector, Vector } from '../../vector/vector.js'
 import { wordsOf } from '../../vector/wide.js';
 import type { Width } from '../../vector/words.js';
 import { compareWords } from '../../vector/words.js';
-
-/** Whether a comparison holds when the left operand is less than, equal to, and greater than the right. */
-export type Holds = readonly [number, number, number];
 
 const SIGN = 1 << 31;
 

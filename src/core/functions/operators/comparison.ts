@@ -1,3 +1,4 @@
+import type { Holds } from '../../kernels/select.js';
 import { type Allocator, Scratch } from '../../memory/allocator.js';
 import { withTextAs } from '../../types/coercion.js';
 import {
@@ -17,7 +18,6 @@ import { allRows } from '../../vector/selection.js';
 import { type Argument, commonTypeOf, type Kernel, type ScalarFunction, type ScalarOverload } from '../definition.js';
 import { isPlainNumber } from '../scalar-kernel.js';
 import { alignScales } from './arithmetic.js';
-import type { Holds } from './comparison-kernel.js';
 import { ComparisonKernel } from './comparison-kernel.js';
 
 type Predicate = (left: number, right: number) => boolean;
@@ -85,6 +85,7 @@ function comparisonOverload(comparison: Comparison, types: readonly SqlType[]): 
     returns: BOOLEAN,
     scalar: (left: Value, right: Value) => comparison.holds[Math.sign(compareValues(left, right)) + 1] === 1,
     numeric: isFloating(types[0]) ? comparison.floating : comparison.integral,
+    holds: comparison.holds,
     kernel: (memory) => comparing(memory, comparison.holds),
     cost: isNested(types[0]) ? 60 : isText(types[0]) ? 5 : 1,
   };
@@ -158,6 +159,7 @@ export const COMPARISON_OPERATORS: readonly ScalarFunction[] = [
       scalar: (value: Value, low: Value, high: Value) =>
         compareValues(value, low) >= 0 && compareValues(value, high) <= 0,
       numeric: isInt32Range(args) ? inInt32Range : inRange,
+      holds: [0, 1, 0],
       kernel: (memory) => comparing(memory, COMPARISONS['>='].holds, COMPARISONS['<='].holds),
       cost: 1.2,
     }),

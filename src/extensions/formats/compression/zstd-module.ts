@@ -1,6 +1,6 @@
 import { SkepError } from '../../../core/common/errors.js';
 import { type Work, waitFor } from '../../../core/common/work.js';
-import { compileWasm } from '../../kernels/compile.js';
+import { compileWasm } from '../../../core/kernels/compile.js';
 
 /** Gives the exports of a new instance of the reference decoder. */
 type Instantiate = () => unknown;

@@ -4,8 +4,9 @@ import type { Batch } from '../../../core/vector/batch.js';
 import { narrowed, type Selection } from '../../../core/vector/selection.js';
 import { encodeText, maxEncodedLength, viewOf, writeText } from '../../../core/vector/utf8.js';
 import type { TextVector } from '../../../core/vector/vector.js';
-import { bytePredicate, spanOf } from './byte-kernel.js';
+import { bytePredicate } from './byte-kernel.js';
 import { characterCount, edgeOffset } from './characters.js';
+import { MAX_PART_LENGTH, MAX_PARTS, rowsHaving } from './part-search.js';
 import { ANY_CHARACTER, NOT_FOUND, Segment } from './segment.js';
 
 /** Another byte that UTF-8 never uses, for `%`. */
@@ -28,12 +29,20 @@ function prefetchTexts({ bytes, starts, ends }: TextVector, rows: Selection): vo
   prefetched[0] = sum;
 }
 
+function totalLength(parts: readonly Uint8Array[]): number {
+  return parts.reduce((total, { length }) => total + length, 0);
+}
+
 /** Matches UTF-8 without backtracking: the earliest match of a segment leaves the most room for those after it. */
 export class LikePattern {
   private readonly prefix: Segment;
   private readonly inner: readonly Segment[];
   /** Absent if the pattern has no `%`. */
   private readonly suffix: Segment | undefined;
+  /** How the inner segments start. Only a text that has these in order can match. */
+  private readonly literals: readonly Uint8Array[];
+  /** Whether every such text does. */
+  private readonly isOnlyLiterals: boolean;
 
   /** `pieces` are the encoded parts of the pattern around each `%`. */
   constructor(pieces: readonly Uint8Array[]) {
@@ -41,6 +50,11 @@ export class LikePattern {
     this.prefix = prefix;
     this.suffix = rest.pop();
     this.inner = rest.filter((segment) => segment.characters > 0);
+    this.literals = this.inner
+      .map(({ literalStart }) => literalStart.subarray(0, MAX_PART_LENGTH))
+      .filter(({ length }) => length > 0)
+      .slice(0, MAX_PARTS);
+    this.isOnlyLiterals = totalLength(this.literals) === totalLength(pieces);
   }
 
   test(text: string): boolean {
@@ -53,20 +67,17 @@ export class LikePattern {
 
   select(text: TextVector, rows: Selection, out: Int32Array): Selection {
     const { bytes, starts, ends } = text;
+    const found = this.literals.length > 0 ? rowsHaving(text, rows, this.literals) : undefined;
+    if (found && this.isOnlyLiterals) {
+      out.set(found);
+      return narrowed(rows, out, found.length);
+    }
+    if (!found && this.inner.length > 0) prefetchTexts(text, rows);
+    const candidates = found ?? rows;
     const words = viewOf(bytes);
-    // One search for the longest segment runs across the rows, and passes over those that cannot match.
-    const longest = this.inner.toSorted((left, right) => right.stride - left.stride).at(0);
-    const limit = longest && spanOf(text, rows)?.[1];
-    if (longest && limit === undefined) prefetchTexts(text, rows);
-    let hitEnd = 0;
     let count = 0;
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      if (longest && limit !== undefined) {
-        if (hitEnd <= starts[row]) hitEnd = longest.find(bytes, words, starts[row], limit);
-        if (hitEnd === NOT_FOUND) break;
-        if (hitEnd > ends[row]) continue;
-      }
+    for (let k = 0; k < candidates.length; k++) {
+      const row = candidates[k];
       if (this.matches(bytes, words, starts[row], ends[row])) out[count++] = row;
     }
     return narrowed(rows, out, count);

@@ -57,8 +57,10 @@ function findLinearly(search: LinearSearch, bytes: Uint8Array, start: number, en
 /** Encoded text to search for, such as what lies between two `%` of a pattern. */
 export class Segment {
   readonly characters: number;
+  /** What comes before its first wildcard. */
+  readonly literalStart: Uint8Array;
   /** How far apart the pairs of bytes lie that a search looks at; 0 if it must try every position. */
-  readonly stride: number;
+  private readonly stride: number;
   /** For each pair of bytes, the positions at which the segment may have it, as bits. */
   private pairs: Uint8Array | undefined;
   private readonly linear: LinearSearch | undefined;
@@ -66,7 +68,8 @@ export class Segment {
   constructor(readonly pattern: Uint8Array) {
     this.characters = countCharacters(pattern, 0, pattern.length);
     const wildcard = pattern.indexOf(ANY_CHARACTER);
-    this.stride = Math.max(0, Math.min((wildcard < 0 ? pattern.length : wildcard) - 1, MAX_STRIDE));
+    this.literalStart = wildcard < 0 ? pattern : pattern.subarray(0, wildcard);
+    this.stride = Math.max(0, Math.min(this.literalStart.length - 1, MAX_STRIDE));
     this.linear = wildcard < 0 && pattern.length > SHORT_PART ? new LinearSearch(pattern) : undefined;
   }
 

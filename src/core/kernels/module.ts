@@ -13,6 +13,13 @@ const PAGE_BYTES = 65_536;
 /** Kernels read and write whole vectors, so this much is left free around each region. */
 const MARGIN = 64;
 
+/** Gives the copy's address, which is up to 7 bytes on: V8 copies shared memory by words only if both ends align alike. */
+export function copyIn(source: ArrayBufferView, { bytes }: { readonly bytes: Uint8Array }, region: number): number {
+  const address = region + (source.byteOffset % 8);
+  bytes.set(new Uint8Array(source.buffer, source.byteOffset, source.byteLength), address);
+  return address;
+}
+
 /** One binary of kernels, in both its forms. */
 export class KernelModule<Exports> {
   /** Null where the host lacks or forbids WebAssembly, or its SIMD. */

@@ -1,0 +1,56 @@
+import { instantiateInJavaScript, WASM_BASE64 } from './generated/select.js';
+import { copyIn, KernelModule } from './module.js';
+
+// The first term of a filter sees every row of a batch, and is quicker with SIMD though its input has to be copied.
+// Each selection here gives the number of rows that it has kept in `out`, or undefined to leave them to a generated loop.
+
+type SelectKernel = (values: number, count: number, out: number, ...test: number[]) => number;
+
+/** The exports of kernels/select.ts, which describes them. */
+type SelectExports = Readonly<Record<'selectInts' | 'selectDoubles' | 'selectBytes', SelectKernel>>;
+
+type Values = Uint8Array | Int32Array | Float64Array;
+
+/** Fewer rows do not pay for the call. */
+const MIN_ROWS = 256;
+const MAX_ROWS = 1 << 16;
+
+const kernels = new KernelModule<SelectExports>(WASM_BASE64, instantiateInJavaScript).lazyKernels({
+  values: 8 * MAX_ROWS,
+  out: 4 * MAX_ROWS,
+});
+
+function suitsKernels(rows: Int32Array): boolean {
+  return rows.length >= MIN_ROWS && rows.length <= MAX_ROWS && rows[rows.length - 1] === rows.length - 1;
+}
+
+function select(name: keyof SelectExports, values: Values, count: number, out: Int32Array, ...test: number[]): number {
+  const instance = kernels();
+  const { run, words, addresses } = instance;
+  const input = copyIn(values.length > count ? values.subarray(0, count) : values, instance, addresses.values);
+  const kept = run[name](input, count, addresses.out, ...test);
+  out.set(words.subarray(addresses.out / 4, addresses.out / 4 + kept));
+  return kept;
+}
+
+/** Whether a comparison holds for a value that is below, equal to or within, and above what it is compared with. */
+export type Holds = readonly [number, number, number];
+
+export function selectByRange(
+  values: Values,
+  rows: Int32Array,
+  out: Int32Array,
+  low: number,
+  high: number,
+  holds: Holds,
+): number | undefined {
+  if (!suitsKernels(rows) || !(low <= high)) return undefined;
+  const bits = holds[0] | (holds[1] << 1) | (holds[2] << 2);
+  if (values instanceof Float64Array) return select('selectDoubles', values, rows.length, out, low, high, bits);
+  const areInts = values instanceof Int32Array && (low | 0) === low && (high | 0) === high;
+  return areInts ? select('selectInts', values, rows.length, out, low, high, bits) : undefined;
+}
+
+export function selectByByte(bytes: Uint8Array, rows: Int32Array, out: Int32Array, wanted: number): number | undefined {
+  return suitsKernels(rows) ? select('selectBytes', bytes, rows.length, out, wanted) : undefined;
+}
