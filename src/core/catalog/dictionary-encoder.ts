@@ -45,7 +45,7 @@ export class DictionaryEncoder {
     const isRepeating = index.size - known <= (1 - MIN_REPEATS) * present.length;
     this.isFull = index.size > (isRepeating ? MAX_ENTRIES : SURE_ENTRIES - size) || entries.bytes.length > MAX_BYTES;
     this.id ??= dictionaryOf(entries).id;
-    return { ...entries, id: this.id };
+    return { ...entries, id: this.id, isDistinct: true };
   }
 }
 
@@ -101,7 +101,7 @@ function unify(leaves: readonly Vector[], memory: Allocator): Unified | undefine
   }
   const entries = copyOfText(others.length > 0 ? (merged.finish() as TextVector) : first, null, memory);
   work.close();
-  return { entries, newCodes };
+  return { entries: dictionaryOf(entries, others.length > 0 || first.isDistinct), newCodes };
 }
 
 /** A copy with no spare room of a builder's text. */

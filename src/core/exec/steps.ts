@@ -6,6 +6,7 @@ import type { TaskContext } from './context.js';
 import { stepContext } from './context.js';
 import type { OperatorContext } from './evaluators/factory.js';
 import type { Operator, Sink } from './operator.js';
+import { ChunkFilterOperator } from './operators/chunk-filter.js';
 import { HashJoinOperator } from './operators/join/hash-join.js';
 import type { BuiltJoin } from './operators/join/join.js';
 import { NestedLoopJoinOperator } from './operators/join/nested-loop-join.js';
@@ -53,8 +54,10 @@ export function operatorFor(
   const context = stepContext(desc, OPERATOR_OWNERS[desc.kind], parent);
   const { layout } = desc;
   switch (desc.kind) {
-    case 'filter':
-      return new FilterOperator(desc.predicate, layout, context, appliedFilters(desc.filters, inputs.filters));
+    case 'filter': {
+      const filter = new FilterOperator(desc.predicate, layout, context, appliedFilters(desc.filters, inputs.filters));
+      return new ChunkFilterOperator(filter, desc.spent ?? [], context);
+    }
     case 'select':
       return new SelectOperator(desc.exprs, layout, context);
     case 'join':

@@ -4,7 +4,7 @@ import { drain, isPause, ready } from '../common/work.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { OperatorDesc, SinkDesc, Step } from '../physical/pipeline.js';
 import type { Batch, Chunk } from '../vector/batch.js';
-import { batchesOf } from '../vector/batch.js';
+import { batchesOf, CHUNK_SIZE } from '../vector/batch.js';
 import { concatenate } from '../vector/stored.js';
 import type { TaskContext } from './context.js';
 import type { Partitioning } from './exchange/partitioner.js';
@@ -55,7 +55,7 @@ function* inBatches(steps: Stream<Chunk | Batch>, batchSize: number): Stream<Bat
 
 /** Reads a split, and pushes its batches through the operators and into the sink, all on one thread. */
 export function pipelineTask(
-  work: Pick<PipelineWork, 'source' | 'sink' | 'firstSplit'> & { readonly isTimed: boolean },
+  work: Pick<PipelineWork, 'source' | 'operators' | 'sink' | 'firstSplit'> & { readonly isTimed: boolean },
   reader: SplitReader,
   operators: readonly Operator[],
   state: SinkState | undefined,
@@ -63,9 +63,11 @@ export function pipelineTask(
 ): Task {
   const timed = <Result>(action: () => Result): Result =>
     profile && work.sink ? profile.time(work.sink, action) : action();
+  // A filter takes whole chunks.
+  const sourceRows = work.operators[0]?.kind === 'filter' ? CHUNK_SIZE : batchSize;
   return {
     *run(ownSplit) {
-      const read = inBatches(reader.read(ownSplit), batchSize);
+      const read = inBatches(reader.read(ownSplit), sourceRows);
       const batches = push(profile && work.isTimed ? profile.timeSteps(work.source, read) : read, operators);
       if (!state) return yield* batches;
       const split = work.firstSplit + ownSplit;

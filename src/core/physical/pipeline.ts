@@ -25,7 +25,13 @@ export type OperatorDesc = Step & {
   /** The columns of the batches that come in. */
   readonly layout: readonly Column[];
 } & (
-    | { readonly kind: 'filter'; readonly predicate: ExprNodeDesc; readonly filters: readonly FilterTarget[] }
+    | {
+        readonly kind: 'filter';
+        readonly predicate: ExprNodeDesc;
+        readonly filters: readonly FilterTarget[];
+        /** The positions of the columns that nothing reads after it. */
+        readonly spent?: readonly number[];
+      }
     | { readonly kind: 'select'; readonly exprs: readonly ExprNodeDesc[] }
     | { readonly kind: 'join'; readonly spec: JoinSpec }
     | ({ readonly kind: 'unnest' } & Pick<UnnestDesc, 'arrays' | 'outer'>)

@@ -98,11 +98,14 @@ class PhysicalPlanner {
   readonly sideInputs = new Map<number, Pipeline>();
   /** By a CTE's id in the logical plan. */
   private readonly ctes = new Map<number, { id: number; layout: readonly Column[] }>();
+  /** The columns that the operators so far read, apart from scans' filters. The plan is visited from the top. */
+  private readonly readIds = new Set<number>();
   private lastId = 0;
 
   constructor(private readonly context: PhysicalContext) {}
 
   branch({ plan, columns }: Branch, demand: Demand): Pipeline {
+    this.noteReads(columns);
     const input = this.plan(plan, demand);
     return this.select(input, columns, columns, { node: this.nodes.lastIndexOf(plan), isInner: true });
   }
@@ -154,6 +157,7 @@ class PhysicalPlanner {
         return append(rows, { ...step, kind: 'unnest', arrays: plan.arrays, outer: plan.outer }, layout);
       }
       case 'with': {
+        this.noteReads(outputOf(plan.definition));
         const definition = this.plan(plan.definition, EVERYTHING);
         this.ctes.set(plan.cte, { id: this.addSideInput(definition), layout: definition.layout });
         return input(plan.body);
@@ -173,7 +177,12 @@ class PhysicalPlanner {
   }
 
   private stepFor(plan: Plan): Step {
+    if (plan.kind !== 'filter' || plan.input.kind !== 'scan') this.noteReads(expressionsOf(plan));
     return { node: this.nodes.push(plan) - 1 };
+  }
+
+  private noteReads(exprs: readonly ExprNodeDesc[]): void {
+    for (const { columns } of exprs) for (const id of columns) this.readIds.add(id);
   }
 
   private addSideInput(pipeline: Pipeline, id = ++this.lastId): number {
@@ -207,10 +216,11 @@ class PhysicalPlanner {
     const tested = withoutIdleTests(scan, table, predicate);
     const serial = this.reasonFor([tested]);
     const source = { ...scanStep, kind: 'scan', scan, predicate, filters } as const;
+    const spent = scan.columns.flatMap(({ id }, position) => (this.readIds.has(id) ? [] : position));
     // There is always a filter, as it decodes the columns that a file has left for later.
     return append(
       { source, operators: [], layout: scan.columns, serial },
-      { ...step, kind: 'filter', predicate: tested, filters },
+      { ...step, kind: 'filter', predicate: tested, filters, spent },
     );
   }
 

@@ -49,6 +49,8 @@ export interface TextVector {
 /** Texts that have no NULL and never change, so work on them can be cached by `id`, which is the same in every thread. */
 export interface Dictionary extends TextVector {
   readonly id: number;
+  /** True if no text is there twice, as in a table's dictionary. A file's may repeat. */
+  readonly isDistinct: boolean;
 }
 
 /** Text by position in `entries`. */
@@ -138,10 +140,10 @@ export function numberDictionariesFor(threadId: number): void {
 const dictionaries = new WeakMap<TextVector, Dictionary>();
 
 /** The texts as a dictionary: the same one each time, so they must never change. */
-export function dictionaryOf(texts: TextVector): Dictionary {
+export function dictionaryOf(texts: TextVector, isDistinct = false): Dictionary {
   return 'id' in texts
     ? (texts as Dictionary)
-    : cached(dictionaries, texts, () => ({ ...texts, id: ++lastDictionaryId }));
+    : cached(dictionaries, texts, () => ({ ...texts, id: ++lastDictionaryId, isDistinct }));
 }
 
 export function dictionaryVector(codes: Int32Array, entries: TextVector, nulls: Nulls): DictionaryVector {

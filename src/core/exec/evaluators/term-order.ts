@@ -56,7 +56,7 @@ export class Term {
   /** `label` is a description, for a term that is not part of the query. */
   constructor(
     readonly label: ExprNodeDesc | string,
-    private readonly guessedCost: number,
+    readonly guessedCost: number,
   ) {
     this.cost = Math.max(guessedCost, 0.5);
   }
@@ -117,6 +117,7 @@ export class TermOrder {
   private readonly open = new Int32Array(WORDS);
   private batches = 0;
   private hasSampled = false;
+  private readonly hasRuntimeTerms: boolean;
   /** Nanoseconds earned toward the next sample. */
   private credit = 0;
   /** For each place in the order, the share of the last sample that reached it. */
@@ -135,6 +136,7 @@ export class TermOrder {
     this.sampleCost = this.costOfSample(SAMPLE_ROWS);
     this.order = terms.map((_, index) => index);
     this.timing = profiling;
+    this.hasRuntimeTerms = terms.some(({ label }) => typeof label === 'string');
   }
 
   /** Begins a batch, and says whether a sample of it is due. */
@@ -150,10 +152,13 @@ export class TermOrder {
 
   /** Ends a batch that took about `work` nanoseconds. Work beyond the expected brings the next sample forward. */
   endBatch(rows: number, work: number): void {
+    if (!this.adaptive) return;
     if (!this.hasSampled) {
       // A guessed cost may be far too low, and a coarse clock may not have moved.
       const measured = this.timing ? this.terms.reduce((sum, term) => sum + term.milliseconds * 1e6, 0) : 0;
       this.credit = Math.max(this.credit + work * SAMPLING_BUDGET, measured * SAMPLING_BUDGET);
+      // No estimate has placed a run-time filter, and a sample may never pay. So after 1, 2, 4, … batches the counts do.
+      if (this.hasRuntimeTerms && countBits(this.batches) === 1) this.order = this.byRank();
       return;
     }
     // At today's costs, as those of the last sample may have been measured before V8 had compiled the terms.
@@ -177,6 +182,12 @@ export class TermOrder {
       this.name,
       ordered.flatMap(({ label, cost }) => (typeof label === 'string' ? [] : { expr: label, cost })),
     );
+  }
+
+  /** By the rows that each term has decided so far, at its guessed cost. What is measured this early is mostly warm-up. */
+  private byRank(): number[] {
+    const ranks = this.terms.map(({ rank, cost, guessedCost }) => (rank * guessedCost) / cost);
+    return this.order.toSorted((left, right) => ranks[left] - ranks[right]);
   }
 
   private looksWrong(): boolean {

@@ -13,7 +13,7 @@ import { runtimeTerms } from './runtime-filter.js';
  * Of a file's columns it decodes those that its terms read as they need them, and the others for the rows that are left.
  */
 export class FilterOperator implements Operator {
-  private readonly select: (batch: Batch) => Selection;
+  readonly select: (batch: Batch) => Selection;
   /** The positions of the columns that it tests for NULL. They go on without their masks, so that nothing tests again. */
   private readonly notNull: readonly number[];
 
@@ -33,7 +33,11 @@ export class FilterOperator implements Operator {
   }
 
   process(batch: Batch): Batch {
-    const rows = this.select(batch);
+    return this.forward(batch, this.select(batch));
+  }
+
+  /** The batch with only these rows, which have passed. */
+  forward(batch: Batch, rows: Selection): Batch {
     if (rows.length === 0) return withRows(batch, rows);
     const { load } = batch;
     let columns = load ? this.layout.map((_, position) => load(position, rows)) : batch.columns;

@@ -30,6 +30,8 @@ const MANY_GROUPS = 8192;
 const CACHED_GROUPS = 1 << 17;
 /** Aggregating before the exchange pays if the rows to come are expected to repeat each key this often. */
 const MIN_REDUCTION = 3;
+/** The groups so far will be merged again, which pays only if there may be this many times more rows. */
+const MIN_GROWTH = 8;
 
 /** Merging by direct indexing is several times as quick as by partitions, which a few threads cannot make up for. */
 const MAX_DIRECT_MERGES = 4;
@@ -113,7 +115,8 @@ export class PartialAggregateSink implements Sink<GroupsPart | Segment> {
     const { exchange, layout } = this.desc;
     const repeatedShare = 1 - this.recent.newGroups / this.recent.rows;
     this.mayPassRows = false;
-    if ((groupCount / repeatedShare) * MIN_REDUCTION < this.expectedRows || this.expectedRows < 2 * groupCount) return;
+    if ((groupCount / repeatedShare) * MIN_REDUCTION < this.expectedRows || this.expectedRows < MIN_GROWTH * groupCount)
+      return;
     this.endGroups();
     const buffer = new ChunkBuilder(
       exchange.exprs.map(({ type }) => type),

@@ -6,6 +6,8 @@ import { BLOCK_ROWS, blocksOf, CACHED_BYTES, prefetch } from './prefetch.js';
 
 /** Pairs index a grid directly while there are no more combinations than this. */
 const MAX_GRID = 1 << 18;
+/** A cell takes time to set up, so a grid waits until there has been a row for so many. */
+const CELLS_PER_ROW = 2;
 /** A hashed slot is the left id, the right id, and the pair's id plus one. */
 const SLOT = 3;
 
@@ -46,44 +48,61 @@ function powerOfTwoBits(count: number): number {
  */
 export class CompositeKeyTable {
   size = 0;
-  private grid: Grid | undefined = { cells: NO_INTS, rightBits: 0 };
+  private rowsSeen = 0;
+  private grid: Grid | undefined;
   /** For each left id, its first right id and that pair's id plus one. */
   private firsts: Int32Array = NO_INTS;
-  private slots: Int32Array;
-  private mask = 3;
+  private slots: Int32Array = NO_INTS;
+  private mask = 0;
   private hashedCount = 0;
 
-  constructor(private readonly memory: Allocator) {
-    this.slots = memory.allocate(Int32Array, (this.mask + 1) * SLOT);
-  }
+  constructor(private readonly memory: Allocator) {}
 
-  /** Makes room for pairs of the given numbers of ids. */
-  resize(leftCount: number, rightCount: number): void {
-    const old = this.grid;
-    if (old && rightCount <= 1 << old.rightBits && leftCount * 2 ** old.rightBits <= old.cells.length) return;
+  /** Makes room for pairs of the given numbers of ids, before so many rows are added. */
+  resize(leftCount: number, rightCount: number, rowCount: number): void {
+    const { grid } = this;
+    this.rowsSeen += rowCount;
+    if (grid && rightCount <= 1 << grid.rightBits && leftCount * 2 ** grid.rightBits <= grid.cells.length) return;
     const rightBits = powerOfTwoBits(rightCount);
     const cellCount = 2 ** (powerOfTwoBits(leftCount) + rightBits);
-    const cells = old && cellCount <= MAX_GRID ? this.memory.allocate(Int32Array, cellCount) : undefined;
-    this.grid = cells && { cells, rightBits };
-    if (cells) for (let cell = 0; cell < cells.length; cell++) cells[cell] = ~cell;
-    else this.firsts = this.memory.grow(this.firsts, 2 * leftCount);
-    if (!old) return;
-    if (!cells) this.makeRoom(this.size);
-    for (let cell = 0; cell < old.cells.length; cell++) {
-      const id = old.cells[cell];
-      if (id < 0) continue;
-      const left = cell >> old.rightBits;
-      const right = cell & ((1 << old.rightBits) - 1);
-      if (cells) cells[(left << rightBits) | right] = id;
-      else this.heldFor(this.firsts, left, right, id + 1);
+    const paysOff = cellCount <= Math.min(MAX_GRID, this.rowsSeen * CELLS_PER_ROW);
+    const pairs = grid || paysOff ? this.takePairs() : NO_INTS;
+    if (paysOff) {
+      const cells = this.memory.allocate(Int32Array, cellCount);
+      for (let cell = 0; cell < cellCount; cell++) cells[cell] = ~cell;
+      for (let at = 0; at < pairs.length; at += 2) cells[(pairs[at] << rightBits) | pairs[at + 1]] = at >> 1;
+      this.grid = { cells, rightBits };
+    } else {
+      this.firsts = this.memory.grow(this.firsts, 2 * leftCount);
+      this.makeRoom(pairs.length >> 1);
+      for (let at = 0; at < pairs.length; at += 2) this.heldFor(this.firsts, pairs[at], pairs[at + 1], (at >> 1) + 1);
     }
-    this.memory.free(old.cells);
   }
 
   /** Replaces each row's left id in `ids` by its pair's id, or by a negative number if that is missing. */
   lookUp(ids: Int32Array, rightIds: Int32Array, rows: Selection, adding: boolean): void {
     if (this.grid) this.lookUpInGrid(this.grid, ids, rightIds, rows, adding);
     else for (const block of blocksOf(rows)) this.lookUpSparse(ids, rightIds, block, adding);
+  }
+
+  /** Empties the table, and gives each pair's left and right id, in the order of the pairs' ids. */
+  private takePairs(): Int32Array {
+    const { grid, firsts, slots } = this;
+    const pairs = new Int32Array(2 * this.size);
+    const put = (id: number, left: number, right: number): void => {
+      if (id < 0) return;
+      pairs[2 * id] = left;
+      pairs[2 * id + 1] = right;
+    };
+    const { cells, rightBits } = grid ?? { cells: NO_INTS, rightBits: 0 };
+    for (let cell = 0; cell < cells.length; cell++) put(cells[cell], cell >> rightBits, cell & ((1 << rightBits) - 1));
+    for (let at = 0; at < firsts.length; at += 2) put(firsts[at + 1] - 1, at >> 1, firsts[at]);
+    for (let at = 0; at < slots.length; at += SLOT) put(slots[at + 2] - 1, slots[at], slots[at + 1]);
+    for (const array of [cells, firsts, slots]) this.memory.free(array);
+    this.grid = undefined;
+    this.firsts = this.slots = NO_INTS;
+    this.hashedCount = 0;
+    return pairs;
   }
 
   private lookUpInGrid(grid: Grid, ids: Int32Array, rightIds: Int32Array, rows: Selection, adding: boolean): void {
@@ -143,7 +162,7 @@ export class CompositeKeyTable {
 
   private makeRoom(more: number): void {
     const old = this.slots;
-    const needed = 2 * (this.hashedCount + more);
+    const needed = 2 * Math.max(1, this.hashedCount + more);
     if (needed * SLOT <= old.length) return;
     this.mask = 2 ** powerOfTwoBits(needed) - 1;
     this.slots = this.memory.allocate(Int32Array, (this.mask + 1) * SLOT);

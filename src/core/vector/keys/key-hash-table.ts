@@ -104,7 +104,7 @@ export class KeyHashTable {
       const column = this.columns[index + 1];
       const columnIds = this.columnIds.take(size);
       column.lookUp(flatten(keys[index + 1], size), rows, columnIds, true);
-      pairs.resize((this.pairs[index - 1] ?? this.columns[0]).size, column.size);
+      pairs.resize((this.pairs[index - 1] ?? this.columns[0]).size, column.size, rows.length);
       pairs.lookUp(ids, columnIds, rows, true);
     }
   }
@@ -126,12 +126,27 @@ export class KeyHashTable {
   }
 }
 
+/** Older ids all go to place 0, which spares a branch. */
+function placeOf(id: number, firstId: number): number {
+  const place = id - firstId + 1;
+  return place & ~(place >> 31);
+}
+
 /** For each id from `firstId` to `endId`, the first of the rows that has it. `out` needs a slot to spare. */
 export function firstRowsOf(ids: Int32Array, rows: Selection, firstId: number, endId: number, out: Int32Array) {
-  // Going backwards, the first row is the last to be written. Older ids all go to slot 0, which spares a branch.
-  for (let k = rows.length - 1; k >= 0; k--) {
-    const slot = ids[rows[k]] - firstId + 1;
-    out[slot & ~(slot >> 31)] = rows[k];
+  // Going backwards, the first row is the last to be written.
+  let k = rows.length - 1;
+  // As in a generated loop, a turn reads before it writes.
+  for (; k >= 3; k -= 4) {
+    const fourth = placeOf(ids[rows[k]], firstId);
+    const third = placeOf(ids[rows[k - 1]], firstId);
+    const second = placeOf(ids[rows[k - 2]], firstId);
+    const first = placeOf(ids[rows[k - 3]], firstId);
+    out[fourth] = rows[k];
+    out[third] = rows[k - 1];
+    out[second] = rows[k - 2];
+    out[first] = rows[k - 3];
   }
+  for (; k >= 0; k--) out[placeOf(ids[rows[k]], firstId)] = rows[k];
   return out.subarray(1, endId - firstId + 1);
 }

@@ -3,7 +3,7 @@ import { hashBytes } from '../hash.js';
 import { rowLoop } from '../loops.js';
 import type { Selection } from '../selection.js';
 import { copyWords, sameBytes, viewOf, WORD } from '../utf8.js';
-import type { DictionaryVector, TextVector } from '../vector.js';
+import type { Dictionary, DictionaryVector, TextVector } from '../vector.js';
 import type { IdCounter } from './prefetch.js';
 import { BLOCK_ROWS, blocksOf, CACHED_BYTES, prefetch } from './prefetch.js';
 
@@ -12,11 +12,31 @@ const SLOT = 4;
 const UNRESOLVED = -2;
 /** Hashing a text takes about as long as setting up the ids of this many entries. */
 const ENTRIES_PER_HASH = 16;
+/** Where those ids would spare all hashing, the first batch decides, and more rows are likely to follow. */
+const ENTRIES_PER_FIRST_ROW = 1024;
 
 const MIN_PAGE_BYTES = 256;
 const MAX_PAGE_BYTES = 1 << 24;
 
 const idsByCode = rowLoop('ids', ['slot', 'whole'], (code: number, entryIds: Int32Array) => entryIds[code]);
+
+/** Gives each entry that has no id the next free one, and then that. */
+function numberCodes(
+  codes: Int32Array,
+  rows: Selection,
+  ids: Int32Array,
+  entryIds: Int32Array,
+  firstId: number,
+): number {
+  let nextId = firstId;
+  for (let k = 0; k < rows.length; k++) {
+    const row = rows[k];
+    if (ids[row] >= 0) continue;
+    if (entryIds[codes[row]] < 0) entryIds[codes[row]] = nextId++;
+    ids[row] = entryIds[codes[row]];
+  }
+  return nextId;
+}
 
 const hashes = new Int32Array(BLOCK_ROWS);
 const places = new Int32Array(BLOCK_ROWS);
@@ -30,6 +50,8 @@ export class TextTable {
   private count = 0;
   /** The ids of the entries of the last dictionary, so that each is hashed once. */
   private resolved: { dictionary: number; adding: boolean; rowsSeen: number; ids?: Int32Array } | undefined;
+  /** While all texts come from one dictionary of distinct entries, their codes tell them apart and none is hashed. */
+  private deferred: { readonly entries: Dictionary; readonly ids: Int32Array } | undefined;
 
   constructor(
     private readonly counter: IdCounter,
@@ -39,6 +61,7 @@ export class TextTable {
   }
 
   lookUp({ bytes, starts, ends }: TextVector, rows: Selection, ids: Int32Array, adding: boolean): void {
+    this.hashDeferred();
     if (adding && this.resolved?.adding === false) this.resolved = undefined;
     const view = viewOf(bytes);
     for (const block of blocksOf(rows)) {
@@ -53,14 +76,21 @@ export class TextTable {
 
   lookUpCodes({ codes, entries }: DictionaryVector, rows: Selection, ids: Int32Array, adding: boolean): void {
     if (this.resolved?.dictionary !== entries.id || this.resolved.adding !== adding) {
+      this.hashDeferred();
       this.resolved = { dictionary: entries.id, adding, rowsSeen: 0 };
     }
     const { resolved } = this;
+    const mayDefer = adding && entries.isDistinct && this.count === 0;
     resolved.rowsSeen += rows.length;
-    if (resolved.rowsSeen * ENTRIES_PER_HASH >= entries.starts.length)
+    if (resolved.rowsSeen * (mayDefer ? ENTRIES_PER_FIRST_ROW : ENTRIES_PER_HASH) >= entries.starts.length)
       resolved.ids ??= new Int32Array(entries.starts.length).fill(UNRESOLVED);
     const entryIds = resolved.ids;
     if (entryIds && idsByCode(rows, ids, codes, entryIds) >= 0) return;
+    if (entryIds && mayDefer) {
+      this.deferred ??= { entries, ids: entryIds };
+      this.counter.size = numberCodes(codes, rows, ids, entryIds, this.counter.size);
+      return;
+    }
     const view = viewOf(entries.bytes);
     for (let k = 0; k < rows.length; k++) {
       const row = rows[k];
@@ -72,6 +102,19 @@ export class TextTable {
         if (entryIds) entryIds[code] = id;
       }
       ids[row] = id;
+    }
+  }
+
+  private hashDeferred(): void {
+    if (!this.deferred) return;
+    const { entries, ids } = this.deferred;
+    const view = viewOf(entries.bytes);
+    this.deferred = undefined;
+    for (let code = 0; code < ids.length; code++) {
+      if (ids[code] < 0) continue;
+      const [start, end] = [entries.starts[code], entries.ends[code]];
+      const hash = hashBytes(view, start, end);
+      this.insert(this.slotOf(hash, view, start, end), ids[code], hash, view, start, end);
     }
   }
 
@@ -89,6 +132,13 @@ export class TextTable {
   }
 
   private idOf(hash: number, view: DataView, start: number, end: number, adding: boolean): number {
+    const slot = this.slotOf(hash, view, start, end);
+    const id = this.slots[slot + 1] - 1;
+    return id < 0 && adding ? this.insert(slot, this.counter.size++, hash, view, start, end) : id;
+  }
+
+  /** The text's slot, or the empty one where it belongs. */
+  private slotOf(hash: number, view: DataView, start: number, end: number): number {
     const { slots } = this;
     const mask = slots.length - SLOT;
     let slot = (hash << 2) & mask;
@@ -96,23 +146,22 @@ export class TextTable {
       if (slots[slot] !== hash) continue;
       const page = this.pages[slots[slot + 2]];
       const at = slots[slot + 3];
-      if (page.getInt32(at, true) === end - start && sameBytes(view, start, page, at + WORD, end - start))
-        return slots[slot + 1] - 1;
+      if (page.getInt32(at, true) === end - start && sameBytes(view, start, page, at + WORD, end - start)) break;
     }
-    return adding ? this.insert(slot, hash, view, start, end) : -1;
+    return slot;
   }
 
-  private insert(slot: number, hash: number, view: DataView, start: number, end: number): number {
+  private insert(slot: number, id: number, hash: number, view: DataView, start: number, end: number): number {
     const { slots } = this;
     const page = this.pageWithRoom(WORD + end - start);
     slots[slot] = hash;
-    slots[slot + 1] = ++this.counter.size;
+    slots[slot + 1] = id + 1;
     slots[slot + 2] = this.pages.length - 1;
     slots[slot + 3] = this.pageEnd;
     page.setInt32(this.pageEnd, end - start, true);
     this.pageEnd = copyWords(view, start, end, page, this.pageEnd + WORD);
     if (++this.count * 2 * SLOT > slots.length) this.rehash();
-    return this.counter.size - 1;
+    return id;
   }
 
   private pageWithRoom(length: number): DataView {

@@ -7,7 +7,7 @@ import { Hasher } from '../../../vector/hash.js';
 import { BLOCK_ROWS } from '../../../vector/keys/prefetch.js';
 import { rowLoop } from '../../../vector/loops.js';
 import type { Selection } from '../../../vector/selection.js';
-import { allRows, nonNullRows } from '../../../vector/selection.js';
+import { allRows, nonNullRows, shiftRows } from '../../../vector/selection.js';
 import type { StoredVector } from '../../../vector/stored.js';
 import { gatherStored, sliceStored } from '../../../vector/stored.js';
 import type { NumericVector } from '../../../vector/vector.js';
@@ -47,7 +47,6 @@ export interface DealtRows {
 }
 
 const partitionsOf = rowLoop('map', ['slot', 'int'], (code: number, shift: number) => code >>> shift);
-const offsetRows = rowLoop('append', ['row', 'int'], (row: number, offset: number) => row + offset);
 
 export function* dealRows(build: TableBuild, slice: number, memory: Allocator, scratch: Allocator): Work<DealtRows> {
   const { roles, slotting, bits } = build;
@@ -68,7 +67,7 @@ export function* dealRows(build: TableBuild, slice: number, memory: Allocator, s
     sortById(rows, partitions, starts, order);
     rows = order;
   } else starts[1] = rows.length;
-  offsetRows(rows, order, null, from);
+  shiftRows(rows, from, order);
   yield;
   return { order, starts };
 }
