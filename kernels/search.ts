@@ -4,30 +4,22 @@
 const PART_BYTES: u32 = 32;
 
 function isAt(at: usize, part: usize, length: u32): bool {
-  if (ASC_FEATURE_SIMD) {
-    const differing = i8x16.bitmask(i8x16.ne(v128.load(at, 0, 1), v128.load(part)));
-    return (differing & ((1 << length) - 1)) === 0;
-  }
-  for (let index: u32 = 0; index < length; index++) if (load<u8>(at + index) !== load<u8>(part + index)) return false;
-  return true;
+  const differing = i8x16.bitmask(i8x16.ne(v128.load(at, 0, 1), v128.load(part)));
+  return (differing & ((1 << length) - 1)) === 0;
 }
 
 /** The end of the part's first occurrence from `start` to `end`, or else `end + 1`. */
 function find(start: usize, end: usize, part: usize): usize {
   const length = load<u8>(part, 16);
-  if (ASC_FEATURE_SIMD) {
-    // Few places have both the part's first byte and its last.
-    const firsts = v128.load8_splat(part);
-    const lasts = v128.load8_splat(part + length - 1);
-    for (let at = start; at + length <= end; at += 16) {
-      const hasFirst = i8x16.eq(v128.load(at, 0, 1), firsts);
-      const hasLast = i8x16.eq(v128.load(at + length - 1, 0, 1), lasts);
-      for (let places = i8x16.bitmask(v128.and(hasFirst, hasLast)); places !== 0; places &= places - 1) {
-        if (inline.always(isAt(at + ctz(places), part, length))) return min(at + ctz(places) + length, end + 1);
-      }
+  // Few places have both the part's first byte and its last.
+  const firsts = v128.load8_splat(part);
+  const lasts = v128.load8_splat(part + length - 1);
+  for (let at = start; at + length <= end; at += 16) {
+    const hasFirst = i8x16.eq(v128.load(at, 0, 1), firsts);
+    const hasLast = i8x16.eq(v128.load(at + length - 1, 0, 1), lasts);
+    for (let places = i8x16.bitmask(v128.and(hasFirst, hasLast)); places !== 0; places &= places - 1) {
+      if (inline.always(isAt(at + ctz(places), part, length))) return min(at + ctz(places) + length, end + 1);
     }
-  } else {
-    for (let at = start; at + length <= end; at++) if (isAt(at, part, length)) return at + length;
   }
   return end + 1;
 }

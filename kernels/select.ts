@@ -21,25 +21,23 @@ function append(end: usize, row: u32, isKept: u32): usize {
 function selectByRange<T>(values: usize, count: u32, out: usize, low: T, high: T, holds: u32): u32 {
   let end = out;
   let row: u32 = 0;
-  if (ASC_FEATURE_SIMD) {
-    const lows = v128.splat<T>(low);
-    const highs = v128.splat<T>(high);
-    // The answer is that for a value above, flipped at each end where it changes.
-    const flipsAtLow = i32x4.splat(-((holds ^ (holds >> 1)) & 1));
-    const flipsAtHigh = i32x4.splat(-(((holds >> 1) ^ (holds >> 2)) & 1));
-    const ifAbove = 15 * (holds >> 2);
-    for (; row + 4 <= count; row += 4) {
-      const first = v128.load(values + row * sizeof<T>());
-      let below = v128.lt<T>(first, lows);
-      let notAbove = v128.le<T>(first, highs);
-      if (sizeof<T>() === 8) {
-        const second = v128.load(values + row * sizeof<T>(), 16);
-        below = i32x4.shuffle(below, v128.lt<T>(second, lows), 0, 2, 4, 6);
-        notAbove = i32x4.shuffle(notAbove, v128.le<T>(second, highs), 0, 2, 4, 6);
-      }
-      const flips = v128.xor(v128.and(below, flipsAtLow), v128.and(notAbove, flipsAtHigh));
-      end = inline.always(appendFour(end, row, i32x4.bitmask(flips) ^ ifAbove));
+  const lows = v128.splat<T>(low);
+  const highs = v128.splat<T>(high);
+  // The answer is that for a value above, flipped at each end where it changes.
+  const flipsAtLow = i32x4.splat(-((holds ^ (holds >> 1)) & 1));
+  const flipsAtHigh = i32x4.splat(-(((holds >> 1) ^ (holds >> 2)) & 1));
+  const ifAbove = 15 * (holds >> 2);
+  for (; row + 4 <= count; row += 4) {
+    const first = v128.load(values + row * sizeof<T>());
+    let below = v128.lt<T>(first, lows);
+    let notAbove = v128.le<T>(first, highs);
+    if (sizeof<T>() === 8) {
+      const second = v128.load(values + row * sizeof<T>(), 16);
+      below = i32x4.shuffle(below, v128.lt<T>(second, lows), 0, 2, 4, 6);
+      notAbove = i32x4.shuffle(notAbove, v128.le<T>(second, highs), 0, 2, 4, 6);
     }
+    const flips = v128.xor(v128.and(below, flipsAtLow), v128.and(notAbove, flipsAtHigh));
+    end = inline.always(appendFour(end, row, i32x4.bitmask(flips) ^ ifAbove));
   }
   for (; row < count; row++) {
     const value = load<T>(values + row * sizeof<T>());
@@ -60,12 +58,10 @@ export function selectDoubles(values: usize, count: u32, out: usize, low: f64, h
 export function selectBytes(bytes: usize, count: u32, out: usize, wanted: u32): u32 {
   let end = out;
   let row: u32 = 0;
-  if (ASC_FEATURE_SIMD) {
-    const wanteds = i8x16.splat(i8(wanted));
-    for (; row + 4 <= count; row += 4) {
-      const mask = i8x16.bitmask(i8x16.eq(v128.load32_zero(bytes + row), wanteds));
-      end = inline.always(appendFour(end, row, mask & 15));
-    }
+  const wanteds = i8x16.splat(i8(wanted));
+  for (; row + 4 <= count; row += 4) {
+    const mask = i8x16.bitmask(i8x16.eq(v128.load32_zero(bytes + row), wanteds));
+    end = inline.always(appendFour(end, row, mask & 15));
   }
   for (; row < count; row++) {
     end = append(end, row, u32(u32(load<u8>(bytes + row)) === wanted));

@@ -120,3 +120,15 @@ test.each(Array.from({ length: SEEDS }, (_, index) => index + 1))(
   (seed) => compare(seed, [140_000, 60, 9000][seed % 3]),
   600_000,
 );
+
+test('a chunk that changes have sliced gives its memory back with its last slice', async () => {
+  const db = new Database({ memoryLimit: '12MB', threads: 1 });
+  await db.query('CREATE TABLE t (k INTEGER, x DOUBLE)');
+  for (let round = 0; round < 20; round++) {
+    await db.query('INSERT INTO t SELECT i, i FROM range(131072) r (i)');
+    for (const k of [5, 70_000, 30_000])
+      await db.query(`UPDATE t SET x = -1 WHERE k = ${k}; DELETE FROM t WHERE k = ${k + 1}`);
+    expect((await db.query('SELECT count(*), count(*) FILTER (x < 0) FROM t')).arrays()).toEqual([[131_069, 3]]);
+    await db.query('DELETE FROM t WHERE k % 2 = 0; DELETE FROM t WHERE k >= 0');
+  }
+});

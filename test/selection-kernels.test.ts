@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { Database } from '../src/node.js';
 
-// A filter's first term and a search in long batches run in WebAssembly, or in the JavaScript that stands in for it.
+// A filter's first term and a search in long batches run in WebAssembly, where there is any.
 
 afterEach(() => vi.unstubAllGlobals());
 

@@ -237,7 +237,7 @@ describe('a change', () => {
     const [first, last] = chunks();
     db.querySync("UPDATE t SET n = -1 WHERE k = 'k69999'");
     expect(chunks()[0]).toBe(first);
-    expect(chunks()[1].columns[0]).toBe(last.columns[0]);
+    expect(chunks().at(-1).columns[0].codes.buffer).toBe(last.columns[0].codes.buffer);
     expect(rowsOf(db, "EXPLAIN ANALYZE FROM t WHERE k = 'k5'").find(([line]) => /Scan/.test(line))[0]).toMatch(
       /actual 1 row/,
     );

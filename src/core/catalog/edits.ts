@@ -1,15 +1,16 @@
 import type { Work } from '../common/work.js';
 import { complete } from '../common/work.js';
 import { Allocator } from '../memory/allocator.js';
-import { batchOf, bytesOfChunk, CHUNK_SIZE, type Chunk } from '../vector/batch.js';
+import { batchOf, bytesOfChunk, CHUNK_SIZE } from '../vector/batch.js';
 import { ColumnBuilder } from '../vector/builder.js';
 import { gatherArray } from '../vector/gather.js';
 import { leavesOf } from '../vector/nested.js';
 import { allRows, isDense, rowsWithId, type Selection } from '../vector/selection.js';
-import { type FlatVector, sliceVector, type Vector } from '../vector/vector.js';
+import type { FlatVector, Vector } from '../vector/vector.js';
 import { inOneDictionary } from './dictionary-encoder.js';
 import { ChunkWriter, ColumnWriter } from './storage.js';
-import { idsOf, type StoredChunk, type StoredRows, storedChunk, withIds } from './stored-rows.js';
+import { idsOf, type StoredChunk, sliceChunk, storedChunk, withIds } from './stored-chunk.js';
+import type { StoredRows } from './stored-rows.js';
 
 /** Changes to rows that exist, by their ids, in any order. No row is named twice. */
 export interface Edits {
@@ -21,9 +22,13 @@ export interface Edits {
   readonly values: readonly FlatVector[];
 }
 
-/** A chunk that is copied for a few rows' sake is cut into pieces of this size, so that its next change copies less. */
+/** For a few edits, only the pieces of this size that hold them are copied. The rest of their chunk stays, as slices. */
 const PIECE_SIZE = 4096;
 const FEW_EDITS = 4;
+const MAX_REMNANT = PIECE_SIZE / 4;
+
+/** For some places in a list of chunks, in ascending order, the chunks that come there instead. */
+type Replacements = Map<number, StoredChunk[]>;
 
 /** The edits of one chunk. They are numbered through `updated`, and on through `deleted`. */
 interface ChunkEdits {
@@ -36,12 +41,16 @@ function byChunk(rows: StoredRows, { updated, deleted }: Edits, memory: Allocato
   const count = updated.length + deleted.length;
   const [targets, numbers, offsets] = [0, 1, 2].map(() => memory.allocate(Int32Array, count));
   const ends = new Int32Array(rows.chunks.length + 1);
+  let [first, last] = [rows.chunks.length, -1];
   for (let edit = 0; edit < count; edit++) {
     targets[edit] = rows.rowOf(edit < updated.length ? updated[edit] : deleted[edit - updated.length]);
-    ends[rows.chunkOf(targets[edit]) + 1]++;
+    const index = rows.chunkOf(targets[edit]);
+    ends[index + 1]++;
+    first = Math.min(first, index);
+    last = Math.max(last, index);
   }
   const groups = new Map<number, ChunkEdits>();
-  for (let index = 0; index < rows.chunks.length; index++) {
+  for (let index = first; index <= last; index++) {
     const from = ends[index];
     ends[index + 1] += from;
     const to = ends[index + 1];
@@ -61,16 +70,16 @@ function pick(vector: Vector, indices: Int32Array, memory: Allocator): FlatVecto
   return builder.finish();
 }
 
-/** Copies the runs of rows between a few that are left out, which is quicker than picking each row. */
-function without(vector: Vector, size: number, ascending: Int32Array, memory: Allocator): FlatVector {
-  const builder = new ColumnBuilder(vector.type, memory);
-  builder.reserve(size, vector.kind === 'text' ? vector.ends[size - 1] - vector.starts[0] : 0);
-  let from = 0;
-  for (const to of [...ascending, size]) {
-    builder.append(sliceVector(vector, from, to), allRows(to - from));
-    from = to + 1;
-  }
-  return builder.finish();
+/** How the columns of a chunk of `size` rows are to be copied. */
+interface Rewrite {
+  readonly size: number;
+  /** The numbers of its updates. */
+  readonly updates: Int32Array;
+  /** The rows that are not deleted. */
+  readonly kept: Selection;
+  /** For each of those, its place in a column that has the new values after the old. */
+  readonly sources: Int32Array;
+  readonly work: Allocator;
 }
 
 /** Copies chunks with their edits made. A column that none of them touches is shared with the old chunk. */
@@ -82,91 +91,63 @@ class ChunkEditor {
     private readonly memory: Allocator,
   ) {}
 
+  /** Gives no chunk if no row is left. */
   edit(chunk: StoredChunk, { numbers, offsets }: ChunkEdits): StoredChunk[] {
-    const { updated, values } = this.edits;
-    const deletions = numbers.reduce((count, edit) => count + Number(edit >= updated.length), 0);
-    if (deletions === chunk.size) return [];
+    const { size } = chunk;
     const work = this.memory.child('a table', { pooled: true, shared: false });
     const before = this.memory.used;
-    const isCostly = deletions > 0 || values.some(({ kind }) => kind !== 'numeric');
-    const step = isCostly && numbers.length <= FEW_EDITS ? PIECE_SIZE : chunk.size;
-    const ids = deletions > 0 || step < chunk.size ? idsOf([chunk], work) : undefined;
-    const pieces: StoredChunk[] = [];
-    for (let from = 0; from < chunk.size; from += step) {
-      const to = Math.min(chunk.size, from + step);
-      const isCut = step < chunk.size;
-      const isInside = (_: number, at: number): boolean => offsets[at] >= from && offsets[at] < to;
-      const own = isCut
-        ? { numbers: numbers.filter(isInside), offsets: offsets.filter(isInside).map((offset) => offset - from) }
-        : { numbers, offsets };
-      const columns = isCut ? chunk.columns.map((column) => sliceVector(column, from, to)) : chunk.columns;
-      const { piece, kept } = this.rewrite({ columns, size: to - from }, own, isCut, work);
-      if (piece.size > 0)
-        pieces.push(ids ? withIds(piece, compacted(ids.subarray(from), kept, work)) : storedChunk(piece, chunk));
+    const updates = work.allocate(Int32Array, numbers.length);
+    const places = work.copy(allRows(size));
+    let count = 0;
+    for (let at = 0; at < numbers.length; at++) {
+      const isUpdate = numbers[at] < this.edits.updated.length;
+      places[offsets[at]] = isUpdate ? size + count : -1;
+      if (isUpdate) updates[count++] = numbers[at];
+    }
+    const kept =
+      count === numbers.length ? allRows(size) : rowsWithId(places, allRows(size), work.allocate(Int32Array, size));
+    const rewrite = { size, updates: updates.subarray(0, count), kept, sources: compacted(places, kept, work), work };
+    const edited: StoredChunk[] = [];
+    if (kept.length > 0) {
+      const piece = { columns: chunk.columns.map((old, at) => this.column(old, at, rewrite)), size: kept.length };
+      edited.push(
+        kept.length < size ? withIds(piece, compacted(idsOf([chunk], work), kept, work)) : storedChunk(piece, chunk),
+      );
     }
     work.close();
     // What is replaced counts as freed at once, so that a table which fills the memory limit can still be changed.
-    const replaced = chunk.columns.filter((column) => !pieces[0].columns.includes(column));
-    this.memory.release(Math.min(this.memory.used - before, bytesOfChunk({ ...chunk, columns: replaced })));
-    return pieces;
+    const freed = chunk.columns.filter((column) => !edited[0]?.columns.includes(column));
+    this.memory.release(Math.min(this.memory.used - before, bytesOfChunk({ size, columns: freed })));
+    return edited;
   }
 
-  /** The chunks, complete: the text that each column's writer has encoded gets one dictionary. */
-  *finish(chunks: readonly StoredChunk[]): Work<StoredChunk[]> {
+  /** Completes the edited chunks: the text that each column's writer has encoded gets one dictionary. */
+  *finish(edited: Replacements): Work {
     const finished = new Map<Vector, Vector>();
     for (const writer of this.writers)
       for (const [draft, vector] of writer ? yield* writer.finish() : []) finished.set(draft, vector);
-    if (finished.size === 0) return [...chunks];
-    return chunks.map((chunk) =>
-      chunk.columns.some((column) => finished.has(column))
-        ? storedChunk(
-            { columns: chunk.columns.map((column) => finished.get(column) ?? column), size: chunk.size },
-            chunk,
-          )
-        : chunk,
-    );
+    for (const [index, [chunk]] of edited) {
+      if (!chunk?.columns.some((column) => finished.has(column))) continue;
+      const columns = chunk.columns.map((column) => finished.get(column) ?? column);
+      edited.set(index, [storedChunk({ columns, size: chunk.size }, chunk)]);
+    }
   }
 
-  /** A slice must be copied whole, or it would keep all of its chunk alive. */
-  private rewrite({ columns, size }: Chunk, { numbers, offsets }: ChunkEdits, isSlice: boolean, work: Allocator) {
-    const { updated, assigned, values } = this.edits;
-    const updates = work.allocate(Int32Array, numbers.length);
-    let count = 0;
-    for (let at = 0; at < numbers.length; at++) if (numbers[at] < updated.length) updates[count++] = numbers[at];
-    // Each row's place in its column once the new values are put after the old ones, or -1 if it is deleted.
-    let places: Int32Array | undefined;
-    const sources = (): Int32Array => {
-      if (places) return places;
-      places = work.copy(allRows(size));
-      for (let at = 0, next = size; at < numbers.length; at++)
-        places[offsets[at]] = numbers[at] < updated.length ? next++ : -1;
-      return places;
-    };
-    const kept =
-      count === numbers.length ? allRows(size) : rowsWithId(sources(), allRows(size), work.allocate(Int32Array, size));
-    const deleted =
-      numbers.length <= FEW_EDITS ? offsets.filter((_, at) => numbers[at] >= updated.length).sort() : undefined;
-    const rewritten = columns.map((old, position) => {
-      const added = count > 0 ? values[assigned.indexOf(position)] : undefined;
-      if (kept.length === 0 || (!added && !isSlice && kept.length === size)) return old;
-      this.writers[position] ??= new ColumnWriter(this.memory);
-      const writer = this.writers[position];
-      if (!added) return writer.copy(deleted ? without(old, size, deleted, work) : pick(old, kept, work), kept.length);
-      const news = pick(added, updates.subarray(0, count), work);
-      if (old.kind === 'numeric' && kept.length === size && count <= FEW_EDITS) {
-        const narrow = writer.copy(news, count);
-        if (narrow.kind === 'numeric') return writer.patch(old, narrow, offsets);
-      }
-      const shared = old.kind === 'dictionary' ? inOneDictionary(old, news, count, work) : undefined;
-      const both = new ColumnBuilder(old.type, work);
-      both.reserve(size + count);
-      both.append(shared?.[0] ?? old, allRows(size));
-      both.append(shared?.[1] ?? news, allRows(count));
-      const vector = pick(both.finish(), compacted(sources(), kept, work), work);
-      const encodes = !shared && leavesOf(old).some(({ kind }) => kind === 'dictionary');
-      return encodes ? writer.encode(vector, kept.length) : writer.copy(vector, kept.length);
-    });
-    return { piece: { columns: rewritten, size: kept.length }, kept };
+  private column(old: Vector, position: number, { size, updates, kept, sources, work }: Rewrite): Vector {
+    const values = updates.length > 0 ? this.edits.values[this.edits.assigned.indexOf(position)] : undefined;
+    if (!values && kept.length === size) return old;
+    this.writers[position] ??= new ColumnWriter(this.memory);
+    const writer = this.writers[position];
+    if (!values) return writer.copy(pick(old, kept, work), kept.length);
+    const news = pick(values, updates, work);
+    const shared = old.kind === 'dictionary' ? inOneDictionary(old, news, updates.length, work) : undefined;
+    const both = new ColumnBuilder(old.type, work);
+    both.reserve(size + updates.length);
+    both.append(shared?.[0] ?? old, allRows(size));
+    both.append(shared?.[1] ?? news, allRows(updates.length));
+    const vector = pick(both.finish(), sources, work);
+    const encodes = !shared && leavesOf(old).some(({ kind }) => kind === 'dictionary');
+    return encodes ? writer.encode(vector, kept.length) : writer.copy(vector, kept.length);
   }
 }
 
@@ -177,21 +158,49 @@ function compacted(values: Int32Array, rows: Selection, memory: Allocator): Int3
   return result;
 }
 
-/** The chunks of a table after the edits. Those with no edit stay as they are. */
-export function* editChunks(rows: StoredRows, edits: Edits, memory: Allocator): Work<StoredChunk[]> {
+/** The chunk in slices, of which those with an edit are no larger than a piece. */
+function slicedAround(chunk: StoredChunk, offsets: Int32Array): StoredChunk[] {
+  if (offsets.length > FEW_EDITS || chunk.size <= PIECE_SIZE) return [chunk];
+  const cuts = new Set([0, chunk.size]);
+  for (const offset of offsets) {
+    const from = offset - (offset % PIECE_SIZE);
+    cuts.add(from).add(Math.min(chunk.size, from + PIECE_SIZE));
+  }
+  return sliceChunk(
+    chunk,
+    [...cuts].sort((left, right) => left - right),
+  );
+}
+
+/** The stretch of chunks that takes in all the replacements and a neighbour at each end, with the replacements made. */
+function replacedStretch({ chunks }: StoredRows, replacements: Replacements): [number, number, StoredChunk[]] {
+  const places = [...replacements.keys()];
+  const [from, to] = [Math.max(0, places[0] - 1), Math.min(chunks.length, places[places.length - 1] + 2)];
+  return [from, to, chunks.slice(from, to).flatMap((chunk, at) => replacements.get(from + at) ?? chunk)];
+}
+
+/** The rows of a table after the edits. Chunks with no edit stay as they are. */
+export function* editRows(before: StoredRows, edits: Edits, memory: Allocator): Work<StoredRows> {
   const work = memory.child('a table', { shared: false });
-  const groups = byChunk(rows, edits, work);
+  let [rows, groups] = [before, byChunk(before, edits, work)];
+  if (groups.size === 0) return before;
+  // A slice keeps all of its chunk alive, so in time the table may take twice the memory.
+  if (memory.available > 2 * before.bytes) {
+    const slices: Replacements = new Map();
+    for (const [index, { offsets }] of groups) slices.set(index, slicedAround(before.chunks[index], offsets));
+    rows = before.spliced(...replacedStretch(before, slices));
+    if (rows.chunks.length > before.chunks.length) groups = byChunk(rows, edits, work);
+  }
   const editor = new ChunkEditor(edits, memory.child('a table'));
-  const chunks: StoredChunk[] = [];
-  for (let index = 0; index < rows.chunks.length; index++) {
-    const own = groups.get(index);
-    if (!own) chunks.push(rows.chunks[index]);
-    else chunks.push(...editor.edit(rows.chunks[index], own));
-    if (own && groups.size > 1) yield;
+  const edited: Replacements = new Map();
+  for (const [index, own] of groups) {
+    edited.set(index, editor.edit(rows.chunks[index], own));
+    if (groups.size > 1) yield;
   }
   work.close();
-  const edited = yield* editor.finish(chunks);
-  return edits.deleted.length > 0 ? mergeRemnants(edited, memory) : edited;
+  yield* editor.finish(edited);
+  const [from, to, chunks] = replacedStretch(rows, edited);
+  return rows.spliced(from, to, edits.deleted.length > 0 ? mergeRemnants(chunks, memory) : chunks);
 }
 
 function merge(chunks: readonly StoredChunk[], memory: Allocator): StoredChunk[] {
@@ -213,7 +222,7 @@ function merge(chunks: readonly StoredChunk[], memory: Allocator): StoredChunk[]
 function mergeRemnants(chunks: readonly StoredChunk[], memory: Allocator): StoredChunk[] {
   const merged: StoredChunk[] = [];
   for (let from = 0, to = 1; from < chunks.length; from = to++) {
-    for (let size = chunks[from].size; to < chunks.length && size + chunks[to].size <= PIECE_SIZE / 4; to++)
+    for (let size = chunks[from].size; to < chunks.length && size + chunks[to].size <= MAX_REMNANT; to++)
       size += chunks[to].size;
     if (to === from + 1) merged.push(chunks[from]);
     else merged.push(...merge(chunks.slice(from, to), memory));
@@ -221,12 +230,14 @@ function mergeRemnants(chunks: readonly StoredChunk[], memory: Allocator): Store
   return merged;
 }
 
-/** Merges small chunks at the end once they rival the one before, so each row is copied only a few times. */
-export function mergeTail(chunks: readonly StoredChunk[], memory: Allocator): readonly StoredChunk[] {
-  let from = chunks.length - 1;
+/** Small chunks at the end are merged once they rival the one before, so each row is copied only a few times. */
+export function appendRows(rows: StoredRows, added: readonly StoredChunk[], memory: Allocator): StoredRows {
+  const chunks = [...rows.chunks, ...added];
+  let from = Math.max(0, chunks.length - 1);
   let size = chunks[from]?.size ?? 0;
   while (from > 0 && chunks[from - 1].size <= 2 * size && size + chunks[from - 1].size <= CHUNK_SIZE) {
     size += chunks[--from].size;
   }
-  return from >= chunks.length - 1 ? chunks : [...chunks.slice(0, from), ...merge(chunks.slice(from), memory)];
+  const first = Math.min(from, rows.chunks.length);
+  return rows.spliced(first, rows.chunks.length, [...chunks.slice(first, from), ...merge(chunks.slice(from), memory)]);
 }

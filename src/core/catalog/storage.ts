@@ -9,15 +9,7 @@ import { ChunkBuilder, ColumnBuilder } from '../vector/builder.js';
 import { asText } from '../vector/gather.js';
 import { allRows } from '../vector/selection.js';
 import { concatenate } from '../vector/stored.js';
-import type {
-  DictionaryVector,
-  FlatVector,
-  IntegralVector,
-  Nulls,
-  NumericVector,
-  TextVector,
-  Vector,
-} from '../vector/vector.js';
+import type { DictionaryVector, FlatVector, IntegralVector, Nulls, TextVector, Vector } from '../vector/vector.js';
 import { dictionaryVector, laneFor, numericVector, offsetListVector, relabel, structVector } from '../vector/vector.js';
 import { narrowWide } from '../vector/wide.js';
 import type { ZoneMap } from '../vector/zone-map.js';
@@ -116,19 +108,6 @@ export class ColumnWriter {
   /** Text keeps the dictionary that it has, or stays plain. */
   copy(vector: FlatVector, size: number): FlatVector {
     return this.compressor.compress(vector, size, false);
-  }
-
-  /** Stored numbers with those at the offsets replaced. Both vectors are in their stored form. */
-  patch(old: NumericVector, news: NumericVector, offsets: Int32Array): NumericVector {
-    const { stored } = this;
-    const wider = news.values.BYTES_PER_ELEMENT > old.values.BYTES_PER_ELEMENT;
-    const values = wider ? stored.copy(old.values, Float64Array) : stored.copy(old.values);
-    const nulls = old.nulls ? stored.copy(old.nulls) : news.nulls && stored.allocate(Uint8Array, values.length);
-    offsets.forEach((offset, at) => {
-      values[offset] = news.values[at];
-      if (nulls) nulls[offset] = news.nulls?.[at] ?? 0;
-    });
-    return numericVector(old.type, values, nulls?.includes(1) ? nulls : null, Math.max(old.bound, news.bound));
   }
 
   /** Text goes into a new dictionary, so the result is only a draft. */

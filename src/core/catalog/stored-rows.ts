@@ -1,106 +1,69 @@
 import { cached } from '../common/collections.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { SqlType } from '../types/sql-type.js';
-import { batchOf, bytesOfChunk, type Chunk, countRows } from '../vector/batch.js';
+import { batchOf, type Chunk } from '../vector/batch.js';
 import { ChunkBuilder, flatten } from '../vector/builder.js';
 import type { Comparer } from '../vector/comparer.js';
 import { comparerOf } from '../vector/comparer.js';
-import { leavesOf } from '../vector/nested.js';
-import type { Dictionary } from '../vector/vector.js';
+import { shiftRows } from '../vector/selection.js';
+import { lastAtMost, numbered, type SharedMemory, type StoredChunk } from './stored-chunk.js';
 
-// A row has a number, which is its place in one version of a table, and an id, which it keeps for life. Ids ascend with
-// the rows, and have gaps only where rows were deleted, so they are stored as runs.
-
-export interface StoredChunk extends Chunk {
-  /** The first row of each run of consecutive ids, and then the chunk's size. */
-  readonly runRows: Int32Array;
-  /** The first id of each run. */
-  readonly runIds: Int32Array;
-  /** The memory that it holds, apart from its dictionaries, which other chunks may share. */
-  readonly bytes: number;
-  readonly dictionaries: readonly Dictionary[];
-}
-
-export function storedChunk(
-  { columns, size }: Chunk,
-  { runRows, runIds }: Pick<StoredChunk, 'runRows' | 'runIds'>,
-): StoredChunk {
-  const bytes = bytesOfChunk({ columns, size }) + 2 * runIds.byteLength;
-  const dictionaries = columns.flatMap(leavesOf).flatMap((leaf) => (leaf.kind === 'dictionary' ? [leaf.entries] : []));
-  return { columns, size, runRows, runIds, bytes, dictionaries };
-}
-
-/** The place of the last of the ascending values that is at most the target, or -1. */
-function lastAtMost(values: Int32Array, target: number): number {
-  let low = 0;
-  for (let high = values.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (values[middle] <= target) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
-}
-
-/** New rows, with consecutive ids from `firstId` on. */
-export function numbered(chunks: readonly Chunk[], firstId: number): StoredChunk[] {
-  let id = firstId;
-  return chunks
-    .filter(({ size }) => size > 0)
-    .map(({ columns, size }) => {
-      id += size;
-      return storedChunk({ columns, size }, { runRows: Int32Array.of(0, size), runIds: Int32Array.of(id - size) });
-    });
-}
-
-export function withIds(chunk: Chunk, ids: Int32Array): StoredChunk {
-  const { size } = chunk;
-  const starts = [0];
-  for (let row = 1; row < size; row++) if (ids[row] !== ids[row - 1] + 1) starts.push(row);
-  const runIds = Int32Array.from(starts.map((row) => ids[row]));
-  return storedChunk(chunk, { runRows: Int32Array.from([...starts, size]), runIds });
-}
-
-/** The ids of all the chunks' rows. */
-export function idsOf(chunks: readonly StoredChunk[], memory: Allocator): Int32Array {
-  const ids = memory.allocate(Int32Array, countRows(chunks));
-  let at = 0;
-  for (const { runRows, runIds } of chunks) {
-    for (let run = 0; run < runIds.length; run++) {
-      for (let id = runIds[run], end = at + runRows[run + 1] - runRows[run]; at < end; at++) ids[at] = id++;
+/** Counts the chunks' references in or out, and gives the change in the memory that is held. */
+function refer(chunks: readonly StoredChunk[], sign: 1 | -1, references: Map<SharedMemory, number>): number {
+  let change = 0;
+  for (const { bytes, shared } of chunks) {
+    change += sign * bytes;
+    for (const memory of shared) {
+      const before = references.get(memory) ?? 0;
+      if (before === 0 || before + sign === 0) change += sign * memory.bytes;
+      if (before + sign === 0) references.delete(memory);
+      else references.set(memory, before + sign);
     }
   }
-  return ids;
+  return change;
 }
 
 /** The rows of one version of a table. */
 export class StoredRows {
-  readonly count: number;
-  /** The number of each chunk's first row. */
-  readonly starts: Int32Array;
-  private readonly firstIds: Int32Array;
-
-  constructor(readonly chunks: readonly StoredChunk[]) {
-    this.starts = new Int32Array(chunks.length);
-    this.firstIds = new Int32Array(chunks.length);
-    let count = 0;
-    for (let index = 0; index < chunks.length; index++) {
-      this.starts[index] = count;
-      this.firstIds[index] = chunks[index].runIds[0];
-      count += chunks[index].size;
-    }
-    this.count = count;
+  static of(chunks: readonly Chunk[]): StoredRows {
+    return new StoredRows([], [], Int32Array.of(0), new Int32Array(0), 0, new Map()).spliced(0, 0, numbered(chunks, 0));
   }
 
-  /** The memory that they hold. */
-  get bytes(): number {
-    const seen = new Set<Dictionary>();
-    let total = 0;
-    for (const { bytes, dictionaries } of this.chunks) {
-      total += bytes;
-      for (const entries of dictionaries) seen.add(entries);
+  private constructor(
+    readonly chunks: readonly StoredChunk[],
+    /** Among these are all that may hold values which the last version lacked. */
+    readonly added: readonly StoredChunk[],
+    /** The number of each chunk's first row, and then the number of rows. */
+    readonly starts: Int32Array,
+    private readonly firstIds: Int32Array,
+    /** The memory that they hold. */
+    readonly bytes: number,
+    /** How often the chunks refer to each piece of shared memory. */
+    private readonly references: ReadonlyMap<SharedMemory, number>,
+  ) {}
+
+  get count(): number {
+    return this.starts[this.chunks.length];
+  }
+
+  /** The next version, with other chunks in place of those `from` to `to`. It looks into no chunk outside those. */
+  spliced(from: number, to: number, added: readonly StoredChunk[]): StoredRows {
+    // Not `concat`, which V8 runs slowly once Apache Arrow has used Symbol.isConcatSpreadable.
+    const chunks = [...this.chunks.slice(0, from), ...added, ...this.chunks.slice(to)];
+    const end = from + added.length;
+    const [starts, firstIds] = [new Int32Array(chunks.length + 1), new Int32Array(chunks.length)];
+    starts.set(this.starts.subarray(0, from + 1));
+    firstIds.set(this.firstIds.subarray(0, from));
+    for (let index = from; index < end; index++) {
+      starts[index + 1] = starts[index] + chunks[index].size;
+      firstIds[index] = chunks[index].runIds[0];
     }
-    for (const { bytes, starts } of seen) total += bytes.length + starts.byteLength;
-    return total;
+    shiftRows(this.starts.subarray(to), starts[end] - this.starts[to], starts.subarray(end));
+    firstIds.set(this.firstIds.subarray(to), end);
+
+    const references = new Map(this.references);
+    const bytes = this.bytes + refer(added, 1, references) + refer(this.chunks.slice(from, to), -1, references);
+    return new StoredRows(chunks, added, starts, firstIds, bytes, references);
   }
 
   /** The place of the chunk that holds a row. */

@@ -12,12 +12,12 @@ import { compact } from '../vector/builder.js';
 import { boundOf, valueAt } from '../vector/vector.js';
 import { zoneMapOf } from '../vector/zone-map.js';
 import type { Edits } from './edits.js';
-import { editChunks, mergeTail } from './edits.js';
+import { appendRows, editRows } from './edits.js';
 import { KeyIndex } from './key-index.js';
 import type { SlowFigures } from './statistics.js';
 import { ChunkStatistics } from './statistics.js';
-import type { StoredChunk } from './stored-rows.js';
-import { idsOf, numbered, StoredRows } from './stored-rows.js';
+import { idsOf, numbered, type StoredChunk } from './stored-chunk.js';
+import { StoredRows } from './stored-rows.js';
 import type { ColumnStatistics, ScanRequest, TableProvider } from './table-provider.js';
 import { scanRows } from './table-scan.js';
 
@@ -157,7 +157,7 @@ export class Table implements TableProvider {
     if (history.nextId + count >= MAX_INT32) return new Table(this.schema, this.chunks).withChunks(added, memory);
     for (const chunk of added) this.checkNotNull(this.columns, chunk);
     const stored = numbered(added, history.nextId);
-    const rows = new StoredRows(mergeTail([...history.rows.chunks, ...stored], memory));
+    const rows = appendRows(history.rows, stored, memory);
     const indexes = this.indexes(memory);
     for (const index of indexes) {
       index.reserve(count, memory);
@@ -174,7 +174,7 @@ export class Table implements TableProvider {
       assigned.map((position) => this.columns[position]),
       { columns: values, size: updated.length },
     );
-    const rows = new StoredRows(yield* editChunks(history.rows, edits, memory));
+    const rows = yield* editRows(history.rows, edits, memory);
     const next = this.next({ ...history, rows, editCount: history.editCount + updated.length + deleted.length });
     for (const index of next.indexes(memory)) {
       if (!index.key.some((position) => assigned.includes(position))) continue;
@@ -210,11 +210,8 @@ export class Table implements TableProvider {
     const isClose = rows.count >= CHUNK_SIZE && nextId + editCount - figures.since <= rows.count * MAX_DRIFT;
     if (!isClose) return new Table(this.schema, { ...history, figures: { columns: [], since: nextId + editCount } });
     // The bounds are carried over too, so that a small change need not look into every chunk.
-    const { chunks } = this;
-    const growth = rows.chunks.length - chunks.length;
-    const fresh = rows.chunks.filter((chunk, at) => chunk !== chunks[at] && chunk !== chunks.at(at - growth));
     const next = new Table(this.schema, history);
-    next.knownBounds = this.knownBounds.map((bound, position) => boundOver(fresh, position, bound));
+    next.knownBounds = this.knownBounds.map((bound, position) => boundOver(rows.added, position, bound));
     return next;
   }
 
@@ -249,7 +246,7 @@ function boundOver(chunks: readonly Chunk[], position: number, least: number): n
 }
 
 function newHistory(chunks: readonly Chunk[]): History {
-  const rows = new StoredRows(numbered(chunks, 0));
+  const rows = StoredRows.of(chunks);
   return { rows, lineage: {}, nextId: rows.count, editCount: 0, figures: { columns: [], since: rows.count } };
 }
 

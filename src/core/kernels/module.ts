@@ -20,14 +20,14 @@ export function copyIn(source: ArrayBufferView, { bytes }: { readonly bytes: Uin
   return address;
 }
 
-/** One binary of kernels, in both its forms. */
+/** One binary of kernels. Without a form in JavaScript, an instance's `run` is undefined where WebAssembly is not to be had. */
 export class KernelModule<Exports> {
   /** Null where the host lacks or forbids WebAssembly, or its SIMD. */
   private compiled: WebAssembly.Module | null | undefined;
 
   constructor(
     private readonly base64: string,
-    private readonly inJavaScript: (imports: object) => unknown,
+    private readonly inJavaScript: (imports: object) => unknown = () => undefined,
   ) {}
 
   private instantiate(pages: number): { run: Exports; buffer: ArrayBuffer } {

@@ -1,4 +1,4 @@
-import { instantiateInJavaScript, WASM_BASE64 } from './generated/select.js';
+import { WASM_BASE64 } from './generated/select.js';
 import { copyIn, KernelModule } from './module.js';
 
 // The first term of a filter sees every row of a batch, and is quicker with SIMD though its input has to be copied.
@@ -15,7 +15,7 @@ type Values = Uint8Array | Int32Array | Float64Array;
 const MIN_ROWS = 256;
 const MAX_ROWS = 1 << 16;
 
-const kernels = new KernelModule<SelectExports>(WASM_BASE64, instantiateInJavaScript).lazyKernels({
+const kernels = new KernelModule<SelectExports | undefined>(WASM_BASE64).lazyKernels({
   values: 8 * MAX_ROWS,
   out: 4 * MAX_ROWS,
 });
@@ -24,9 +24,16 @@ function suitsKernels(rows: Int32Array): boolean {
   return rows.length >= MIN_ROWS && rows.length <= MAX_ROWS && rows[rows.length - 1] === rows.length - 1;
 }
 
-function select(name: keyof SelectExports, values: Values, count: number, out: Int32Array, ...test: number[]): number {
+function select(
+  name: keyof SelectExports,
+  values: Values,
+  count: number,
+  out: Int32Array,
+  ...test: number[]
+): number | undefined {
   const instance = kernels();
   const { run, words, addresses } = instance;
+  if (!run) return undefined;
   const input = copyIn(values.length > count ? values.subarray(0, count) : values, instance, addresses.values);
   const kept = run[name](input, count, addresses.out, ...test);
   out.set(words.subarray(addresses.out / 4, addresses.out / 4 + kept));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tableFromIPC, tableToIPC } from 'apache-arrow';
 import type { OpenContext } from '../../core/catalog/external-tables.js';
-import { numbered, StoredRows } from '../../core/catalog/stored-rows.js';
+import { StoredRows } from '../../core/catalog/stored-rows.js';
 import { Table } from '../../core/catalog/table.js';
 import type { TableProvider } from '../../core/catalog/table-provider.js';
 import { cached } from '../../core/common/collections.js';
@@ -51,9 +51,7 @@ function serialize(table: Table): Uint8Array {
   const pick = <Item>(items: readonly Item[]): Item[] => kept.map((position) => items[position]);
   const chunks = table.chunks.map(({ columns, size }) => ({ columns: pick(columns), size }));
   const limit = MAX_UPLOAD_MEGABYTES * 1e6;
-  const bytes =
-    new StoredRows(numbered(chunks, 0)).bytes <= limit &&
-    tableToIPC(exportArrow(pick(table.columns), chunks), 'stream');
+  const bytes = StoredRows.of(chunks).bytes <= limit && tableToIPC(exportArrow(pick(table.columns), chunks), 'stream');
   if (bytes && bytes.length <= limit) return bytes;
   const advice = 'Write it to a Parquet file that the cluster can read.';
   throw new SkepError(

@@ -8,7 +8,7 @@ import { rememberLast } from '../common/remember-last.js';
 import { allocating, byteKernel, bytePredicate, type Evaluate, type Select } from '../text/byte-kernel.js';
 import { lowerText } from '../text/characters.js';
 import { TEXT_KERNELS } from '../text/kernel-loader.js';
-import { type LikePattern, matchKernel } from '../text/like.js';
+import type { LikePattern } from '../text/like.js';
 import { REGEX_KERNELS } from './kernel-loader.js';
 import type * as Kernels from './kernels.js';
 import { compileRegex, noSuchGroup, type Regex } from './regex.js';
@@ -43,9 +43,9 @@ export function like(compile: Compile<LikePattern>, ignoreCase = false): Resolve
       {
         optional: 1,
         cost: ignoreCase ? 40 : 12,
-        kernel: ignoreCase
-          ? TEXT_KERNELS.kernel((kernels, memory) => matchKernel(compile, kernels.changingCase('lower', memory)))
-          : () => matchKernel(compile),
+        kernel: TEXT_KERNELS.kernel(({ matchKernel, changingCase }, memory) =>
+          matchKernel(compile, ignoreCase ? changingCase('lower', memory) : undefined),
+        ),
       },
     )(args);
     return resolved && { ...resolved, canFail: !constantPattern(patternFor, args[1], args[2]) };

@@ -7,6 +7,7 @@ import { type TextVector, textVector } from '../../../core/vector/vector.js';
 import { type Evaluate, rewriting, type Select, splitting } from '../text/byte-kernel.js';
 import { characterLength } from '../text/characters.js';
 import { LikePattern } from '../text/like.js';
+import { likeSelector } from '../text/like-kernel.js';
 import { Dfa } from './dfa.js';
 import type { SplitRule, Template } from './matches.js';
 import { compileNfa, MAX_GROUP } from './nfa.js';
@@ -22,9 +23,9 @@ const MIN_REQUIRED_TEXT = 3;
 function prefilter(tree: RegexNode): (text: TextVector, rows: Selection) => Selection {
   const required = isAnchored(tree) ? '' : requiredText(tree);
   if (required.length < MIN_REQUIRED_TEXT) return (_, rows) => rows;
-  const pattern = new LikePattern(['', required, ''].map(encodeText));
+  const select = likeSelector(new LikePattern(['', required, ''].map(encodeText)));
   const scratch = new Scratch(Int32Array);
-  return (text, rows) => pattern.select(text, rows, scratch.take(rows.length));
+  return (text, rows) => select(text, rows, scratch.take(rows.length));
 }
 
 export function selectMatching(regex: Regex, memory: Allocator, extent: 'part' | 'whole'): Select | undefined {

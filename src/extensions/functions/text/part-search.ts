@@ -1,7 +1,7 @@
 import { copyIn, KernelModule } from '../../../core/kernels/module.js';
 import { type Selection, slotsFor } from '../../../core/vector/selection.js';
 import type { TextVector } from '../../../core/vector/vector.js';
-import { instantiateInJavaScript, WASM_BASE64 } from '../../kernels/generated/search.js';
+import { WASM_BASE64 } from '../../kernels/generated/search.js';
 import { spanOf } from './byte-kernel.js';
 
 /** The export of kernels/search.ts, which describes it. */
@@ -27,7 +27,7 @@ const MIN_ROWS = 64;
 const MAX_ROWS = 1 << 16;
 const MAX_TEXT_BYTES = 1 << 22;
 
-const kernels = new KernelModule<SearchExports>(WASM_BASE64, instantiateInJavaScript).lazyKernels({
+const kernels = new KernelModule<SearchExports | undefined>(WASM_BASE64).lazyKernels({
   text: MAX_TEXT_BYTES,
   starts: 4 * MAX_ROWS,
   ends: 4 * MAX_ROWS,
@@ -37,7 +37,7 @@ const kernels = new KernelModule<SearchExports>(WASM_BASE64, instantiateInJavaSc
 
 /**
  * The rows whose text has the parts in order, found with SIMD in one pass over their bytes. Undefined where the rows are
- * few, scattered or very long. The selection is good until the next call.
+ * few, scattered or very long, or there is no WebAssembly. The selection is good until the next call.
  */
 export function rowsHaving(text: TextVector, rows: Selection, parts: readonly Uint8Array[]): Selection | undefined {
   const size = slotsFor(rows);
@@ -46,6 +46,7 @@ export function rowsHaving(text: TextVector, rows: Selection, parts: readonly Ui
   const [from, to] = span;
   const instance = kernels();
   const { run, bytes, words, addresses } = instance;
+  if (!run) return undefined;
   const base = copyIn(text.bytes.subarray(from, to), instance, addresses.text) - from;
   const starts = copyIn(text.starts.subarray(0, size), instance, addresses.starts);
   const ends = copyIn(text.ends.subarray(0, size), instance, addresses.ends);

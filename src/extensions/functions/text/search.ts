@@ -10,14 +10,14 @@ import { arrayContains } from '../nested/arrays.js';
 import { mapContains } from '../nested/maps.js';
 import { characterCount, mapCharacters, sliceText } from './characters.js';
 import { TEXT_KERNELS } from './kernel-loader.js';
-import { LikePattern, matchKernel } from './like.js';
+import { LikePattern } from './like.js';
 import { findOccurrence, forEachPart } from './occurrences.js';
 import type { Place } from './search-kernels.js';
 
 /** A test that, for a constant part, runs as a LIKE pattern. */
 function partTest(test: (text: string, part: string) => boolean, place: Place, cost: number): Resolve {
   const piecesFor = (part: string) => [...(place === 'start' ? [] : ['']), part, ...(place === 'end' ? [] : [''])];
-  const kernel = TEXT_KERNELS.kernel(({ varyingPartKernel }): Kernel => {
+  const kernel = TEXT_KERNELS.kernel(({ matchKernel, varyingPartKernel }): Kernel => {
     const constant = matchKernel((part) => new LikePattern(piecesFor(part).map(encodeText)));
     const varying = varyingPartKernel(place);
     return { select: (args, out) => constant.select?.(args, out) ?? varying.select?.(args, out) };
