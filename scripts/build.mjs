@@ -70,9 +70,9 @@ function extensionEntries() {
   );
 }
 
-/** What a page loads at once compresses better as one file. */
+/** What is loaded at once compresses better, and links sooner, as one file. */
 const ONE_EAGER_CHUNK = {
-  groups: [{ name: 'engine', tags: ['$initial'], test: (id) => !/src[\\/]lab[\\/]/.test(id) }],
+  groups: [{ name: 'engine', tags: ['$initial'], test: (id) => !/src[\\/](lab|(extensions[\\/])?spark)\b/.test(id) }],
 };
 
 /** Node loads quickest from one chunk, a page fetches parts on first use, and `skep/core` needs many. So they are built apart. */
@@ -80,7 +80,7 @@ async function buildLibrary() {
   const treeshake = { moduleSideEffects: false };
   const entries = await Promise.all([
     bundle(['index', 'lab/index'], 'chunks', { codeSplitting: ONE_EAGER_CHUNK }),
-    bundle(['node', 'spark', 'lab/node'], 'node'),
+    bundle(['node', 'spark', 'lab/node'], 'node', { codeSplitting: ONE_EAGER_CHUNK }),
     bundle(['core', 'extensions'], 'parts', { inner: extensionEntries(), treeshake }),
     bundle(['web-worker/client'], 'web-worker', { treeshake }),
   ]);
