@@ -54,6 +54,12 @@ export function selectDoubles(values: usize, count: u32, out: usize, low: f64, h
   return selectByRange<f64>(values, count, out, low, high, holds);
 }
 
+/** Compares 64-bit integers with one, which comes as its two words. */
+export function selectLongs(values: usize, count: u32, out: usize, lower: u32, upper: i32, holds: u32): u32 {
+  const other = (i64(upper) << 32) | i64(lower);
+  return selectByRange<i64>(values, count, out, other, other, holds);
+}
+
 /** The rows whose byte is `wanted`. */
 export function selectBytes(bytes: usize, count: u32, out: usize, wanted: u32): u32 {
   let end = out;

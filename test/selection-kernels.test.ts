@@ -16,6 +16,7 @@ const ROWS = 1003;
 const COLUMNS = {
   INTEGER: [-(2 ** 31), -7, -1, 0, 1, 7, 2 ** 31 - 1],
   BIGINT: [-(2 ** 40), -1, 0, 2 ** 31, 2 ** 40],
+  INT8: [-(2n ** 63n), -(2n ** 32n), -1n, 2n ** 31n, 2n ** 60n, 2n ** 60n + 2n ** 31n, 2n ** 63n - 1n],
   DOUBLE: [Number.NEGATIVE_INFINITY, -0.5, -0, 0, 0.5, Number.POSITIVE_INFINITY, Number.NaN],
 };
 const compare = (a, b) => (Number.isNaN(a) || Number.isNaN(b) ? Number.isNaN(a) - Number.isNaN(b) : (a > b) - (a < b));

@@ -7,7 +7,7 @@ import { copyIn, KernelModule } from './module.js';
 type SelectKernel = (values: number, count: number, out: number, ...test: number[]) => number;
 
 /** The exports of kernels/select.ts, which describes them. */
-type SelectExports = Readonly<Record<'selectInts' | 'selectDoubles' | 'selectBytes', SelectKernel>>;
+type SelectExports = Readonly<Record<'selectInts' | 'selectDoubles' | 'selectLongs' | 'selectBytes', SelectKernel>>;
 
 type Values = Uint8Array | Int32Array | Float64Array;
 
@@ -34,7 +34,8 @@ function select(
   const instance = kernels();
   const { run, words, addresses } = instance;
   if (!run) return undefined;
-  const input = copyIn(values.length > count ? values.subarray(0, count) : values, instance, addresses.values);
+  const length = name === 'selectLongs' ? 2 * count : count;
+  const input = copyIn(values.length > length ? values.subarray(0, length) : values, instance, addresses.values);
   const kept = run[name](input, count, addresses.out, ...test);
   out.set(words.subarray(addresses.out / 4, addresses.out / 4 + kept));
   return kept;
@@ -42,6 +43,10 @@ function select(
 
 /** Whether a comparison holds for a value that is below, equal to or within, and above what it is compared with. */
 export type Holds = readonly [number, number, number];
+
+export function bitsOf(holds: Holds): number {
+  return holds[0] | (holds[1] << 1) | (holds[2] << 2);
+}
 
 export function selectByRange(
   values: Values,
@@ -52,10 +57,23 @@ export function selectByRange(
   holds: Holds,
 ): number | undefined {
   if (!suitsKernels(rows) || !(low <= high)) return undefined;
-  const bits = holds[0] | (holds[1] << 1) | (holds[2] << 2);
+  const bits = bitsOf(holds);
   if (values instanceof Float64Array) return select('selectDoubles', values, rows.length, out, low, high, bits);
   const areInts = values instanceof Int32Array && (low | 0) === low && (high | 0) === high;
   return areInts ? select('selectInts', values, rows.length, out, low, high, bits) : undefined;
+}
+
+/** Compares 64-bit integers with the first of `other`. Both are pairs of words. */
+export function selectByLong(
+  words: Int32Array,
+  rows: Int32Array,
+  out: Int32Array,
+  other: Int32Array,
+  holds: Holds,
+): number | undefined {
+  return suitsKernels(rows)
+    ? select('selectLongs', words, rows.length, out, other[0], other[1], bitsOf(holds))
+    : undefined;
 }
 
 export function selectByByte(bytes: Uint8Array, rows: Int32Array, out: Int32Array, wanted: number): number | undefined {

@@ -1,4 +1,4 @@
-import type { Holds } from '../../kernels/select.js';
+import { bitsOf, type Holds, selectByLong } from '../../kernels/select.js';
 import type { Allocator } from '../../memory/allocator.js';
 import { isText } from '../../types/sql-type.js';
 import { flatten } from '../../vector/builder.js';
@@ -77,8 +77,10 @@ export class ComparisonKernel {
     const leftWords = wordsOf(left.keys, left.rows, width, this.scratch[0].int32);
     const rightWords = wordsOf(right.keys, right.rows, width, this.scratch[1].int32);
     if (width === 2 && left.stride > right.stride) {
-      const bits = holds[0] | (holds[1] << 1) | (holds[2] << 2);
-      return selectByInt64(rows, out, leftWords, rightWords[0] ^ SIGN, rightWords[1], bits);
+      return (
+        selectByLong(leftWords, rows, out, rightWords, holds) ??
+        selectByInt64(rows, out, leftWords, rightWords[0] ^ SIGN, rightWords[1], bitsOf(holds))
+      );
     }
     let count = 0;
     for (let k = 0; k < rows.length; k++) {
