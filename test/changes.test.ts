@@ -1,6 +1,7 @@
 // Random changes, transactions and rollbacks, run on Skep and on DuckDB. CHANGE_SEEDS=20 runs more, on large tables too.
 import { DuckDBInstance } from '@duckdb/node-api';
 import { expect, test } from 'vitest';
+import { engineOf } from '../src/core/session/database.js';
 import { Database } from '../src/node.js';
 import { Random } from './fuzz/random.js';
 
@@ -121,14 +122,18 @@ test.each(Array.from({ length: SEEDS }, (_, index) => index + 1))(
   600_000,
 );
 
-test('a chunk that changes have sliced gives its memory back with its last slice', async () => {
-  const db = new Database({ memoryLimit: '12MB', threads: 1 });
-  await db.query('CREATE TABLE t (k INTEGER, x DOUBLE)');
-  for (let round = 0; round < 20; round++) {
-    await db.query('INSERT INTO t SELECT i, i FROM range(131072) r (i)');
-    for (const k of [5, 70_000, 30_000])
-      await db.query(`UPDATE t SET x = -1 WHERE k = ${k}; DELETE FROM t WHERE k = ${k + 1}`);
-    expect((await db.query('SELECT count(*), count(*) FILTER (x < 0) FROM t')).arrays()).toEqual([[131_069, 3]]);
-    await db.query('DELETE FROM t WHERE k % 2 = 0; DELETE FROM t WHERE k >= 0');
-  }
+test.each([
+  'UPDATE t SET list = NULL',
+  'ALTER TABLE t DROP COLUMN list',
+  'DELETE FROM t WHERE id % 65536 >= 4096',
+  'BEGIN; DELETE FROM t WHERE id = 9; ROLLBACK; DELETE FROM t WHERE id % 65536 >= 4096',
+])('%s frees the memory of chunks that a small change has sliced', async (change) => {
+  const db = new Database({ threads: 1 });
+  await db.query(`CREATE TABLE t AS SELECT i AS id, 0 AS k, [i, i, i, i, i, i, i, i] AS list FROM range(131072) r (i);
+    UPDATE t SET k = 1 WHERE id IN (5, 70000)`);
+  const bytes = () => engineOf(db).catalog.snapshot().bytes;
+  const before = bytes();
+  await db.query(change);
+  expect(bytes()).toBeLessThan(before / 3);
+  expect((await db.query('SELECT id FROM t WHERE k = 1 AND id < 65536')).arrays()).toEqual([[5]]);
 });

@@ -68,7 +68,7 @@ export function inOneDictionary(
   const grown = encoder.encode(added, count, codes);
   const entries =
     grown.starts.length > known
-      ? copyOfText(grown, null, memory.child('a table', { pooled: false, shared: true }))
+      ? dictionaryOf(copyOfText(grown, null, memory.child('a table', { pooled: false, shared: true })), true)
       : column.entries;
   return [dictionaryVector(column.codes, entries, column.nulls), dictionaryVector(codes, entries, added.nulls)];
 }

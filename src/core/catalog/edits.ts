@@ -9,7 +9,7 @@ import { allRows, isDense, rowsWithId, type Selection } from '../vector/selectio
 import type { FlatVector, Vector } from '../vector/vector.js';
 import { inOneDictionary } from './dictionary-encoder.js';
 import { ChunkWriter, ColumnWriter } from './storage.js';
-import { idsOf, type StoredChunk, sliceChunk, storedChunk, withIds } from './stored-chunk.js';
+import { idsOf, isSlice, type StoredChunk, sliceChunk, storedChunk, withIds } from './stored-chunk.js';
 import type { StoredRows } from './stored-rows.js';
 
 /** Changes to rows that exist, by their ids, in any order. No row is named twice. */
@@ -184,11 +184,12 @@ export function* editRows(before: StoredRows, edits: Edits, memory: Allocator): 
   const work = memory.child('a table', { shared: false });
   let [rows, groups] = [before, byChunk(before, edits, work)];
   if (groups.size === 0) return before;
-  // A slice keeps all of its chunk alive, so in time the table may take twice the memory.
+  // A slice keeps all of its column alive, so the table may come to take twice the memory.
   if (memory.available > 2 * before.bytes) {
     const slices: Replacements = new Map();
     for (const [index, { offsets }] of groups) slices.set(index, slicedAround(before.chunks[index], offsets));
     rows = before.spliced(...replacedStretch(before, slices));
+    // The edits now lie in other chunks, at other offsets.
     if (rows.chunks.length > before.chunks.length) groups = byChunk(rows, edits, work);
   }
   const editor = new ChunkEditor(edits, memory.child('a table'));
@@ -200,7 +201,26 @@ export function* editRows(before: StoredRows, edits: Edits, memory: Allocator): 
   work.close();
   yield* editor.finish(edited);
   const [from, to, chunks] = replacedStretch(rows, edited);
-  return rows.spliced(from, to, edits.deleted.length > 0 ? mergeRemnants(chunks, memory) : chunks);
+  const after = rows.spliced(from, to, edits.deleted.length > 0 ? mergeRemnants(chunks, memory) : chunks);
+  const liveBytes = after.bytes - after.deadBytes;
+  return after.deadBytes > liveBytes && memory.available > 2 * liveBytes ? yield* withoutSlices(after, memory) : after;
+}
+
+/** Copies every slice, which frees the columns that they are of. */
+function* withoutSlices(rows: StoredRows, memory: Allocator): Work<StoredRows> {
+  const writer = new ColumnWriter(memory);
+  const chunks: StoredChunk[] = [];
+  for (const chunk of rows.chunks) {
+    const { size } = chunk;
+    const work = memory.child('a table', { pooled: true, shared: false });
+    const columns = chunk.columns.map((column) =>
+      isSlice(column) ? writer.copy(pick(column, allRows(size), work), size) : column,
+    );
+    work.close();
+    chunks.push(storedChunk({ columns, size }, chunk));
+    yield;
+  }
+  return rows.spliced(0, chunks.length, chunks);
 }
 
 function merge(chunks: readonly StoredChunk[], memory: Allocator): StoredChunk[] {

@@ -7,9 +7,11 @@ import { bytesOfVector, sliceVector, type Vector } from '../vector/vector.js';
 // A row has a number, which is its place in one version of a table, and an id, which it keeps for life. Ids ascend with
 // the rows, and have gaps only where rows were deleted, so they are stored as runs.
 
-/** Memory that lives as long as any chunk that uses it: a dictionary, or a chunk that has been sliced. */
+/** Memory that lives as long as any chunk that uses it: a dictionary, or a column that has been sliced. */
 export interface SharedMemory {
   readonly bytes: number;
+  /** Of a column. */
+  readonly rows?: number;
 }
 
 export interface StoredChunk extends Chunk {
@@ -28,15 +30,15 @@ const MIN_SHARED_BYTES = 512;
 /** For each dictionary, and each column that is a slice. */
 const sharedMemory = new WeakMap<Vector, SharedMemory>();
 
-function ownBytes({ columns, size }: Chunk): number {
-  return bytesOfChunk({ columns: columns.filter((column) => !sharedMemory.has(column)), size });
+export function isSlice(column: Vector): boolean {
+  return sharedMemory.has(column);
 }
 
 export function storedChunk(
   { columns, size }: Chunk,
   { runRows, runIds }: Pick<StoredChunk, 'runRows' | 'runIds'>,
 ): StoredChunk {
-  let bytes = ownBytes({ columns, size }) + 2 * runIds.byteLength;
+  let bytes = bytesOfChunk({ columns: columns.filter((column) => !isSlice(column)), size }) + 2 * runIds.byteLength;
   const shared = columns.flatMap((column) => sharedMemory.get(column) ?? []);
   for (const leaf of columns.flatMap(leavesOf)) {
     if (leaf.kind !== 'dictionary') continue;
@@ -49,12 +51,14 @@ export function storedChunk(
 
 /** The chunk in slices, which copy nothing. `cuts` ascend from 0 to its size. */
 export function sliceChunk(chunk: StoredChunk, cuts: readonly number[]): StoredChunk[] {
-  const whole = { bytes: ownBytes(chunk) };
+  const wholes = chunk.columns.map(
+    (column) => sharedMemory.get(column) ?? { bytes: bytesOfVector(column), rows: chunk.size },
+  );
   return cuts.slice(1).map((to, index) => {
     const from = cuts[index];
-    const columns = chunk.columns.map((column) => {
+    const columns = chunk.columns.map((column, position) => {
       const slice = sliceVector(column, from, to);
-      if (slice !== column) sharedMemory.set(slice, sharedMemory.get(column) ?? whole);
+      if (slice !== column) sharedMemory.set(slice, wholes[position]);
       return slice;
     });
     const [first, last] = [lastAtMost(chunk.runRows, from), lastAtMost(chunk.runRows, to - 1)];

@@ -8,25 +8,37 @@ import { comparerOf } from '../vector/comparer.js';
 import { shiftRows } from '../vector/selection.js';
 import { lastAtMost, numbered, type SharedMemory, type StoredChunk } from './stored-chunk.js';
 
-/** Counts the chunks' references in or out, and gives the change in the memory that is held. */
-function refer(chunks: readonly StoredChunk[], sign: 1 | -1, references: Map<SharedMemory, number>): number {
-  let change = 0;
-  for (const { bytes, shared } of chunks) {
-    change += sign * bytes;
-    for (const memory of shared) {
-      const before = references.get(memory) ?? 0;
-      if (before === 0 || before + sign === 0) change += sign * memory.bytes;
-      if (before + sign === 0) references.delete(memory);
-      else references.set(memory, before + sign);
+/** Counts the memory that some chunks hold, and what they share only once. */
+class MemoryCount {
+  bytes = 0;
+  /** The parts of sliced columns that are in no slice any more. */
+  deadBytes = 0;
+  private readonly references = new Map<SharedMemory, number>();
+
+  add(chunks: readonly StoredChunk[], sign: 1 | -1 = 1): this {
+    for (const { bytes, shared, size } of chunks) {
+      this.bytes += sign * bytes;
+      for (const memory of shared) {
+        const before = this.references.get(memory) ?? 0;
+        const change = before === 0 || before + sign === 0 ? sign * memory.bytes : 0;
+        this.bytes += change;
+        if (memory.rows) this.deadBytes += change - (sign * size * memory.bytes) / memory.rows;
+        if (before + sign === 0) this.references.delete(memory);
+        else this.references.set(memory, before + sign);
+      }
     }
+    return this;
   }
-  return change;
 }
 
 /** The rows of one version of a table. */
 export class StoredRows {
+  /** The memory that they hold. */
+  readonly bytes: number;
+  readonly deadBytes: number;
+
   static of(chunks: readonly Chunk[]): StoredRows {
-    return new StoredRows([], [], Int32Array.of(0), new Int32Array(0), 0, new Map()).spliced(0, 0, numbered(chunks, 0));
+    return new StoredRows([], [], Int32Array.of(0), new Int32Array(0), undefined).spliced(0, 0, numbered(chunks, 0));
   }
 
   private constructor(
@@ -36,11 +48,12 @@ export class StoredRows {
     /** The number of each chunk's first row, and then the number of rows. */
     readonly starts: Int32Array,
     private readonly firstIds: Int32Array,
-    /** The memory that they hold. */
-    readonly bytes: number,
-    /** How often the chunks refer to each piece of shared memory. */
-    private readonly references: ReadonlyMap<SharedMemory, number>,
-  ) {}
+    /** The next version takes it over. A second one, as after a rollback, counts afresh. */
+    private memory: MemoryCount | undefined,
+  ) {
+    this.bytes = memory?.bytes ?? 0;
+    this.deadBytes = memory?.deadBytes ?? 0;
+  }
 
   get count(): number {
     return this.starts[this.chunks.length];
@@ -61,9 +74,9 @@ export class StoredRows {
     shiftRows(this.starts.subarray(to), starts[end] - this.starts[to], starts.subarray(end));
     firstIds.set(this.firstIds.subarray(to), end);
 
-    const references = new Map(this.references);
-    const bytes = this.bytes + refer(added, 1, references) + refer(this.chunks.slice(from, to), -1, references);
-    return new StoredRows(chunks, added, starts, firstIds, bytes, references);
+    const memory = (this.memory ?? new MemoryCount().add(this.chunks)).add(added).add(this.chunks.slice(from, to), -1);
+    this.memory = undefined;
+    return new StoredRows(chunks, added, starts, firstIds, memory);
   }
 
   /** The place of the chunk that holds a row. */

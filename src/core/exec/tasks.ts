@@ -63,7 +63,7 @@ export function pipelineTask(
 ): Task {
   const timed = <Result>(action: () => Result): Result =>
     profile && work.sink ? profile.time(work.sink, action) : action();
-  // A filter takes whole chunks.
+  // A ChunkFilterOperator cuts the chunks itself.
   const sourceRows = work.operators[0]?.kind === 'filter' ? CHUNK_SIZE : batchSize;
   return {
     *run(ownSplit) {

@@ -34,8 +34,7 @@ function select(
   const instance = kernels();
   const { run, words, addresses } = instance;
   if (!run) return undefined;
-  const length = name === 'selectLongs' ? 2 * count : count;
-  const input = copyIn(values.length > length ? values.subarray(0, length) : values, instance, addresses.values);
+  const input = copyIn(values, instance, addresses.values);
   const kept = run[name](input, count, addresses.out, ...test);
   out.set(words.subarray(addresses.out / 4, addresses.out / 4 + kept));
   return kept;
@@ -58,9 +57,10 @@ export function selectByRange(
 ): number | undefined {
   if (!suitsKernels(rows) || !(low <= high)) return undefined;
   const bits = bitsOf(holds);
-  if (values instanceof Float64Array) return select('selectDoubles', values, rows.length, out, low, high, bits);
+  if (values instanceof Float64Array)
+    return select('selectDoubles', values.subarray(0, rows.length), rows.length, out, low, high, bits);
   const areInts = values instanceof Int32Array && (low | 0) === low && (high | 0) === high;
-  return areInts ? select('selectInts', values, rows.length, out, low, high, bits) : undefined;
+  return areInts ? select('selectInts', values.subarray(0, rows.length), rows.length, out, low, high, bits) : undefined;
 }
 
 /** Compares 64-bit integers with the first of `other`. Both are pairs of words. */
@@ -72,10 +72,12 @@ export function selectByLong(
   holds: Holds,
 ): number | undefined {
   return suitsKernels(rows)
-    ? select('selectLongs', words, rows.length, out, other[0], other[1], bitsOf(holds))
+    ? select('selectLongs', words.subarray(0, 2 * rows.length), rows.length, out, other[0], other[1], bitsOf(holds))
     : undefined;
 }
 
 export function selectByByte(bytes: Uint8Array, rows: Int32Array, out: Int32Array, wanted: number): number | undefined {
-  return suitsKernels(rows) ? select('selectBytes', bytes, rows.length, out, wanted) : undefined;
+  return suitsKernels(rows)
+    ? select('selectBytes', bytes.subarray(0, rows.length), rows.length, out, wanted)
+    : undefined;
 }

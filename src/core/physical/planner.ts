@@ -98,7 +98,10 @@ class PhysicalPlanner {
   readonly sideInputs = new Map<number, Pipeline>();
   /** By a CTE's id in the logical plan. */
   private readonly ctes = new Map<number, { id: number; layout: readonly Column[] }>();
-  /** The columns that the operators so far read, apart from scans' filters. The plan is visited from the top. */
+  /**
+   * The columns that are read above a scan's filter, which may give NULL for any other. So every reader must be noted
+   * before its input is planned.
+   */
   private readonly readIds = new Set<number>();
   private lastId = 0;
 

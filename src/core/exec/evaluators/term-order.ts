@@ -61,6 +61,10 @@ export class Term {
     this.cost = Math.max(guessedCost, 0.5);
   }
 
+  get isRuntimeFilter(): boolean {
+    return typeof this.label === 'string';
+  }
+
   /** Its cost for each row that it has decided. One that has had no rows is taken to decide them all. */
   get rank(): number {
     return (this.cost * (this.rowsIn + 1)) / (this.rowsIn - this.rowsOut + 1);
@@ -136,7 +140,7 @@ export class TermOrder {
     this.sampleCost = this.costOfSample(SAMPLE_ROWS);
     this.order = terms.map((_, index) => index);
     this.timing = profiling;
-    this.hasRuntimeTerms = terms.some(({ label }) => typeof label === 'string');
+    this.hasRuntimeTerms = terms.some((term) => term.isRuntimeFilter);
   }
 
   /** Begins a batch, and says whether a sample of it is due. */

@@ -12,7 +12,7 @@ const SLOT = 4;
 const UNRESOLVED = -2;
 /** Hashing a text takes about as long as setting up the ids of this many entries. */
 const ENTRIES_PER_HASH = 16;
-/** Where those ids would spare all hashing, the first batch decides, and more rows are likely to follow. */
+/** Hashing can be deferred only from the first batch on, so for that the ids are set up on fewer rows. */
 const ENTRIES_PER_FIRST_ROW = 1024;
 
 const MIN_PAGE_BYTES = 256;
@@ -20,7 +20,7 @@ const MAX_PAGE_BYTES = 1 << 24;
 
 const idsByCode = rowLoop('ids', ['slot', 'whole'], (code: number, entryIds: Int32Array) => entryIds[code]);
 
-/** Gives each entry that has no id the next free one, and then that. */
+/** Numbers the entries that have no id yet from `firstId` on, and gives the next free id. */
 function numberCodes(
   codes: Int32Array,
   rows: Selection,
