@@ -54,6 +54,8 @@ async function bundle(entries, folder, { inner = {}, treeshake, codeSplitting } 
       dir: 'dist',
       chunkFileNames: `${folder}/[name]-[hash].js`,
       comments: { jsdoc: false },
+      // Every import decodes the source, and ASCII far faster than other UTF-8.
+      charset: 'ascii',
       minify: COMPRESS,
       codeSplitting,
     },
