@@ -11,9 +11,9 @@ import { median, medianRatio, takeEvenTurns, takeTurns } from './timing.js';
 
 const SMALL_ROWS = 40_000;
 const LARGE_ROWS = [1_000_000, 3_000_000];
-const SCREENING = { rounds: 3, milliseconds: 200 };
+const SCREENING = { rounds: 5, milliseconds: 500 };
 const FINALISTS = 2;
-const FINAL = { rounds: 30, milliseconds: 1000 };
+const FINAL = { rounds: 30, milliseconds: 2500 };
 
 const CASES: Record<string, Predicate> = {
   'A year, a discount, a quantity': and(

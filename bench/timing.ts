@@ -29,15 +29,16 @@ export async function takeTurns(
   return times;
 }
 
-/** As `takeTurns`, but each has its share of the rounds in each place, as the first of a round finds the caches cold. */
+/** As `takeTurns`, but in every rotation, forwards and backwards, as each finds the caches as the one before left them. */
 export async function takeEvenTurns(
   works: readonly Work[],
   { rounds, milliseconds = 0, now }: Rounds,
 ): Promise<number[][]> {
   const times = works.map((): number[] => []);
   const deadline = performance.now() + milliseconds;
-  for (let round = 0; round < rounds || round % works.length > 0 || performance.now() < deadline; round++) {
+  for (let round = 0; round < rounds || round % (2 * works.length) > 0 || performance.now() < deadline; round++) {
     const order = works.map((_, place) => (round + place) % works.length);
+    if (Math.floor(round / works.length) % 2 === 1) order.reverse();
     const taken = await takeTurns(
       order.map((index) => works[index]),
       { rounds: 1, now },

@@ -5,6 +5,9 @@ import { hasFunction } from './expr.js';
 
 const COST_BY_LANE = { byte: 4, int32: 4, float64: 4, wide: 40, text: 80, list: 120, struct: 120 };
 
+/** What a test costs when it is a lookup by dictionary code. */
+export const LOOKUP_COST = 1.5;
+
 /** A guess, for the cost of a lambda. */
 const LIST_LENGTH = 8;
 

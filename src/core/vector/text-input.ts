@@ -1,6 +1,7 @@
 import { Scratch } from '../memory/allocator.js';
 import type { Batch } from './batch.js';
 import { flatten } from './builder.js';
+import { gatherArray } from './gather.js';
 import { type DictionaryVector, type TextVector, textVector, type Vector } from './vector.js';
 
 /** Gives a kernel each row of a text argument as a range of bytes, whatever its form, and copies no text. */
@@ -12,13 +13,8 @@ export class TextInput {
     const flat = flatten(vector, size) as TextVector | DictionaryVector;
     if (flat.kind === 'text') return flat;
     const { codes, entries } = flat;
-    const starts = this.starts.take(size);
-    const ends = this.ends.take(size);
-    for (let k = 0; k < rows.length; k++) {
-      const row = rows[k];
-      starts[row] = entries.starts[codes[row]];
-      ends[row] = entries.ends[codes[row]];
-    }
+    const starts = gatherArray(entries.starts, codes, rows, this.starts.take(size));
+    const ends = gatherArray(entries.ends, codes, rows, this.ends.take(size));
     return textVector(flat.type, entries.bytes, starts, ends, flat.nulls);
   }
 }

@@ -1,4 +1,5 @@
 import { type Allocator, Scratch } from '../../memory/allocator.js';
+import { LOOKUP_COST } from '../../plan/expr-cost.js';
 import { BOOLEAN } from '../../types/sql-type.js';
 import type { Batch, Failures } from '../../vector/batch.js';
 import { flatten } from '../../vector/builder.js';
@@ -98,13 +99,17 @@ export class ConnectiveEvaluator extends ExprNodeEvaluator {
       if (ordering.timing) {
         const started = clock;
         clock = performance.now();
-        term.recordTime(rowsIn, clock - started);
+        term.recordTime(rowsIn, clock - started, this.isCheap(index, batch));
       }
       if (open.length === 0) break;
     }
     ordering.endBatch(rows.length, work);
     this.settleFailures(open, failures);
     return open;
+  }
+
+  private isCheap(index: number, { load }: Batch): boolean {
+    return !load && (this.ordering.terms[index].guessedCost <= LOOKUP_COST || this.evaluators[index].isLookup);
   }
 
   /** Gives those of `open` that the term leaves undecided or fails on. `open` is part of `rows`. */
@@ -149,7 +154,7 @@ export class ConnectiveEvaluator extends ExprNodeEvaluator {
     for (const [index, term] of this.ordering.terms.entries()) {
       const started = performance.now();
       const open = this.runTerm(step, index, batch, sample, sample);
-      term.recordTime(size, performance.now() - started);
+      term.recordTime(size, performance.now() - started, this.isCheap(index, batch));
       const mask = this.mask.takeZeroed(batch.size);
       markRows(mask, open, 1);
       this.termFailures[index].clear();

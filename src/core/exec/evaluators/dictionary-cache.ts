@@ -32,6 +32,8 @@ function trueCodes(results: Uint8Array): KeyBitmap {
  * dictionary's entries, and for dates. A call that can fail is left out, as a value that no row has might raise an error.
  */
 export class DictionaryEvalCache {
+  /** Whether it had the results for the last batch. */
+  hadResults = false;
   /** The place of the one argument that is not a constant of the query, or -1 if the call does not qualify. */
   private readonly varying: number;
   /** `id` is the dictionary's, or 0 for dates. */
@@ -50,6 +52,7 @@ export class DictionaryEvalCache {
 
   evaluate(args: Batch): Vector | undefined {
     const results = this.resultsFor(args);
+    this.hadResults = results !== undefined;
     if (!results) return undefined;
     const codes = this.codesOf(args);
     if (results.kind === 'text' && !results.nulls) return dictionaryVector(codes, results, null);
@@ -58,6 +61,7 @@ export class DictionaryEvalCache {
 
   select(args: Batch, out: Int32Array): Selection | undefined {
     const results = this.resultsFor(args);
+    this.hadResults = results !== undefined;
     if (!this.known || results?.kind !== 'numeric' || results.nulls) return undefined;
     this.known.passing ??= trueCodes(results.values as Uint8Array);
     return selectMembers(this.known.passing, this.codesOf(args), args.rows, out);

@@ -14,6 +14,11 @@ export abstract class ExprNodeEvaluator {
     this.selected = new Scratch(Int32Array, memory);
   }
 
+  /** Whether it only looked the last batch's results up, by a dictionary's codes. */
+  get isLookup(): boolean {
+    return false;
+  }
+
   /** A vector that holds the expression's value for each of the rows, which must not be empty. */
   abstract evaluate(batch: Batch, rows: Selection, failures: Failures): Vector;
 

@@ -34,6 +34,10 @@ export class ExprNodeGenericFuncEvaluator extends ExprNodeEvaluator {
     this.byValue = new DictionaryEvalCache(desc, (values, failures) => this.apply(values, failures));
   }
 
+  override get isLookup(): boolean {
+    return this.byValue.hadResults;
+  }
+
   evaluate(batch: Batch, rows: Selection, failures: Failures): Vector {
     const args = this.withoutNulls(this.evaluateArgs(batch, rows, failures));
     if (args.rows.length === 0) return constantVector(this.desc.type, null);

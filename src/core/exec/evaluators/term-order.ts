@@ -1,4 +1,5 @@
 import type { ExprNodeDesc } from '../../plan/expr.js';
+import { LOOKUP_COST } from '../../plan/expr-cost.js';
 import type { TermHistory } from '../../plan/term-history.js';
 import { countBits } from '../../vector/words.js';
 
@@ -12,26 +13,25 @@ const WORTHWHILE_SAVING = 0.05;
 const MAX_PATIENCE = 4;
 /** Work this many times what the last sample promised means that the data has changed. */
 const DRIFT = 1.25;
-/**
- * A sample can save no more than the work to come, of which the work so far is the only sign. So even when the order
- * looks wrong, the first waits for this share of that to pay for it.
- */
-const FIRST_SAMPLE_SHARE = 0.1;
-/** The order looks wrong when a term's rank so far is this many times that of a later one. */
-const INVERSION = 2;
 /** What a term's sample costs apart from its rows, in nanoseconds. The code runs too seldom for V8 to compile it. */
 const SAMPLE_OVERHEAD = 30_000;
 /** A call on fewer rows measures overhead, not the term. */
 const MIN_TIMED_ROWS = 32;
 /** A cost is taken once the clock has moved in this many calls, so a coarse clock only makes it take longer. */
 const TICKS_PER_MEASUREMENT = 6;
-/** The first batches are all timed, as the costs are still guesses. After them, one in every few is. */
+/** The first batches are all timed, as the costs are still guesses, unless they prove quicker than this in nanoseconds. */
 const LEARNING_BATCHES = 12;
+const QUICK_BATCH = 150_000;
+/** After them one in every few is, and no more than one for so many nanoseconds of work. */
 const TIMED_BATCH_INTERVAL = 4;
+const WORK_PER_TIMING = 1_000_000;
 /** Until it has seen this many rows, a term may still be running in V8's interpreter. */
 const WARM_ROWS = 30_000;
 /** What a call costs whatever its rows, in nanoseconds. */
 const CALL_COST = 200;
+
+/** No scattering of its rows makes a cheap term take this long for each. */
+const MAX_CHEAP_TIME = 100;
 
 const NO_CALL = { time: 0, rows: 1 };
 
@@ -65,13 +65,23 @@ export class Term {
     return typeof this.label === 'string';
   }
 
-  /** Its cost for each row that it has decided. One that has had no rows is taken to decide them all. */
-  get rank(): number {
-    return (this.cost * (this.rowsIn + 1)) / (this.rowsIn - this.rowsOut + 1);
+  /** One that has had no rows is taken to decide them all. */
+  get undecidedShare(): number {
+    return this.rowsOut / (this.rowsIn + 1);
   }
 
-  recordTime(rows: number, milliseconds: number): void {
+  /** Its cost for each row that it has decided. */
+  get rank(): number {
+    return this.cost / (1 - this.undecidedShare);
+  }
+
+  /** `isCheap` is for a comparison or a lookup on columns in memory, whose time only says how scattered its rows are. */
+  recordTime(rows: number, milliseconds: number, isCheap: boolean): void {
     this.milliseconds += milliseconds;
+    if (isCheap && milliseconds * 1e6 <= rows * MAX_CHEAP_TIME) {
+      this.cost = Math.min(this.cost, LOOKUP_COST);
+      return;
+    }
     if (rows < MIN_TIMED_ROWS) return;
     const time = milliseconds * 1e6 - CALL_COST;
     this.windowTime += time;
@@ -120,6 +130,9 @@ export class TermOrder {
   /** A bit for each row of the sample that the terms so far leave undecided. */
   private readonly open = new Int32Array(WORDS);
   private batches = 0;
+  /** Nanoseconds in the batches that were timed, and since the last of them. */
+  private measuredWork = 0;
+  private untimedWork = 0;
   private hasSampled = false;
   private readonly hasRuntimeTerms: boolean;
   /** Nanoseconds earned toward the next sample. */
@@ -146,21 +159,28 @@ export class TermOrder {
   /** Begins a batch, and says whether a sample of it is due. */
   startBatch(rows: number): boolean {
     if (!this.adaptive) return false;
-    const interval = this.batches < LEARNING_BATCHES ? 1 : TIMED_BATCH_INTERVAL * this.backoff;
-    this.timing = this.batches++ % interval === 0 || this.profiling;
+    const isDue = this.batches % (TIMED_BATCH_INTERVAL * this.backoff) === 0 && this.untimedWork >= WORK_PER_TIMING;
+    const isLearning = this.batches < LEARNING_BATCHES && this.measuredWork >= (this.batches - 1) * QUICK_BATCH;
+    this.timing = isLearning || isDue || this.profiling;
+    this.batches++;
+    if (this.timing) this.untimedWork = 0;
     if (rows < MIN_TIMED_ROWS) return false;
     if (this.credit >= this.sampleCost) return true;
-    const mayHurry = !this.hasSampled && this.credit * FIRST_SAMPLE_SHARE >= this.sampleCost * SAMPLING_BUDGET;
-    return mayHurry && this.looksWrong();
+    // The first sample may come early, if it promises to save more than it costs. The work so far stands for that to come.
+    const work = this.credit / SAMPLING_BUDGET;
+    return (
+      !this.hasSampled && this.timing && work > 2 * this.sampleCost && work * this.likelySaving() > 2 * this.sampleCost
+    );
   }
 
   /** Ends a batch that took about `work` nanoseconds. Work beyond the expected brings the next sample forward. */
   endBatch(rows: number, work: number): void {
     if (!this.adaptive) return;
+    this.untimedWork += work;
+    if (this.timing) this.measuredWork = this.terms.reduce((sum, term) => sum + term.milliseconds * 1e6, 0);
     if (!this.hasSampled) {
       // A guessed cost may be far too low, and a coarse clock may not have moved.
-      const measured = this.timing ? this.terms.reduce((sum, term) => sum + term.milliseconds * 1e6, 0) : 0;
-      this.credit = Math.max(this.credit + work * SAMPLING_BUDGET, measured * SAMPLING_BUDGET);
+      this.credit = Math.max(this.credit + work * SAMPLING_BUDGET, this.measuredWork * SAMPLING_BUDGET);
       // No estimate has placed a run-time filter, and a sample may never pay. So after 1, 2, 4, … batches the counts do.
       if (this.hasRuntimeTerms && countBits(this.batches) === 1) this.order = this.byRank();
       return;
@@ -188,20 +208,17 @@ export class TermOrder {
     );
   }
 
-  /** By the rows that each term has decided so far, at its guessed cost. What is measured this early is mostly warm-up. */
+  /** By the rows that each term has decided so far. */
   private byRank(): number[] {
-    const ranks = this.terms.map(({ rank, cost, guessedCost }) => (rank * guessedCost) / cost);
-    return this.order.toSorted((left, right) => ranks[left] - ranks[right]);
+    return this.order.toSorted((left, right) => this.terms[left].rank - this.terms[right].rank);
   }
 
-  private looksWrong(): boolean {
-    let highest = 0;
-    for (const index of this.order) {
-      const { rank } = this.terms[index];
-      if (rank * INVERSION < highest) return true;
-      highest = Math.max(highest, rank);
-    }
-    return false;
+  /** The share of the work that the order by rank would save, if the terms are independent. */
+  private likelySaving(): number {
+    const { terms, order } = this;
+    const costIn = (some: readonly number[]): number =>
+      some.reduceRight((rest, index) => terms[index].cost + rest * terms[index].undecidedShare, 0);
+    return 1 - costIn(this.byRank()) / costIn(order);
   }
 
   private costOfSample(size: number): number {

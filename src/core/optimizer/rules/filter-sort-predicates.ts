@@ -1,14 +1,12 @@
 import { SAMPLE_SIZE } from '../../catalog/table-provider.js';
 import { type ExprNodeDesc, isConnective, mapOperands, readsAny, specialForm } from '../../plan/expr.js';
-import { costOf } from '../../plan/expr-cost.js';
+import { costOf, LOOKUP_COST } from '../../plan/expr-cost.js';
 import type { Plan, TableScanDesc } from '../../plan/plan.js';
 import { inputsOf, mapExpressions, mapInputs } from '../../plan/traverse.js';
 import { defineRule } from '../rule.js';
 import type { Estimator } from '../stats/estimator.js';
 import { selectivity } from '../stats/selectivity.js';
 
-/** What a test costs when it is a lookup by dictionary code. */
-const DICTIONARY_COST = 1.5;
 /** On a smaller table, trying the terms on a sample would cost about as much as running them. */
 const MIN_SAMPLED_ROWS = 4 * SAMPLE_SIZE;
 
@@ -26,11 +24,11 @@ interface RankedTerm extends TermEstimate {
 /** A term on a dictionary's column is computed once for each entry, and then only looked up. */
 function costOnScan(term: ExprNodeDesc, scan: TableScanDesc, estimator: Estimator): number {
   const cost = costOf(term);
-  if (term.columns.length !== 1 || term.canFail || cost <= DICTIONARY_COST) return cost;
+  if (term.columns.length !== 1 || term.canFail || cost <= LOOKUP_COST) return cost;
   const statistics = estimator.statistics(scan, term.columns[0]);
   if (!statistics.isDictionary) return cost;
   const entries = statistics.sample?.kind === 'dictionary' ? statistics.sample.entries.starts.length : 0;
-  return Math.min(cost, DICTIONARY_COST + (cost * entries) / scan.table.rowCount);
+  return Math.min(cost, LOOKUP_COST + (cost * entries) / scan.table.rowCount);
 }
 
 function termCost(term: ExprNodeDesc, plan: Plan, estimator: Estimator): number {

@@ -4,13 +4,11 @@ import { ExprNodeEvaluatorFactory } from '../../exec/evaluators/factory.js';
 import type { FunctionRegistry } from '../../functions/registry.js';
 import { Allocator } from '../../memory/allocator.js';
 import { type ExprNodeDesc, isCall } from '../../plan/expr.js';
-import { confinementOf } from '../../plan/intervals.js';
 import type { TableScanDesc } from '../../plan/plan.js';
 import { batchOf } from '../../vector/batch.js';
-import { rowLoop } from '../../vector/loops.js';
-import { allRows, markRows, nonNullRows, type Selection } from '../../vector/selection.js';
-import type { NumericVector, Vector } from '../../vector/vector.js';
-import type { NumberRange } from '../../vector/zone-map.js';
+import { markRows, type Selection } from '../../vector/selection.js';
+import type { Vector } from '../../vector/vector.js';
+import { countBySummary } from './histogram.js';
 
 /** A byte for each row, 1 or 0, read four at a time. */
 type Mask = Int32Array;
@@ -18,19 +16,6 @@ type Mask = Int32Array;
 function maskOfRows(rows: Selection, size: number): Mask {
   const mask = new Int32Array(Math.ceil(size / 4));
   markRows(new Uint8Array(mask.buffer), rows, 1);
-  return mask;
-}
-
-const markWithin = rowLoop(
-  'map',
-  ['slot', 'whole'],
-  (value: number, { min, max }: NumberRange) => +(value >= min) & +(value <= max),
-);
-
-function maskOfRange({ values, nulls }: NumericVector, size: number, { min, max }: NumberRange): Mask {
-  const mask = new Int32Array(Math.ceil(size / 4));
-  const rows = nulls ? nonNullRows(nulls, allRows(size), new Int32Array(size)) : allRows(size);
-  markWithin(rows, new Uint8Array(mask.buffer), values, { min, max });
   return mask;
 }
 
@@ -77,7 +62,10 @@ export class Sample {
 
   /** On how many rows all the terms are TRUE. */
   count(terms: readonly ExprNodeDesc[]): number {
-    return countCommon(terms.map((term) => this.maskOf(term)));
+    const [first] = terms;
+    const sample = terms.length === 1 && first.columns.length === 1 && this.statistics(first.columns[0]).sample;
+    const summarized = sample ? countBySummary(first, sample, this.size) : undefined;
+    return summarized ?? countCommon(terms.map((term) => this.maskOf(term)));
   }
 
   /** The column's statistics, if the term is `column IS NOT NULL`. */
@@ -93,10 +81,6 @@ export class Sample {
   }
 
   private evaluate(term: ExprNodeDesc): Mask {
-    // The commonest term needs no evaluator, which takes longer to make than to run.
-    const range = confinementOf(term);
-    const confined = range?.exact && range.subject.kind === 'column' && this.statistics(range.subject.id).sample;
-    if (confined && confined.kind === 'numeric') return maskOfRange(confined, this.size, range);
     const layout = this.scan.columns.filter((column) => term.columns.includes(column.id));
     const batch = batchOf(
       layout.map(({ id }) => this.statistics(id).sample as Vector),
