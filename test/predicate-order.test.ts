@@ -380,3 +380,21 @@ describe('EXPLAIN ANALYZE', () => {
     expect(terms[1].rowsIn).toBeLessThan(300_000);
   });
 });
+
+test.each([
+  'n < 3',
+  'n >= 3',
+  'n = 4',
+  'n BETWEEN 2 AND 5',
+  'x >= 2.5',
+  'x <= 2.5',
+  "s = 'v1'",
+  "s <> 'v1'",
+  "s IN ('v1', 'v4', 'none')",
+])('the estimate for %s is exact where the sample is the whole table', (term) => {
+  const db = new Database({ threads: 1 });
+  db.querySync(`CREATE TABLE t AS SELECT nullif(i * i % 7, 1) AS n, nullif('v' || i * i % 7, 'v2') AS s,
+    CAST(if(i % 9 = 0, 'nan', CAST(i % 5 AS VARCHAR)) AS DOUBLE) AS x FROM range(900) r (i)`);
+  const sql = `SELECT * FROM t WHERE ${term}`;
+  expect(explain(db, sql)).toMatch(new RegExp(`Filter .*~${db.querySync(sql).rowCount} rows`));
+});
