@@ -62,8 +62,7 @@ change
     (WHERE expression)?                                                                   # updateChange
   | DELETE FROM qualifiedName tableAlias? (USING relation (',' relation)*)?
     (WHERE expression)?                                                                   # deleteChange
-  | MERGE INTO qualifiedName tableAlias? USING tableSource (ON expression | USING nameList)
-    mergeClause+                                                                          # mergeChange
+  | MERGE INTO qualifiedName tableAlias? USING tableSource joinCondition mergeClause+     # mergeChange
   ;
 onConflict: ON CONFLICT nameList? DO (NOTHING | UPDATE SET setList (WHERE expression)?);
 mergeClause: WHEN (MATCHED | NOT MATCHED (BY (SOURCE | TARGET))?) (AND expression)? THEN mergeAction;
@@ -214,11 +213,9 @@ frameEdge: CURRENT ROW | (UNBOUNDED | expression) (PRECEDING | FOLLOWING);
 
 fromClause: FROM relation (',' relation)*;
 relation: tableSource joinStep*;
-joinStep: join | lateralView | reshaping;
-join
-  : (NATURAL | ASOF)? (INNER | CROSS | (LEFT | RIGHT | FULL) OUTER? | LEFT? (SEMI | ANTI))? JOIN tableSource
-    (reshaping* (ON expression | USING nameList))?
-  ;
+joinStep: join (reshaping* joinCondition)? | lateralView | reshaping;
+join: (NATURAL | ASOF)? (INNER | CROSS | (LEFT | RIGHT | FULL) OUTER? | LEFT? (SEMI | ANTI))? JOIN tableSource;
+joinCondition: ON expression | USING nameList;
 lateralView: LATERAL VIEW OUTER? tableCall bareAlias? (AS (word (',' word)* | nameList))?;
 tableSource: tablePrimary | inlineTable;
 inlineTable: VALUES valueRow (',' valueRow)* tableAlias;
@@ -238,15 +235,18 @@ sample
 sampleSize: (NUMBER | PARAMETER) ('%' | PERCENT | ROWS)?;
 bucket: name NUMBER name name NUMBER (ON expressionList)?;
 
+// Before the ON of PIVOT or UNPIVOT, a join must have its condition. If it could lack one, the parser would read the whole
+// condition of every join, in any query, to tell which ON it has.
+closedStep: join reshaping* joinCondition | lateralView | reshaping;
 pivot
-  : (PIVOT | PIVOT_WIDER) relation
+  : (PIVOT | PIVOT_WIDER) tableSource closedStep*
     (ON pivotKey (',' pivotKey)* ','? (USING selectItems)? (GROUP BY expressionList)?
     | USING selectItems (GROUP BY expressionList)? | GROUP BY expressionList)
   ;
 pivotKey: value (comparison=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') value)? pivotValues?;
 listedKey: value pivotValues;
 pivotValues: IN '(' (subquery | selectItems) ')';
-unpivot: (UNPIVOT | PIVOT_LONGER) relation ON selectItems (INTO name word name valueNames)?;
+unpivot: (UNPIVOT | PIVOT_LONGER) tableSource closedStep* ON selectItems (INTO name word name valueNames)?;
 reshaping: (pivotStep | unpivotStep) tableAlias?;
 pivotStep: PIVOT '(' selectItems FOR listedKey+ (GROUP BY expressionList)? ')';
 unpivotStep: UNPIVOT (name NULLS)? '(' valueNames FOR word IN '(' selectItems ')' ')';

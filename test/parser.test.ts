@@ -106,6 +106,37 @@ describe('the grammar, with only ANTLR around it', () => {
   });
 });
 
+describe("ANTLR's cache of predictions", () => {
+  const dfaSizes = () => new SqlParser(null).interpreter.decisionToDFA.map((dfa) => dfa.length);
+  const WRAPPERS = ['f($)', '[$]', '(SELECT $)', 'CASE WHEN $ THEN 1 END', 'CAST($ AS INT)', '(1 IN ($))'];
+  const wrapped = (inner) => WRAPPERS.map((wrapper) => wrapper.replace('$', inner));
+  /** Expressions that all nest in different ways. */
+  const nestings = wrapped('x').flatMap(wrapped).flatMap(wrapped);
+
+  test.each([
+    'SELECT * FROM a JOIN b ON $',
+    'INSERT INTO t SELECT * FROM a JOIN b ON $ ON CONFLICT DO NOTHING',
+    'PIVOT a JOIN b ON $ ON x',
+    'UNPIVOT a JOIN b ON $ ON x',
+    'SELECT $ FROM a WHERE $ GROUP BY $ ORDER BY $',
+  ])('does not grow with the expressions in %s', (template) => {
+    new SqlParser(null).interpreter.clearDFA();
+    for (const nesting of nestings) {
+      parse(template.replaceAll('$', nesting));
+      expect(Math.max(...dfaSizes())).toBeLessThan(100);
+    }
+  });
+
+  test('is emptied when a decision that must read a whole expression has grown it', () => {
+    const sizes = nestings.map((nesting) => {
+      expect(parse(`FROM a JOIN b PIVOT (sum(${nesting}) FOR x IN (1)) ON true`).body.from.right.kind).toBe('pivot');
+      return Math.max(...dfaSizes());
+    });
+    expect(Math.max(...sizes)).toBeGreaterThan(500);
+    expect(Math.max(...sizes)).toBeLessThan(600);
+  });
+});
+
 describe('expressions', () => {
   test.each([
     ['a OR b AND NOT c OR d', '(or a (and b (not c)) d)'],

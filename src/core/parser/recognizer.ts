@@ -34,10 +34,18 @@ class StopAtFirstError extends BailErrorStrategy {
   }
 }
 
+/**
+ * ANTLR caches a DFA for each decision, for good. One that looks ahead over nested SQL grows with every new query, and
+ * as antlr4ng tells states apart by a 32-bit hash alone, a large one would sooner or later mispredict.
+ */
+const MOST_DFA_STATES = 500;
+
 function attempt<Tree>(tokens: SqlToken[], rule: (parser: SqlParser) => Tree): Tree | Mismatch {
   const parser = new SqlParser(new BufferedTokenStream(new ListTokenSource(tokens)));
   parser.errorHandler = new StopAtFirstError();
-  parser.interpreter.predictionMode = PredictionMode.SLL;
+  const { interpreter } = parser;
+  interpreter.predictionMode = PredictionMode.SLL;
+  if (interpreter.decisionToDFA.some((dfa) => dfa.length > MOST_DFA_STATES)) interpreter.clearDFA();
   if (mayReachLimit(tokens)) parser.addParseListener(new LimitListener());
   try {
     return rule(parser);

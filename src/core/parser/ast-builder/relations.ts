@@ -10,6 +10,7 @@ import type {
   Values,
 } from '../ast.js';
 import type {
+  ClosedStepContext,
   FromClauseContext,
   InlineTableContext,
   JoinContext,
@@ -42,7 +43,6 @@ import {
   optional,
   present,
   spanOf,
-  tokenOf,
 } from './tree.js';
 
 export function buildFrom(builder: Builder, context: Pick<FromClauseContext, 'relation'>): Relation {
@@ -60,12 +60,14 @@ export function buildFrom(builder: Builder, context: Pick<FromClauseContext, 're
   return present(from);
 }
 
-function applySteps(builder: Builder, first: Relation, steps: readonly JoinStepContext[]): Relation {
+type Step = JoinStepContext | ClosedStepContext;
+
+function applySteps(builder: Builder, first: Relation, steps: readonly Step[]): Relation {
   let relation = first;
   for (const step of steps) {
     const join = step.join();
-    const reshaping = step.reshaping();
-    if (join) relation = buildJoin(builder, relation, join);
+    const reshaping = step.reshaping(0);
+    if (join) relation = buildJoin(builder, relation, join, step);
     else if (reshaping) relation = reshaped(builder, relation, reshaping);
     else relation = buildLateralView(builder, relation, present(step.lateralView()));
   }
@@ -82,31 +84,31 @@ function reshaped(builder: Builder, input: Relation, context: ReshapingContext):
 
 /** The statement `PIVOT t ON …` or `UNPIVOT t ON …`. */
 export function buildReshapingQuery(builder: Builder, context: PivotContext | UnpivotContext): Query {
-  const relation = context.relation();
-  const last = relation.joinStep().at(-1)?.join();
+  const steps = context.closedStep();
+  const last = steps.at(-1)?.join();
   // The join has taken the statement's own ON for its condition.
-  if (last?.CROSS() && last.ON()) throw misplaced(firstToken(last), 'put this join in parentheses');
-  const input = applySteps(builder, buildSource(builder, relation.tableSource()), relation.joinStep());
+  if (last?.CROSS()) throw misplaced(firstToken(last), 'put this join in parentheses');
+  const input = applySteps(builder, buildSource(builder, context.tableSource()), steps);
   return selectFrom(
     'pivotKey' in context ? buildPivot(builder, input, context) : buildUnpivot(builder, input, context),
   );
 }
 
-function buildJoin(builder: Builder, left: Relation, context: JoinContext): Join {
-  const condition = context.ON() ?? context.USING();
-  if (context.NATURAL() && condition) throw misplaced(tokenOf(condition), 'a NATURAL join takes no condition');
+function buildJoin(builder: Builder, left: Relation, context: JoinContext, step: Step): Join {
+  const condition = step.joinCondition();
+  if (context.NATURAL() && condition) throw misplaced(firstToken(condition), 'a NATURAL join takes no condition');
   return {
     kind: 'join',
     start: left.start,
-    end: lastToken(context).end,
+    end: lastToken(step).end,
     type: joinType(context),
     isAsof: context.ASOF() ? true : undefined,
     left,
-    right: context
+    right: step
       .reshaping()
-      .reduce((input, step) => reshaped(builder, input, step), buildSource(builder, context.tableSource())),
-    on: optional(context.expression(), builder.expression),
-    using: context.NATURAL() ? 'natural' : optional(context.nameList(), identifiers),
+      .reduce((input, next) => reshaped(builder, input, next), buildSource(builder, context.tableSource())),
+    on: optional(condition?.expression(), builder.expression),
+    using: context.NATURAL() ? 'natural' : optional(condition?.nameList(), identifiers),
   };
 }
 
