@@ -27,7 +27,8 @@ function someTypes(random) {
 function aliased(scope, template, outputs, ...args) {
   const alias = scope.newName('r');
   const columns = outputs.map(({ name, type }) => ({ ...typed(type, `${alias}.${name}`), name, isColumn: true }));
-  return { fragment: sql(template.replace('@', alias), ...args), columns };
+  const [skep, duckdb = skep] = [template].flat().map((text) => text.replace('@', alias));
+  return { fragment: sql([skep, duckdb], ...args), columns };
 }
 
 function derivedTable(scope, prefix = '') {
@@ -66,8 +67,11 @@ function asofJoined(scope) {
   const hasKey = random.chance(0.6);
   const keys = hasKey ? `${key}, ${time}` : time;
   const on = `${hasKey ? `a.${key} = b.${key} AND ` : ''}a.${time} ${random.pick(['>=', '>', '<=', '<'])} b.${time}`;
-  const join = `ASOF ${random.pick(['', 'LEFT '])}JOIN (SELECT ${keys}, min(j) AS v FROM ${right} GROUP BY ${keys}) b ON ${on}`;
-  return aliased(scope, `(SELECT ${items} FROM ${left} a ${join}) @`, outputs);
+  const kind = random.pick(['', 'LEFT ']);
+  const join = (filter) =>
+    `(SELECT ${items} FROM ${left} a ASOF ${kind}JOIN (SELECT ${keys}, min(j) AS v FROM ${right}${filter} GROUP BY ${keys}) b ON ${on}) @`;
+  // DuckDB can match a NULL time with a NULL time, so it is not given those of one side.
+  return aliased(scope, [join(''), join(` WHERE ${time} IS NOT NULL`)], outputs);
 }
 
 function pivotTable(scope) {
