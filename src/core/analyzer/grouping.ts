@@ -74,32 +74,37 @@ export function analyzeGroupBy(scope: Scope, list: SelectList, groupBy: NonNulla
   if (grouping) scope.groupBy = { keys, grouping, repeats: repeatsOfConstants(keys, list) };
 }
 
+function columnsByKey(keys: readonly Assignment[]): Map<string, ExprNodeDesc> {
+  const byKey = new Map<string, ExprNodeDesc>(keys.map(({ expr, column }) => [expr.key, column]));
+  // NOT over IS NULL has become one call, which hides such a key.
+  for (const { expr, column } of keys) {
+    const negation = isCall(expr, 'is null') ? builtIn('is not null', expr.args).key : undefined;
+    if (negation && !byKey.has(negation)) byKey.set(negation, builtIn('not', [column]));
+  }
+  return byKey;
+}
+
 /** The GROUP BY operator, and a function that restates an expression in terms of its output. */
 export function placeGroupBy(scope: Scope, input: Plan): { plan: Plan; regroup(expr: ExprNodeDesc): ExprNodeDesc } {
   const { keys = [], grouping, repeats = [] } = scope.groupBy ?? {};
   const desc: GroupByDesc = { kind: 'groupBy', input, keys, calls: [...scope.aggregates.values()], grouping };
   const plan = { ...desc, input: scope.attach(input, expressionsOf(desc)) };
 
-  // A constant that is a key stands for that key only as a whole select item, which GROUP BY refers to or repeats.
-  const byKey = new Map<string, ExprNodeDesc>(
-    keys
-      .filter(({ expr }) => expr.columns.length > 0 || !expr.deterministic)
-      .map(({ expr, column }) => [expr.key, column]),
-  );
-  // NOT over IS NULL has become one call, which hides such a key.
-  for (const { expr, column } of keys) {
-    const negation = isCall(expr, 'is null') && byKey.has(expr.key) ? builtIn('is not null', expr.args).key : undefined;
-    if (negation && !byKey.has(negation)) byKey.set(negation, builtIn('not', [column]));
-  }
+  // As in PostgreSQL, a literal stands for a key only as a whole select item, which GROUP BY refers to or repeats, and
+  // no constant of a subquery does.
+  const inSubquery = columnsByKey(keys.filter(({ expr }) => expr.columns.length > 0 || !expr.deterministic));
+  const byKey = grouping ? columnsByKey(keys.filter(({ expr }) => expr.kind !== 'constant')) : inSubquery;
   const wholeKeys = [...keys, ...repeats];
-  const restate = (expr: ExprNodeDesc): ExprNodeDesc =>
-    wholeKeys.find((key) => key.expr === expr)?.column ?? replaceParts(expr, byKey);
+  const restate = (expr: ExprNodeDesc, parts: Map<string, ExprNodeDesc>): ExprNodeDesc =>
+    wholeKeys.find((key) => key.expr === expr)?.column ?? replaceParts(expr, parts);
   const restateAll = (node: Plan): Plan =>
-    outerReferences(node).size === 0 ? node : mapExpressions(mapInputs(node, restateAll), restate);
+    outerReferences(node).size === 0
+      ? node
+      : mapExpressions(mapInputs(node, restateAll), (expr) => restate(expr, inSubquery));
   for (const [id, deferred] of scope.deferred) scope.deferred.set(id, restateAll(deferred) as Deferred);
 
   const regroup = (expr: ExprNodeDesc): ExprNodeDesc => {
-    const restated = restate(expr);
+    const restated = restate(expr, byKey);
     const stray = scope.readBy(restated).find((id) => scope.owns(id));
     const info = stray !== undefined && scope.resolver.infos.find(({ column }) => column.id === stray);
     if (!info) return restated;
