@@ -78,7 +78,8 @@ describe('paths', () => {
   });
 
   test('a file that changes during a query is an error', async () => {
-    const { folder, db, query } = over({ 'a.jsonl': '{"n":1}\n'.repeat(200_000) });
+    // Workers could read all of the file before the function first sees a row.
+    const { folder, db, query } = over({ 'a.jsonl': '{"n":1}\n'.repeat(200_000) }, { threads: 1 });
     let rewritten = false;
     db.registerFunction('rewrite', { args: ['BIGINT'], returns: 'BIGINT' }, (n) => {
       if (!rewritten) writeFileSync(`${folder}/a.jsonl`, '{"n":2}\n'.repeat(300_000));
