@@ -66,12 +66,19 @@ function asofJoined(scope) {
   const items = ['a.i', 'a.j', 'b.v'].map((item, position) => `${item} AS ${outputs[position].name}`).join(', ');
   const hasKey = random.chance(0.6);
   const keys = hasKey ? `${key}, ${time}` : time;
-  const on = `${hasKey ? `a.${key} = b.${key} AND ` : ''}a.${time} ${random.pick(['>=', '>', '<=', '<'])} b.${time}`;
+  const comparison = random.pick(['>=', '>', '<=', '<']);
+  const on = `${hasKey ? `a.${key} = b.${key} AND ` : ''}a.${time} ${comparison} b.${time}`;
   const kind = random.pick(['', 'LEFT ']);
-  const join = (filter) =>
-    `(SELECT ${items} FROM ${left} a ASOF ${kind}JOIN (SELECT ${keys}, min(j) AS v FROM ${right}${filter} GROUP BY ${keys}) b ON ${on}) @`;
-  // DuckDB can match a NULL time with a NULL time, so it is not given those of one side.
-  return aliased(scope, [join(''), join(` WHERE ${time} IS NOT NULL`)], outputs);
+  const sides = `${left} a ASOF ${kind}JOIN (SELECT ${keys}, min(j) AS v FROM ${right} GROUP BY ${keys}) b ON ${on}`;
+  // DuckDB's ASOF JOIN can match a NULL time, so it is given the definition: the nearest of all that match.
+  const numbered = `(SELECT *, row_number() OVER () AS n FROM ${left})`;
+  const nearest = `row_number() OVER (PARTITION BY a.n ORDER BY b.${time} ${comparison[0] === '>' ? 'DESC' : 'ASC'}) = 1`;
+  const defined = `${sides.replace(`${left} a ASOF`, `${numbered} a`)} QUALIFY ${nearest}`;
+  return aliased(
+    scope,
+    [sides, defined].map((from) => `(SELECT ${items} FROM ${from}) @`),
+    outputs,
+  );
 }
 
 function pivotTable(scope) {
