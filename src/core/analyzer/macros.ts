@@ -13,7 +13,7 @@ import type {
 } from '../parser/ast.js';
 import { parseScript } from '../parser/parse.js';
 import { argumentOf, castTo } from '../plan/build.js';
-import { type ExprNodeDesc, readsAny } from '../plan/expr.js';
+import type { ExprNodeDesc } from '../plan/expr.js';
 import type { Query } from '../plan/plan.js';
 import type { SqlType } from '../types/sql-type.js';
 import { sameType } from '../types/sql-type.js';
@@ -125,13 +125,6 @@ export function inMacro<Result>(
   );
 }
 
-function countOperators({ deferred, aggregates, windows, unnests }: Scope): number {
-  return [...windows.values()].reduce(
-    (sum, { calls }) => sum + calls.length,
-    deferred.size + aggregates.size + unnests.length,
-  );
-}
-
 export function macroCall(scope: Scope, node: CallNode, macro: Macro, children: readonly ExprNodeDesc[]): ExprNodeDesc {
   if (
     node.over ||
@@ -146,12 +139,7 @@ export function macroCall(scope: Scope, node: CallNode, macro: Macro, children: 
   const [overload, args] = chooseOverload(scope, macro, positional, node.options ?? []);
   const { body } = overload;
   if (body.kind === 'query') throw new SkepError('SEMANTIC', `${macro.name} is a table macro, so it belongs in FROM.`);
-  const operators = countOperators(scope);
-  const result = inMacro(scope, macro, overload, args, node, () => scope.analyze(body));
-  const elements = new Set(scope.lambdaParameters.map(({ id }) => id));
-  if (countOperators(scope) === operators || !args.some((arg) => arg && readsAny(arg, elements))) return result;
-  const problem = 'has a subquery, an aggregate, a window function or unnest';
-  throw new SkepError('UNSUPPORTED', `The macro ${macro.name} ${problem}, so it cannot take a lambda's parameter.`);
+  return inMacro(scope, macro, overload, args, node, () => scope.analyze(body));
 }
 
 /** The query of a table macro, which reads as outer columns those of `scope` that its arguments read. */

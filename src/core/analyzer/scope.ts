@@ -88,6 +88,8 @@ export class Scope {
   findAlias: (name: string) => ExprNodeDesc | undefined = () => undefined;
   /** Those of the lambdas around the expression that is being analyzed, innermost first. */
   lambdaParameters: readonly Column[] = [];
+  /** Those of all lambdas so far, here or around. A macro's body cannot name them, but gets them in its arguments. */
+  private readonly parameterIds: Set<number>;
   private readonly stages = new Map<number, { stage: Stage; span: Span }>();
 
   constructor(
@@ -95,7 +97,9 @@ export class Scope {
     private readonly walk: (node: Expression, scope: Scope) => ExprNodeDesc,
     readonly resolver = new RowResolver(),
     readonly outer?: Scope,
-  ) {}
+  ) {
+    this.parameterIds = outer?.parameterIds ?? new Set();
+  }
 
   analyze(node: Expression): ExprNodeDesc {
     return this.walk(node, this);
@@ -111,6 +115,7 @@ export class Scope {
   withLambdaParameters<Result>(parameters: readonly Column[], action: () => Result): Result {
     const around = this.lambdaParameters;
     this.lambdaParameters = parameters;
+    for (const { id } of parameters) this.parameterIds.add(id);
     try {
       return action();
     } finally {
@@ -144,9 +149,23 @@ export class Scope {
 
   forbid(clause: string, exprs: readonly ExprNodeDesc[], forbidden = ALL_STAGES): void {
     for (const expr of exprs) {
+      this.forbidParameters(expr.columns);
       const found = this.stageOf(expr, forbidden);
       if (found) throw errorAt(found.span, 'SEMANTIC', `${STAGE_NAMES[found.stage]} is not allowed in ${clause}.`);
     }
+  }
+
+  /** An operator computes its column for each row or group, and so not for each element of an array. */
+  private forbidParameters(read: Iterable<number>): void {
+    if (this.parameterIds.size === 0 || ![...read].some((id) => this.parameterIds.has(id))) return;
+    const problem = "A lambda's parameter cannot be used in a subquery, an aggregate, a window function or unnest.";
+    throw new SkepError('UNSUPPORTED', `${problem} Unnest the array in FROM, and collect the results with list().`);
+  }
+
+  defer(column: Column, operator: Deferred): Column {
+    this.forbidParameters(outerReferences(operator));
+    this.deferred.set(column.id, operator);
+    return column;
   }
 
   /** The columns that an expression reads, also through its subqueries. */
@@ -170,8 +189,7 @@ export class Scope {
         'In a lambda, a random value cannot be used where it is tested twice. Compute it in an inner list_transform.',
       );
     const column = this.analysis.columns.holding(expr);
-    this.deferred.set(column.id, select(ONE_ROW, [{ column, expr }]));
-    return column;
+    return this.defer(column, select(ONE_ROW, [{ column, expr }]));
   }
 
   /** The plan with the deferred operators that the expressions need and that it does not have yet. */

@@ -130,7 +130,7 @@ export function isIn(scope: Scope, given: ExprNodeDesc, written: readonly ExprNo
 }
 
 /** The name in `x IN name`, unless it is a table's. A parameter of a lambda or a macro hides a table. */
-export function namedList(scope: Scope, { orColumn }: SubqueryNode): ColumnNode | undefined {
+function namedList(scope: Scope, { orColumn }: SubqueryNode): ColumnNode | undefined {
   if (!orColumn) return undefined;
   const { commonTables, environment, macro } = scope.analysis;
   const [first] = orColumn.path;
@@ -158,8 +158,7 @@ export const subqueryProcessor: Processor<SubqueryNode> = (node, [operand], scop
       throw new SkepError('SEMANTIC', `A subquery used as a value must give one column, not ${columns.length}.`);
     // A view's text is not the statement's.
     const span = analysis.views.length === 0 ? { start, end } : undefined;
-    scope.deferred.set(columns[0].id, { ...join('single', ONE_ROW, plan), span });
-    return columns[0];
+    return scope.defer(columns[0], { ...join('single', ONE_ROW, plan), span });
   }
   const column = analysis.columns.create(mode === 'exists' ? 'found' : 'matched', BOOLEAN);
   let test: ExprNodeDesc = TRUE;
@@ -167,6 +166,6 @@ export const subqueryProcessor: Processor<SubqueryNode> = (node, [operand], scop
     const items = (columns.length > 1 ? itemsOf(operand) : [operand]).map((item) => scope.once(item));
     test = compareItems(scope, mode === 'all' ? NEGATED[comparison] : comparison, items, columns);
   }
-  scope.deferred.set(column.id, { ...join('mark', ONE_ROW, plan), mark: { column, test } });
+  scope.defer(column, { ...join('mark', ONE_ROW, plan), mark: { column, test } });
   return mode === 'all' ? builtIn('not', [column]) : column;
 };

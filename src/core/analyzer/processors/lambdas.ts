@@ -1,9 +1,8 @@
 import { errorAt, SkepError } from '../../common/errors.js';
 import type { LambdaOperation } from '../../functions/lambdas.js';
 import { isLambdaOperation } from '../../functions/lambdas.js';
-import type { ASTNode, CallNode, LambdaNode } from '../../parser/ast.js';
+import type { CallNode, LambdaNode } from '../../parser/ast.js';
 import { MISPLACED_LAMBDA } from '../../parser/ast-builder/nodes.js';
-import { contains } from '../../parser/traverse.js';
 import { castTo } from '../../plan/build.js';
 import type { Column, ExprNodeDesc } from '../../plan/expr.js';
 import { ColumnFactory, constant, lambda, mapOperands, readsAny } from '../../plan/expr.js';
@@ -15,7 +14,6 @@ import { macroOf } from '../macros.js';
 import { asCondition } from '../overloads.js';
 import { sameName } from '../row-resolver.js';
 import type { Scope } from '../scope.js';
-import { namedList } from './comparisons.js';
 import type { Processor } from './literals.js';
 
 /** Stands in for the lambda among its call's arguments. The call analyzes the body, once it knows the element's type. */
@@ -28,29 +26,12 @@ export const lambdaProcessor: Processor<LambdaNode> = (_node, _children, { analy
   return constant(NULL_TYPE, null);
 };
 
-/** Whether an operator of its own computes the node, for each row or group and so not for each element. */
-function needsOperator(scope: Scope, node: ASTNode): boolean {
-  if (node.kind !== 'call') return node.kind === 'subquery' && !namedList(scope, node);
-  const { analysis } = scope;
-  return (
-    !analysis.dialect.functions.find('scalar', node.name) &&
-    (node.over !== undefined ||
-      analysis.environment.generators.has(node.name) ||
-      !!analysis.dialect.functions.find('aggregate', node.name))
-  );
-}
-
-function checkLambda(scope: Scope, node: LambdaNode, call: CallNode, fewest: number): void {
-  const { parameters, body } = node;
+function checkParameters(node: LambdaNode, call: CallNode, fewest: number): void {
+  const { parameters } = node;
   if (parameters.length < fewest || parameters.length > fewest + 1)
     throw errorAt(node, 'SEMANTIC', `The lambda of ${call.name} takes ${fewest} or ${fewest + 1} parameters.`);
   const repeated = parameters.find(({ name }, at) => parameters.findIndex((other) => sameName(other.name, name)) < at);
   if (repeated) throw errorAt(repeated, 'NAME', `The lambda has two parameters named "${repeated.name}".`);
-  const isParameter = (part: ASTNode): boolean =>
-    part.kind === 'column' && parameters.some(({ name }) => sameName(name, part.path[0]));
-  if (!contains(body, (part) => needsOperator(scope, part) && contains(part, isParameter))) return;
-  const problem = "A lambda's parameter cannot be used in a subquery, an aggregate, a window function or unnest.";
-  throw errorAt(body, 'UNSUPPORTED', `${problem} Unnest the array in FROM, and collect the results with list().`);
 }
 
 /**
@@ -102,10 +83,10 @@ export function lambdaCall(
   const index = parameter(accumulator.length + 1, BIGINT, MAX_INT32);
 
   const visible = [...[...accumulator, element, index].slice(0, names.length), ...scope.lambdaParameters];
-  let body = scope.withLambdaParameters(visible, () => {
-    checkLambda(scope, node, call, isReduce ? 2 : 1);
-    return scope.analysis.sizes.nested(node, () => scope.analyze(node.body));
-  });
+  checkParameters(node, call, isReduce ? 2 : 1);
+  let body = scope.withLambdaParameters(visible, () =>
+    scope.analysis.sizes.nested(node, () => scope.analyze(node.body)),
+  );
   if (operation === 'list_filter') body = asCondition(body, call.name);
   // With no type to fold in, the array and all its elements are NULL.
   else if (isReduce) body = totalType.id === 'NULL' ? constant(NULL_TYPE, null) : castTo(body, totalType);
