@@ -1,4 +1,4 @@
-import { cached } from '../common/collections.js';
+import { cached, countBelow } from '../common/collections.js';
 import type { Allocator } from '../memory/allocator.js';
 import { bytesOfChunk, type Chunk, countRows } from '../vector/batch.js';
 import { leavesOf } from '../vector/nested.js';
@@ -71,13 +71,7 @@ export function sliceChunk(chunk: StoredChunk, cuts: readonly number[]): StoredC
 
 /** The place of the last of the ascending values that is at most the target, or -1. */
 export function lastAtMost(values: Int32Array, target: number): number {
-  let low = 0;
-  for (let high = values.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (values[middle] <= target) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
+  return countBelow(values, target, true) - 1;
 }
 
 /** New rows, with consecutive ids from `firstId` on. */

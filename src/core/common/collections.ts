@@ -27,3 +27,14 @@ export function addNew<Item>(set: Set<Item>, item: Item): boolean {
   set.add(item);
   return true;
 }
+
+/** How many of the sorted values are below the limit, or with `orEqual` at most that. */
+export function countBelow(sorted: Float64Array | Int32Array, limit: number, orEqual: boolean): number {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] < limit || (orEqual && sorted[middle] === limit)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

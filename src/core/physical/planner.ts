@@ -114,7 +114,7 @@ class PhysicalPlanner {
   }
 
   private plan(plan: Plan, demand: Demand): Pipeline {
-    const step = this.stepFor(plan);
+    const step = this.enter(plan);
     const input = (child: Plan, isLimited = demand.isLimited): Pipeline =>
       this.plan(child, { filters: filtersFor(child, plan, demand.filters), isLimited });
     switch (plan.kind) {
@@ -126,10 +126,10 @@ class PhysicalPlanner {
       }
       case 'filter':
         if (plan.input.kind === 'scan')
-          return this.scan(plan.input, this.stepFor(plan.input), plan.predicate, step, demand.filters);
+          return this.scan(plan.input, this.enter(plan.input), plan.predicate, step, demand.filters);
         return this.filter(
           plan.input.kind === 'window'
-            ? this.window(plan.input, this.stepFor(plan.input), plan.predicate)
+            ? this.window(plan.input, this.enter(plan.input), plan.predicate)
             : input(plan.input),
           plan.predicate,
           [],
@@ -179,7 +179,8 @@ class PhysicalPlanner {
     }
   }
 
-  private stepFor(plan: Plan): Step {
+  /** Numbers the plan's node for EXPLAIN, and notes the columns that it reads. */
+  private enter(plan: Plan): Step {
     if (plan.kind !== 'filter' || plan.input.kind !== 'scan') this.noteReads(expressionsOf(plan));
     return { node: this.nodes.push(plan) - 1 };
   }

@@ -1,4 +1,4 @@
-import { cached } from '../../common/collections.js';
+import { cached, countBelow } from '../../common/collections.js';
 import type { ExprNodeDesc } from '../../plan/expr.js';
 import { confinementOf, constantTest } from '../../plan/intervals.js';
 import type { Value } from '../../types/value.js';
@@ -22,17 +22,6 @@ function countValues(sample: DictionaryVector, size: number): Map<Value, number>
     counts.set(value, (counts.get(value) ?? 0) + 1);
   }
   return counts;
-}
-
-/** How many of the sorted values are below the limit, or with `orEqual` at most that. */
-function countBelow(sorted: Float64Array, limit: number, orEqual: boolean): number {
-  let low = 0;
-  for (let high = sorted.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < limit || (orEqual && sorted[middle] === limit)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** On how many rows of the sample of its one column a term is TRUE, if a summary can tell. */
