@@ -44,6 +44,10 @@ describe('a table provider', () => {
     expect([String(request.columns), told.sort(), request.limit]).toEqual([wanted, filters, limit]);
   });
 
+  test.each(['DELETE FROM words', 'INSERT INTO words (n) VALUES (1)', 'DROP TABLE words'])('refuses %s', (sql) => {
+    expect(() => over(() => ROWS).querySync(sql)).toThrow('"words" is not a stored table, so it cannot be changed.');
+  });
+
   test.each(
     Object.entries({
       'a promise': async () => ROWS,

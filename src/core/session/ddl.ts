@@ -2,7 +2,7 @@ import { defaultValue, positionsOf } from '../analyzer/dml.js';
 import { analyzeQuery } from '../analyzer/query.js';
 import type { Analysis } from '../analyzer/scope.js';
 import { conform } from '../analyzer/set-operations.js';
-import { renamed, unknownTable } from '../analyzer/tables.js';
+import { renamed } from '../analyzer/tables.js';
 import { resolveType } from '../analyzer/type-names.js';
 import { at } from '../analyzer/walker.js';
 import type { RelationEntry, View } from '../catalog/snapshot.js';
@@ -17,6 +17,7 @@ import type { Alter, ColumnDefinition, CreateTable, CreateView, Drop, Expression
 import { contains } from '../parser/traverse.js';
 import type { Query } from '../plan/plan.js';
 import { INTEGER } from '../types/sql-type.js';
+import { notStored } from './dml.js';
 import { dropIndex } from './indexes.js';
 import type { Output } from './outputs.js';
 import { countOutput, fieldsOf, NOTHING } from './outputs.js';
@@ -148,11 +149,11 @@ export function* createView(context: StatementContext, node: CreateView): Work<O
 
 /** The table or view that a DROP or an ALTER names. It is undefined only under IF EXISTS. */
 export function relationFor(
-  { catalog, searchPath }: StatementContext,
+  context: StatementContext,
   { kind, what, name, ifExists }: Drop | Alter,
 ): RelationEntry | undefined {
-  const entry = catalog.snapshot().relation(name, searchPath);
-  if (!entry && !ifExists) throw unknownTable(name, catalog.snapshot().relations);
+  const entry = context.catalog.snapshot().relation(name, context.searchPath);
+  if (!entry && !ifExists) throw notStored(context, name);
   if (!entry || entry.kind === what) return entry;
   throw errorAt(name, 'SEMANTIC', `"${entry.name}" is a ${entry.kind}: use ${`${kind} ${entry.kind}`.toUpperCase()}.`);
 }

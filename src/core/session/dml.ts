@@ -4,7 +4,8 @@ import { unknownTable } from '../analyzer/tables.js';
 import { WriteConflict } from '../catalog/catalog.js';
 import { store } from '../catalog/storage.js';
 import { Table } from '../catalog/table.js';
-import { errorAt } from '../common/errors.js';
+import { errorAt, type SkepError } from '../common/errors.js';
+import { fullName } from '../common/qualified-name.js';
 import { drain, type Work } from '../common/work.js';
 import type { Delete, Insert, Merge, TableName, Update } from '../parser/ast.js';
 import { type Batch, batchesOf, bytesOfChunk, CHUNK_SIZE, type Chunk, withRows } from '../vector/batch.js';
@@ -14,12 +15,19 @@ import { ChangeWriter } from './change-writer.js';
 import { conflictKeys, findConflicts } from './conflicts.js';
 import type { Output } from './outputs.js';
 import { countOutput, fieldsOf } from './outputs.js';
-import { analyze, collect, execute, executeIntoTable, resolveAndAnalyze } from './stages.js';
+import { analyze, collect, execute, executeIntoTable, externalTable, resolveAndAnalyze } from './stages.js';
 import type { StatementContext } from './statement-context.js';
 
-export function tableNamed({ catalog, searchPath }: StatementContext, name: TableName): Table {
-  const entry = catalog.snapshot().relation(name, searchPath);
-  if (!entry) throw unknownTable(name, catalog.snapshot().relations);
+/** For a change to a name that the catalog lacks. */
+export function notStored(context: StatementContext, name: TableName): SkepError {
+  return externalTable(context, fullName(name), false)
+    ? errorAt(name, 'NAME', `"${fullName(name)}" is not a stored table, so it cannot be changed.`)
+    : unknownTable(name, context.catalog.snapshot().relations);
+}
+
+export function tableNamed(context: StatementContext, name: TableName): Table {
+  const entry = context.catalog.snapshot().relation(name, context.searchPath);
+  if (!entry) throw notStored(context, name);
   if (entry instanceof Table) return entry;
   throw errorAt(name, 'SEMANTIC', `"${entry.name}" is a view, which cannot be changed.`);
 }

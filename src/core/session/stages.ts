@@ -6,6 +6,7 @@ import type { Analysis } from '../analyzer/scope.js';
 import { tableArguments } from '../analyzer/table-arguments.js';
 import { inView } from '../analyzer/tables.js';
 import { at } from '../analyzer/walker.js';
+import type { TableProvider } from '../catalog/table-provider.js';
 import { SkepError, UnknownColumnError } from '../common/errors.js';
 import type { Stream, Work } from '../common/work.js';
 import { drain, isPause } from '../common/work.js';
@@ -39,11 +40,21 @@ function* openCall(context: StatementContext, { node, view }: Extract<ExternalRe
   context.externalTables.set(key, provider).set(node, provider);
 }
 
+/** The work of opening the external table, if an extension takes the name. */
+export function externalTable(
+  context: StatementContext,
+  name: string,
+  isPath: boolean,
+): Work<TableProvider> | undefined {
+  return (
+    (isPath ? undefined : context.extensions.ask((extension) => extension.catalogTable?.(name, context))) ??
+    context.extensions.ask(({ resolveTable }) => resolveTable?.(name, isPath, context.openContext()))
+  );
+}
+
 function* openName(context: StatementContext, { name, isPath }: Extract<ExternalReference, { kind: 'name' }>): Work {
   if (context.externalTables.has(name)) return;
-  const opening =
-    (isPath ? undefined : context.extensions.ask((extension) => extension.catalogTable?.(name, context))) ??
-    context.extensions.ask(({ resolveTable }) => resolveTable?.(name, isPath, context.openContext()));
+  const opening = externalTable(context, name, isPath);
   if (opening) context.externalTables.set(name, yield* opening);
 }
 
