@@ -1,5 +1,5 @@
 // What Skep costs when there is little to do, and how its cost grows with the rows.
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -10,13 +10,14 @@ import { generateTables } from './files.js';
 import { footprintOf } from './footprint.js';
 import { counted, figure, megabytes, printTable } from './markdown.js';
 import type { Options } from './options.js';
-import { geometricMean, median, takeTurns } from './timing.js';
+import { geometricMean, median, medianRatio, takeTurns } from './timing.js';
 import { QUERIES } from './workload.js';
 
 const SMALL_ROWS = 1000;
 /** One short query is too little for a turn: it would mostly time the change of engine. */
 const QUERIES_A_TURN = 100;
 const GROWTH = 10;
+const IMPORT_ROUNDS = 101;
 const COMMAND = fileURLToPath(new URL('../dist/skep.js', import.meta.url));
 
 async function reportCommand({ scratch }: Options): Promise<void> {
@@ -35,26 +36,23 @@ async function reportCommand({ scratch }: Options): Promise<void> {
   );
 }
 
-async function reportImport(): Promise<void> {
+function reportImport(): void {
   const scripts = [
     "await import('skep')",
     "await (await import('@duckdb/node-api')).DuckDBInstance.create(':memory:')",
   ];
   const cwd = fileURLToPath(new URL('..', import.meta.url));
-  const works = scripts.map(
-    (script) => () => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { cwd }),
-  );
-  const [skep, duckdb] = (await takeTurns(works, { rounds: 31 })).map(median);
+  // Each process times itself, which leaves out the start of Node.
+  const timeOf = (script: string): number => {
+    const timed = `const start = performance.now(); ${script}; console.log(performance.now() - start);`;
+    return Number(execFileSync(process.execPath, ['--input-type=module', '-e', timed], { cwd }));
+  };
+  const rounds = Array.from({ length: IMPORT_ROUNDS }, () => scripts.map(timeOf));
+  const [skep, duckdb] = scripts.map((_, index) => rounds.map((round) => round[index]));
+  const figures = [figure(median(skep)), figure(median(duckdb)), medianRatio(skep, duckdb).toFixed(2)];
   printTable(
-    ['A process', 'Skep, ms', 'DuckDB, ms', 'Ratio'],
-    [
-      [
-        'Imports the library, and for DuckDB opens an instance',
-        figure(skep),
-        figure(duckdb),
-        (skep / duckdb).toFixed(2),
-      ],
-    ],
+    ['In a new process', 'Skep, ms', 'DuckDB, ms', 'Ratio'],
+    [['Importing the library, and for DuckDB opening an instance', ...figures]],
   );
 }
 
@@ -105,7 +103,7 @@ async function reportGrowth({ rows, threads, only, scratch }: Options): Promise<
 
 export async function run(options: Options): Promise<void> {
   console.log(`### Overheads: medians, ${counted(options.threads, 'thread')}\n`);
-  await reportImport();
+  reportImport();
   await reportCommand(options);
   await reportOneLiner(options);
   await reportGrowth(options);

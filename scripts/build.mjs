@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, isAbsolute, join, resolve } from 'node:path';
-import { build } from 'esbuild';
+import { build, transformSync } from 'esbuild';
 import { build as rolldown } from 'rolldown';
 import { writeCommonJs } from './commonjs.mjs';
 
@@ -33,20 +33,32 @@ const compiledAt = changedAt('src/extensions/kernels/generated/kernels.ts');
 if (readdirSync('kernels').some((name) => changedAt(`kernels/${name}`) > compiledAt))
   await import('./generate-kernels.mjs');
 
-/** Rolldown folds constants and statements that a user's esbuild would not. Names and lines stay, for stack traces. */
-const COMPRESS = {
-  compress: { keepNames: { function: true, class: true } },
-  mangle: false,
-  codegen: { removeWhitespace: false },
+/** For stack traces, and for what `console.log` calls an object. */
+const keepNames = { function: true, class: true };
+
+/** Rolldown folds constants and statements that a user's esbuild would not. */
+const COMPRESS = { compress: { keepNames }, mangle: false, codegen: { removeWhitespace: false } };
+
+/** Rolldown would leave one line, and Node prints the whole line of an uncaught error. */
+const removeWhitespace = {
+  name: 'remove whitespace',
+  generateBundle(_options, chunks) {
+    for (const chunk of Object.values(chunks))
+      chunk.code = transformSync(chunk.code, { minifyWhitespace: true, lineLimit: 120 }).code;
+  },
 };
 
+/** No bundler stands between Node and its build, and V8 scans every byte at import. */
+const MINIFIED = { minify: { ...COMPRESS, mangle: { keepNames } }, plugins: [removeWhitespace] };
+
 /** Gives the names that each entry exports. Rolldown, unlike esbuild, can be told what goes into one chunk. */
-async function bundle(entries, folder, { inner = {}, treeshake, codeSplitting } = {}) {
+async function bundle(entries, folder, { inner = {}, treeshake, codeSplitting, minify = COMPRESS, plugins }) {
   const { output } = await rolldown({
     input: { ...Object.fromEntries(entries.map((name) => [name, `./src/${name}.ts`])), ...inner },
     external: (id) => !id.startsWith('.') && !isAbsolute(id),
     platform: 'neutral',
     treeshake,
+    plugins,
     // Node imports at once what a page fetches on first use.
     checks: { ineffectiveDynamicImport: false },
     transform: { target: 'es2022' },
@@ -56,7 +68,7 @@ async function bundle(entries, folder, { inner = {}, treeshake, codeSplitting } 
       comments: { jsdoc: false },
       // Every import decodes the source, and ASCII far faster than other UTF-8.
       charset: 'ascii',
-      minify: COMPRESS,
+      minify,
       codeSplitting,
     },
   });
@@ -82,7 +94,7 @@ async function buildLibrary() {
   const treeshake = { moduleSideEffects: false };
   const entries = await Promise.all([
     bundle(['index', 'lab/index'], 'chunks', { codeSplitting: ONE_EAGER_CHUNK }),
-    bundle(['node', 'spark', 'lab/node'], 'node', { codeSplitting: ONE_EAGER_CHUNK }),
+    bundle(['node', 'spark', 'lab/node'], 'node', { codeSplitting: ONE_EAGER_CHUNK, ...MINIFIED }),
     bundle(['core', 'extensions'], 'parts', { inner: extensionEntries(), treeshake }),
     bundle(['web-worker/client'], 'web-worker', { treeshake }),
   ]);
