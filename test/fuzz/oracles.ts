@@ -1,4 +1,5 @@
 // An oracle gives a verdict on a case: 'agreed', 'skipped' when an error left nothing to compare, or a fault.
+import { PullUp } from '../../src/core/optimizer/unnest/pull-up.js';
 import { DuckDB } from './duckdb.js';
 import { DEFAULTS, Skep, SkepWithoutCodeGeneration } from './engines.js';
 import { print } from './fragment.js';
@@ -16,6 +17,8 @@ const VARIANTS = {
 
 /** Errors that depend on the rows. The generator writes valid SQL, so any other is a fault. */
 const ROW_ERRORS = ['CONVERSION', 'OVERFLOW', 'CARDINALITY'];
+
+export const ADDED_ERROR = 'a rule added an error';
 
 function show({ rows, error }) {
   return error ?? `${rows.length} rows\n${rows.slice(0, 12).join('\n')}`;
@@ -86,8 +89,25 @@ export class Oracles {
   async #judgeError(testCase, outcome) {
     if (!outcome.error) return 'skipped';
     const plain = await this.#run(testCase, RULES_OFF);
-    const verdict = plain.error ? 'agreed' : fault('a rule added an error', { Skep: outcome, 'rules off': plain });
+    const verdict = plain.error ? 'agreed' : fault(ADDED_ERROR, { Skep: outcome, 'rules off': plain });
     return unexpectedError(outcome) ?? verdict;
+  }
+
+  /**
+   * With the rules off, a subquery's correlated terms are still lifted into its join, which can spare an error. Without
+   * that, the subquery runs for every outer row, as it is written.
+   */
+  async failsAsWritten({ tables, query }) {
+    const { from } = PullUp.prototype;
+    const skep = new Skep();
+    await skep.load(tables);
+    PullUp.prototype.from = () => undefined;
+    try {
+      return ROW_ERRORS.includes((await skep.run(print(query), RULES_OFF)).code);
+    } finally {
+      PullUp.prototype.from = from;
+      await skep.close();
+    }
   }
 
   async #vary(variant, testCase, outcome) {

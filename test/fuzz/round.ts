@@ -1,5 +1,5 @@
 import { descendants, print } from './fragment.js';
-import { Oracles } from './oracles.js';
+import { ADDED_ERROR, Oracles } from './oracles.js';
 import { randomQuery } from './queries.js';
 import { Random } from './random.js';
 import { shrink } from './shrink.js';
@@ -17,8 +17,9 @@ async function verdictOn(oracles, oracle, testCase) {
   return oracles.judge(oracle, testCase, await oracles.outcomeOf(testCase));
 }
 
-/** A difference is DuckDB's if even the smallest case needs a kind of query that DuckDB is known to get wrong. */
-function isExcused(oracle, smallest) {
+async function isExcused(oracles, oracle, smallest, kind) {
+  if (kind === ADDED_ERROR) return oracles.failsAsWritten(smallest);
+  // A difference is DuckDB's if even the smallest case needs a kind of query that DuckDB is known to get wrong.
   return oracle === 'DuckDB' && descendants(smallest.query).some((fragment) => fragment.misleadsDuckDB);
 }
 
@@ -66,7 +67,7 @@ export async function* runRound(oracles, seed, tally) {
       const { kind } = verdict;
       const stillFails = async (candidate) => (await verdictOn(oracles, oracle, candidate)).kind === kind;
       const smallest = kind && (await shrink(testCase, stillFails));
-      const isFault = kind && !isExcused(oracle, smallest);
+      const isFault = kind && !(await isExcused(oracles, oracle, smallest, kind));
       tally.count(`${oracle}: ${isFault ? 'FAULT' : kind ? 'excused' : verdict}`);
       if (isFault) yield `-- seed ${seed}, query ${number}\n${await report(oracles, oracle, smallest, kind)}`;
     }
