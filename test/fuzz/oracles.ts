@@ -1,5 +1,7 @@
 // An oracle gives a verdict on a case: 'agreed', 'skipped' when an error left nothing to compare, or a fault.
-import { PullUp } from '../../src/core/optimizer/unnest/pull-up.js';
+import { UnnestSubqueries } from '../../src/core/optimizer/rules/unnest-subqueries.js';
+import { joinThroughDomain } from '../../src/core/optimizer/unnest/domain.js';
+import { mapInputs } from '../../src/core/plan/traverse.js';
 import { DuckDB } from './duckdb.js';
 import { DEFAULTS, Skep, SkepWithoutCodeGeneration } from './engines.js';
 import { print } from './fragment.js';
@@ -46,6 +48,11 @@ function compare(ours, theirs, isOrdered) {
 }
 
 const isOrdered = (query) => query.args[1]?.isOrder === true;
+
+function throughDomains(node, columns) {
+  const plan = mapInputs(node, (input) => throughDomains(input, columns));
+  return plan.dependent ? joinThroughDomain(plan, columns) : plan;
+}
 
 export class Oracles {
   #skep = new Skep();
@@ -94,18 +101,18 @@ export class Oracles {
   }
 
   /**
-   * With the rules off, a subquery's correlated terms are still lifted into its join, which can spare an error. Without
-   * that, the subquery runs for every outer row, as it is written.
+   * With the rules off, a subquery's terms and select items still move into its join, which can spare an error. Here
+   * they stay, and the whole subquery runs for every outer row.
    */
   async failsAsWritten({ tables, query }) {
-    const { from } = PullUp.prototype;
+    const { onMatch } = UnnestSubqueries;
     const skep = new Skep();
     await skep.load(tables);
-    PullUp.prototype.from = () => undefined;
+    UnnestSubqueries.onMatch = ([root], { columns }) => throughDomains(root, columns);
     try {
       return ROW_ERRORS.includes((await skep.run(print(query), RULES_OFF)).code);
     } finally {
-      PullUp.prototype.from = from;
+      UnnestSubqueries.onMatch = onMatch;
       await skep.close();
     }
   }
