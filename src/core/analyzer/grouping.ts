@@ -2,10 +2,11 @@ import { flatMap } from '../common/collections.js';
 import { errorAt, SkepError } from '../common/errors.js';
 import type { Expression, Grouping, Select } from '../parser/ast.js';
 import { builtIn } from '../plan/build.js';
-import { type ExprNodeDesc, isCall, replaceParts } from '../plan/expr.js';
+import { type ExprNodeDesc, isCall } from '../plan/expr.js';
 import type { Assignment, GroupByDesc, Plan } from '../plan/plan.js';
 import { expressionsOf, mapExpressions, mapInputs, outerReferences } from '../plan/traverse.js';
 import { INTEGER } from '../types/sql-type.js';
+import { replaceParts } from './closures.js';
 import { ALL_STAGES, type Deferred, type Scope } from './scope.js';
 import type { SelectList } from './select-list.js';
 
@@ -96,7 +97,7 @@ export function placeGroupBy(scope: Scope, input: Plan): { plan: Plan; regroup(e
   const byKey = grouping ? columnsByKey(keys.filter(({ expr }) => expr.kind !== 'constant')) : inSubquery;
   const wholeKeys = [...keys, ...repeats];
   const restate = (expr: ExprNodeDesc, parts: Map<string, ExprNodeDesc>): ExprNodeDesc =>
-    wholeKeys.find((key) => key.expr === expr)?.column ?? replaceParts(expr, parts);
+    wholeKeys.find((key) => key.expr === expr)?.column ?? replaceParts(expr, parts, scope.analysis.columns);
   const restateAll = (node: Plan): Plan =>
     outerReferences(node).size === 0
       ? node

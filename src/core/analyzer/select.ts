@@ -1,7 +1,7 @@
 import { flatMap } from '../common/collections.js';
 import { errorAt } from '../common/errors.js';
 import type { Expression, OrderItem, Select } from '../parser/ast.js';
-import { type Column, type ExprNodeDesc, readsAny, replaceParts, TRUE } from '../plan/expr.js';
+import { type Column, type ExprNodeDesc, readsAny, TRUE } from '../plan/expr.js';
 import { limitEach } from '../plan/limit-each.js';
 import {
   type Assignment,
@@ -14,6 +14,7 @@ import {
   type WindowDesc,
 } from '../plan/plan.js';
 import { columnsOf, expressionsOf, mapExpressions, outputIds } from '../plan/traverse.js';
+import { replaceParts } from './closures.js';
 import { createScope } from './expressions.js';
 import { analyzeFrom, NO_FROM } from './from.js';
 import { placeUnnests } from './generators.js';
@@ -147,7 +148,7 @@ function distinct(
   const outputs = new Map(
     items.flatMap((item, index) => (item.kind === 'constant' ? [] : [[item.key, keys[index].column] as const])),
   );
-  const restated = sortKeys.map((key) => ({ ...key, expr: replaceParts(key.expr, outputs) }));
+  const restated = sortKeys.map((key) => ({ ...key, expr: replaceParts(key.expr, outputs, scope.analysis.columns) }));
   const isHidden = (id: number): boolean => !outputIds(plan).has(id);
   if (restated.some(({ expr }) => readsAny(expr, { has: isHidden }))) {
     throw errorAt(

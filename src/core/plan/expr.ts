@@ -315,11 +315,6 @@ export function staysSmall(expr: ExprNodeDesc, replacements: ReadonlyMap<number,
   return size <= Math.max(expr.size, MAX_GROWN_SIZE) && depth <= Math.max(expr.depth, LIMITS.nesting);
 }
 
-/** Replaces the largest parts that have one of the given keys. */
-export function replaceParts(expr: ExprNodeDesc, replacements: ReadonlyMap<string, ExprNodeDesc>): ExprNodeDesc {
-  return replacements.get(expr.key) ?? mapOperands(expr, (operand) => replaceParts(operand, replacements));
-}
-
 /** Visits the expression and all its parts, parents first. */
 export function forEachPart(expr: ExprNodeDesc, visit: (part: ExprNodeDesc) => void): void {
   visit(expr);

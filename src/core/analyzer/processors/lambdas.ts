@@ -5,11 +5,12 @@ import type { CallNode, LambdaNode } from '../../parser/ast.js';
 import { MISPLACED_LAMBDA } from '../../parser/ast-builder/nodes.js';
 import { castTo } from '../../plan/build.js';
 import type { Column, ExprNodeDesc } from '../../plan/expr.js';
-import { ColumnFactory, constant, lambda, mapOperands, readsAny } from '../../plan/expr.js';
+import { constant } from '../../plan/expr.js';
 import { commonType } from '../../types/coercion.js';
 import { MAX_INT32 } from '../../types/exact.js';
 import type { SqlType } from '../../types/sql-type.js';
 import { arrayOf, BIGINT, NULL_TYPE, typeName } from '../../types/sql-type.js';
+import { closeOver } from '../closures.js';
 import { macroOf } from '../macros.js';
 import { asCondition } from '../overloads.js';
 import { sameName } from '../row-resolver.js';
@@ -32,29 +33,6 @@ function checkParameters(node: LambdaNode, call: CallNode, fewest: number): void
     throw errorAt(node, 'SEMANTIC', `The lambda of ${call.name} takes ${fewest} or ${fewest + 1} parameters.`);
   const repeated = parameters.find(({ name }, at) => parameters.findIndex((other) => sameName(other.name, name)) < at);
   if (repeated) throw errorAt(repeated, 'NAME', `The lambda has two parameters named "${repeated.name}".`);
-}
-
-/**
- * Makes the body read only parameters. Each largest part that is the same for all elements becomes an operand, unless
- * to compute it for a row with no elements could fail.
- */
-function closeOver(
-  body: ExprNodeDesc,
-  own: readonly Column[],
-): { parameters: Column[]; body: ExprNodeDesc; captured: ExprNodeDesc[] } {
-  const columns = new ColumnFactory();
-  const parameters = new Map(own.map(({ key, name, type, bound }) => [key, columns.create(name, type, bound)]));
-  const ownIds = new Set(own.map(({ id }) => id));
-  const captured: ExprNodeDesc[] = [];
-  const close = (part: ExprNodeDesc): ExprNodeDesc => {
-    const isInvariant = part.columns.length > 0 && !readsAny(part, ownIds) && part.deterministic && !part.canFail;
-    if (isInvariant && !parameters.has(part.key)) {
-      captured.push(part);
-      parameters.set(part.key, columns.create(part.kind === 'column' ? part.name : 'expr', part.type));
-    }
-    return parameters.get(part.key) ?? mapOperands(part, close);
-  };
-  return { body: close(body), parameters: [...parameters.values()], captured };
 }
 
 /** `list_transform(list, lambda)`, `list_filter(list, lambda)` or `list_reduce(list, lambda[, initial])`. */
@@ -90,11 +68,7 @@ export function lambdaCall(
   if (operation === 'list_filter') body = asCondition(body, call.name);
   // With no type to fold in, the array and all its elements are NULL.
   else if (isReduce) body = totalType.id === 'NULL' ? constant(NULL_TYPE, null) : castTo(body, totalType);
-  const { captured, ...closed } = closeOver(body, [element, index, ...accumulator]);
   const start = isReduce ? [castTo(initial ?? constant(NULL_TYPE, null), totalType)] : [];
-  return lambda({ operation, hasInitial: initial !== undefined, ...closed }, [
-    castTo(given, arrayOf(elementType)),
-    ...start,
-    ...captured,
-  ]);
+  const operands = [castTo(given, arrayOf(elementType)), ...start];
+  return closeOver({ operation, hasInitial: initial !== undefined }, operands, [element, index, ...accumulator], body);
 }
