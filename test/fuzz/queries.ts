@@ -10,7 +10,7 @@ import {
   usefulType,
   windowCall,
 } from './expressions.js';
-import { descendants, list, NOTHING, optional, reducible, sql, tagged, typed } from './fragment.js';
+import { descendants, list, NOTHING, optional, print, reducible, sql, tagged, typed } from './fragment.js';
 import { pivoted } from './pivots.js';
 import { randomFamily } from './values.js';
 
@@ -164,7 +164,7 @@ function grouped({ scope, clauses }, types, keyCount) {
   // DuckDB loses the one row of a correlated subquery that has HAVING but no aggregate.
   const having = random.chance(0.15) ? optional(' HAVING count(*) >= 0 AND $0', predicate(after)) : NOTHING;
   const hasTotal = keyCount === 0 || form.startsWith('ROLLUP') || form.startsWith('CUBE');
-  return { scope: after, clauses: sql('$0$1$2', clauses, groupBy, having), calls, hasTotal };
+  return { scope: after, clauses: { ...sql('$0$1$2', clauses, groupBy, having), hasTotal }, calls };
 }
 
 function select(given, outputs, isSingleRow = false) {
@@ -172,8 +172,7 @@ function select(given, outputs, isSingleRow = false) {
   const types = outputs.map(({ type }) => type);
   const rows = fromAndWhere(given);
   const keyCount = isSingleRow ? 0 : random.pick([0, 1, 1, 1, 2]);
-  const { scope, clauses, calls, hasTotal } =
-    isSingleRow || random.chance(0.25) ? grouped(rows, types, keyCount) : rows;
+  const { scope, clauses, calls } = isSingleRow || random.chance(0.25) ? grouped(rows, types, keyCount) : rows;
   const hasWindows = !isSingleRow && random.chance(0.15);
   const everyColumn = { ...list(scope.columns.map((column) => tagged(column.name, column))), isFixed: true };
   const items = outputs.map(({ name, type }, position) => {
@@ -190,8 +189,17 @@ function select(given, outputs, isSingleRow = false) {
   const readsOuter = items.flatMap(descendants).some((fragment) => given.outer.includes(fragment));
   const isPlainTotal = keyCount === 0 && distinct === NOTHING && qualify === NOTHING && !hasWindows && !readsOuter;
   // In a correlated subquery, DuckDB keeps the row that an aggregate gives for no input only in the plainest case.
-  const misleadsDuckDB = hasTotal && !isPlainTotal && given.outer.length > 0;
-  return { ...sql('SELECT $0$1 $2$3', distinct, list(items), clauses, qualify), misleadsDuckDB };
+  const hasCorrelatedTotal = clauses.hasTotal && given.outer.length > 0;
+  const misleadsDuckDB = hasCorrelatedTotal && !isPlainTotal;
+  return { ...sql('SELECT $0$1 $2$3', distinct, list(items), clauses, qualify), hasCorrelatedTotal, misleadsDuckDB };
+}
+
+/** The query in which no aggregate gives a row for no input. */
+export function withoutEmptyTotals(fragment) {
+  const changed = { ...fragment, args: fragment.args.map(withoutEmptyTotals) };
+  if (!fragment.hasTotal) return changed;
+  const having = fragment.args.at(-1);
+  return sql(`$0 ${print(having) ? 'AND' : 'HAVING'} count(*) > 0`, changed);
 }
 
 function setOperation(scope, outputs) {
@@ -260,7 +268,7 @@ function body(scope, outputs) {
   const limit = optional(
     random.pick(['', ' LIMIT 1', ' LIMIT 2', ' LIMIT 5', ' LIMIT 3 OFFSET 1', ' OFFSET 2', ' LIMIT 0']),
   );
-  const order = { ...ordering(random, outputs, limit), isOrder: true };
+  const order = { ...ordering(random, outputs, limit), isOrder: true, misleadsDuckDB: rows.hasCorrelatedTotal };
   return { fragment: sql('$0$1', rows, order), outputs };
 }
 

@@ -1,6 +1,6 @@
 import { descendants, print } from './fragment.js';
 import { ADDED_ERROR, Oracles } from './oracles.js';
-import { randomQuery } from './queries.js';
+import { randomQuery, withoutEmptyTotals } from './queries.js';
 import { Random } from './random.js';
 import { shrink } from './shrink.js';
 import { randomLargeTable, randomTable, statementsFor } from './tables.js';
@@ -19,8 +19,9 @@ async function verdictOn(oracles, oracle, testCase) {
 
 async function isExcused(oracles, oracle, smallest, kind) {
   if (kind === ADDED_ERROR) return oracles.failsAsWritten(smallest);
-  // A difference is DuckDB's if even the smallest case needs a kind of query that DuckDB is known to get wrong.
-  return oracle === 'DuckDB' && descendants(smallest.query).some((fragment) => fragment.misleadsDuckDB);
+  // DuckDB is known to lose the row of some aggregates for no input. Without such rows, the engines must agree.
+  if (oracle !== 'DuckDB' || !descendants(smallest.query).some((fragment) => fragment.misleadsDuckDB)) return false;
+  return (await verdictOn(oracles, oracle, { ...smallest, query: withoutEmptyTotals(smallest.query) })) === 'agreed';
 }
 
 async function report(oracles, oracle, smallest, kind) {
