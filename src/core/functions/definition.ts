@@ -115,6 +115,8 @@ export interface AggregateOverload extends Signature {
   readonly handlesNulls?: boolean;
   /** The result over no rows, if that is not NULL. */
   readonly empty?: Value;
+  /** Whether a group's values can give an error, so that no rewrite may add a group. */
+  readonly canFail?: boolean;
   /** Whether the order of the rows can show in the result. */
   readonly orderMatters?: boolean;
   /** Whether a repeated value can show in the result, where `orderMatters` alone would suggest that one row is picked. */

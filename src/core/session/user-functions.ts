@@ -188,7 +188,7 @@ export function withUserAggregate(
     body?.merge ?? body?.step,
   ]);
   const steps = guarded(declared, body);
-  const traits = { ...declared.signature, orderMatters: true, countsRepeats: true };
+  const traits = { ...declared.signature, canFail: true, orderMatters: true, countsRepeats: true };
   const overload = body.merge
     ? folding(traits, mergingFold(steps))
     : folding({ ...traits, collects: 'all' }, replayingFold(steps));

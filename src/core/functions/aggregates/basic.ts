@@ -31,8 +31,15 @@ export function counting(args: readonly SqlType[]): AggregateOverload {
 }
 
 function summing(input: SqlType, returns: SqlType): AggregateOverload {
-  // No query gets through more rows than a double can count.
-  return { args: [input], returns, bound: (bound) => bound * MAX_SAFE, create: (memory) => new Sums(returns, memory) };
+  return {
+    args: [input],
+    returns,
+    // With ten digits to spare, an overflow takes billions of rows.
+    canFail: input.id === 'DECIMAL' ? input.precision > MAX_PRECISION - 10 : input.id === 'BIGINT',
+    // No query gets through more rows than a double can count.
+    bound: (bound) => bound * MAX_SAFE,
+    create: (memory) => new Sums(returns, memory),
+  };
 }
 
 function averaging(input: SqlType, returns: SqlType): AggregateOverload {
@@ -40,7 +47,7 @@ function averaging(input: SqlType, returns: SqlType): AggregateOverload {
 }
 
 function intervalTotal(isMean: boolean): AggregateOverload {
-  return { args: [INTERVAL], returns: INTERVAL, create: (memory) => new IntervalTotals(isMean, memory) };
+  return { args: [INTERVAL], returns: INTERVAL, canFail: true, create: (memory) => new IntervalTotals(isMean, memory) };
 }
 
 function resolveSum(arg: Argument): AggregateOverload | undefined {

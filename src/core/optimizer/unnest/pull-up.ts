@@ -50,7 +50,9 @@ export class PullUp {
 
   /** An equality with an outer value picks out whole groups, once its inner side is a key too. */
   fromGroupBy(plan: GroupByDesc): (Pulled & { readonly plan: GroupByDesc }) | undefined {
-    const below = !plan.grouping && this.isNeutral(plan) ? this.from(plan.input) : undefined;
+    // Every group is computed, also those that no outer row asks for.
+    const canFail = plan.calls.some(({ fn }) => fn.canFail);
+    const below = !plan.grouping && !canFail && this.isNeutral(plan) ? this.from(plan.input) : undefined;
     if (!below) return undefined;
     const inner = outputIds(below.plan);
     const keys: Assignment[] = [...plan.keys];

@@ -8,6 +8,7 @@ function resolver(args: readonly SqlType[], statistic: Statistic): AggregateFunc
   return overloads<AggregateOverload>({
     args,
     returns: DOUBLE,
+    canFail: true,
     create: (memory) => new MomentAccumulator(statistic, memory),
   });
 }

@@ -80,6 +80,7 @@ export function summarizing(
   return overloads<AggregateOverload>({
     args,
     returns: DOUBLE,
+    canFail: true,
     create: (memory) => new Summaries(summary, result, memory),
   });
 }
