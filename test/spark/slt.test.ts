@@ -6,6 +6,13 @@ import { comparable } from './support.js';
 
 const SAMPLE_EVERY = Number(process.env.SLT_EVERY ?? 8);
 
+const REFUSALS = [
+  /has no faithful translation/,
+  /\[USER_RAISED_EXCEPTION\] (On Spark|Spark has)/,
+  // Spark computes a subquery that no row needs.
+  /\[SCALAR_SUBQUERY_TOO_MANY_ROWS\]/,
+];
+
 test('a sample of the .slt queries gives the same rows, or is refused by name', async () => {
   const counts = { seen: 0, same: 0, refused: 0 };
   const faults = [];
@@ -23,8 +30,7 @@ test('a sample of the .slt queries gives the same rows, or is refused by name', 
         (error) => error.message,
       );
       if (actual === expected) counts.same++;
-      else if (/has no faithful translation|\[USER_RAISED_EXCEPTION\] (On Spark|Spark has)/.test(actual))
-        counts.refused++;
+      else if (REFUSALS.some((refusal) => refusal.test(actual))) counts.refused++;
       else faults.push(`${place}: ${sql}\ngave ${actual}\nand not ${expected}`);
     }
     await Promise.all([local.close(), spark.close()]);
