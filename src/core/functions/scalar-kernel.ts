@@ -1,14 +1,14 @@
 import { cached } from '../common/collections.js';
 import { Failure } from '../common/errors.js';
 import { checkInterrupt, hasTimeout } from '../common/guard.js';
-import { type Holds, selectByRange } from '../kernels/select.js';
+import { areInts, type Holds, selectByRange } from '../kernels/select.js';
 import type { Allocator } from '../memory/allocator.js';
 import { boundOfType, MAX_SAFE, rangeOfType } from '../types/exact.js';
 import { isIntegral } from '../types/sql-type.js';
 import type { Value } from '../types/value.js';
 import { type Batch, type Failures, withRows } from '../vector/batch.js';
 import type { LoopShape, RowLogic, Store } from '../vector/loops.js';
-import { type Access, generateLoop, type Loop, UNROLL } from '../vector/loops.js';
+import { type Access, generateLoop, type Loop, rowLoop, UNROLL } from '../vector/loops.js';
 import { allRows, isDense, narrowed, type Selection } from '../vector/selection.js';
 import type { NumericArray } from '../vector/vector.js';
 import { boundOf, numericVector, type Vector, valueAt } from '../vector/vector.js';
@@ -43,11 +43,23 @@ function withGapsFilled(batch: Batch): Batch {
   return end > batch.rows.length && end < batch.rows.length * 1.25 ? withRows(batch, allRows(end)) : batch;
 }
 
-/** The number of rows kept, or undefined if the batch does not suit the SIMD kernel. */
+/** One comparison, as a value below the range wraps round to beyond it. */
+const selectBetweenInts = rowLoop(
+  'select',
+  ['slot', 'int', 'int'],
+  (value: number, low: number, span: number) => (value - low) >>> 0 <= span >>> 0,
+);
+
+/** The number of rows kept, or undefined to leave the batch to the function's own logic. */
 function compareWithConstants({ columns, rows }: Batch, holds: Holds, out: Int32Array): number | undefined {
-  const [column, low, high = low] = columns;
-  if (column.kind !== 'numeric' || low.kind !== 'constant' || high.kind !== 'constant') return undefined;
-  return selectByRange(column.values, rows, out, low.value as number, high.value as number, holds);
+  const [column, first, last = first] = columns;
+  if (column.kind !== 'numeric' || first.kind !== 'constant' || last.kind !== 'constant') return undefined;
+  const [low, high] = [first.value as number, last.value as number];
+  const isBetweenInts = low < high && areInts(column.values, low, high);
+  return (
+    selectByRange(column.values, rows, out, low, high, holds) ??
+    (isBetweenInts ? selectBetweenInts(rows, out, column.values, low, (high - low) | 0) : undefined)
+  );
 }
 
 const MAX_TIMED_ROWS = 128;

@@ -47,6 +47,10 @@ export function bitsOf(holds: Holds): number {
   return holds[0] | (holds[1] << 1) | (holds[2] << 2);
 }
 
+export function areInts(values: Values, low: number, high: number): boolean {
+  return values instanceof Int32Array && (low | 0) === low && (high | 0) === high;
+}
+
 export function selectByRange(
   values: Values,
   rows: Int32Array,
@@ -59,8 +63,9 @@ export function selectByRange(
   const bits = bitsOf(holds);
   if (values instanceof Float64Array)
     return select('selectDoubles', values.subarray(0, rows.length), rows.length, out, low, high, bits);
-  const areInts = values instanceof Int32Array && (low | 0) === low && (high | 0) === high;
-  return areInts ? select('selectInts', values.subarray(0, rows.length), rows.length, out, low, high, bits) : undefined;
+  return areInts(values, low, high)
+    ? select('selectInts', values.subarray(0, rows.length), rows.length, out, low, high, bits)
+    : undefined;
 }
 
 /** Compares 64-bit integers with the first of `other`. Both are pairs of words. */

@@ -124,14 +124,6 @@ function inList(args: readonly Argument[]): ScalarOverload | undefined {
 
 const inRange = (value: number, low: number, high: number): boolean => (+(value >= low) & +(value <= high)) !== 0;
 
-/** One comparison, as a value below the range wraps round to beyond it. */
-const inInt32Range = (value: number, low: number, high: number): boolean => (value - low) >>> 0 <= (high - low) >>> 0;
-
-function isInt32Range([{ type }, { constant: low }, { constant: high }]: readonly Argument[]): boolean {
-  const isInt32 = (end: unknown): end is number => typeof end === 'number' && (end | 0) === end;
-  return (type.id === 'DATE' || type.id === 'INTEGER') && isInt32(low) && isInt32(high) && low <= high;
-}
-
 export const COMPARISON_OPERATORS: readonly ScalarFunction[] = [
   comparisonOperator('=', 'Equal; also written `==`. NaN equals NaN.'),
   comparisonOperator('<>', 'Not equal; also written `!=`.'),
@@ -158,7 +150,7 @@ export const COMPARISON_OPERATORS: readonly ScalarFunction[] = [
       returns: BOOLEAN,
       scalar: (value: Value, low: Value, high: Value) =>
         compareValues(value, low) >= 0 && compareValues(value, high) <= 0,
-      numeric: isInt32Range(args) ? inInt32Range : inRange,
+      numeric: inRange,
       holds: [0, 1, 0],
       kernel: (memory) => comparing(memory, COMPARISONS['>='].holds, COMPARISONS['<='].holds),
       cost: 1.2,
