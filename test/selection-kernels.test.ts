@@ -32,6 +32,7 @@ describe.each([
     const db = await open();
     db.register('given', { id: values.map((_, id) => id), text: values.map((value) => value?.toString() ?? null) });
     await db.query(`CREATE TABLE t AS SELECT id, CAST(text AS ${type}) AS x FROM given`);
+    await db.query("SET predicate_order = 'written'");
     return (where, holds) =>
       expect(db.querySync(`SELECT id FROM t WHERE ${where}`).arrays().flat(), where).toEqual(
         values.flatMap((value, id) => (holds(value) ? id : [])),
@@ -50,6 +51,17 @@ describe.each([
       const isBetween = (value) => value !== null && compare(value, ends[1]) >= 0 && compare(value, end) <= 0;
       check(`x BETWEEN ${literal(ends[1])} AND ${literal(end)}`, isBetween);
     }
+  });
+
+  test.each(['INTEGER', 'BIGINT', 'DECIMAL(15, 0)'])('BETWEEN on the rows that a term has left: %s', async (type) => {
+    const ends = COLUMNS.INTEGER;
+    const values = fc.sample(fc.constantFrom(null, ...ends), { seed: 5, numRuns: ROWS });
+    const check = await tableOf(type, values);
+    for (const low of [-(2 ** 32), ...ends])
+      for (const high of [...ends, 2 ** 32]) {
+        const isBetween = (value) => value !== null && value >= low && value <= high;
+        check(`x <> 1 AND x BETWEEN ${low} AND ${high}`, (value) => value !== 1 && isBetween(value));
+      }
   });
 
   test('a constant beyond the lane of a narrow column', async () => {

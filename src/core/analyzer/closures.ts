@@ -4,14 +4,15 @@ import { ColumnFactory, lambda, mapOperands, readsAny, substitute } from '../pla
 
 /**
  * The lambda of a body that reads the row and `own`, its parameters. Each largest part that is the same for all elements
- * is added to `args`, unless to compute it for a row with no elements could fail.
+ * joins the `operands`, unless to compute it for a row with no elements could fail.
  */
 export function closeOver(
   call: Pick<ExprNodeLambdaDesc, 'operation' | 'hasInitial'>,
-  args: ExprNodeDesc[],
+  operands: readonly ExprNodeDesc[],
   own: readonly Column[],
   body: ExprNodeDesc,
 ): ExprNodeDesc {
+  const args = [...operands];
   const columns = new ColumnFactory();
   const parameters = new Map(own.map((column) => [column.key, columns.holding(column)]));
   const ownIds = new Set(own.map(({ id }) => id));
