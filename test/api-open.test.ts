@@ -48,6 +48,23 @@ describe('a table provider', () => {
     expect(() => over(() => ROWS).querySync(sql)).toThrow('"words" is not a stored table, so it cannot be changed.');
   });
 
+  test('is read by a CTE of the same name in a change', async () => {
+    const sql = `CREATE TABLE t AS FROM (VALUES (1), (2), (9)) v (n);
+      WITH words AS (FROM words WHERE n > 1) DELETE FROM t USING words WHERE t.n = words.n RETURNING t.n`;
+    expect(
+      await rowsOf(
+        over(() => ROWS),
+        sql,
+      ),
+    ).toEqual([[2]]);
+  });
+
+  test('a stored table with a near name is suggested', () => {
+    expect(() => over(() => ROWS).querySync('CREATE TABLE word (n INTEGER); DELETE FROM words')).toThrow(
+      'cannot be changed. Did you mean "word"?',
+    );
+  });
+
   test.each(
     Object.entries({
       'a promise': async () => ROWS,

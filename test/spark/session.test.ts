@@ -63,6 +63,18 @@ test('a signal and a timeout stop the job, which would otherwise hold every core
   await expectSame('SELECT count(*) FROM range(10)');
 });
 
+test.each([
+  ['WITH c AS (SELECT 1 AS k) DELETE FROM t USING c WHERE n = k', []],
+  ['WITH c AS (SELECT 1 AS k) UPDATE t SET n = 2 FROM c WHERE n = k', [2]],
+  ['WITH c AS (SELECT 1 AS k) MERGE INTO t USING c ON n = k WHEN MATCHED THEN UPDATE SET n = 3', [3]],
+  ['WITH c AS (SELECT 4 AS k) INSERT INTO t FROM c', [1, 4]],
+  ['WITH c AS (SELECT 4 AS k) FROM c INSERT INTO t SELECT k INSERT INTO t SELECT k + 1', [1, 4, 5]],
+])("does not look for a CTE in Spark's catalog: %s", async (sql, left) => {
+  const result = await spark.query(`CREATE OR REPLACE TABLE t AS SELECT 1 AS n; ${sql}; FROM t ORDER BY n`);
+  expect(result.arrays().flat()).toEqual(left);
+  await spark.query('DROP TABLE t');
+});
+
 test("looks for other names in Spark's catalog", async () => {
   const message = expect.stringMatching(/TABLE_OR_VIEW_NOT_FOUND.*`default`.`nope`/);
   await expect(spark.query('SELECT * FROM "default".nope')).rejects.toMatchObject({ code: 'REMOTE', message });

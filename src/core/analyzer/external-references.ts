@@ -3,7 +3,7 @@ import type { Macro, SearchPath, View } from '../catalog/snapshot.js';
 import { isView, type Snapshot } from '../catalog/snapshot.js';
 import { addNew } from '../common/collections.js';
 import { fullName } from '../common/qualified-name.js';
-import type { ASTNode, Query as QueryNode, TableFunction } from '../parser/ast.js';
+import type { ASTNode, CommonTables, TableFunction } from '../parser/ast.js';
 import { nodesBelow } from '../parser/traverse.js';
 import { macroOf, overloadsOf } from './macros.js';
 import { definitionOf } from './tables.js';
@@ -23,22 +23,23 @@ interface Visit {
 }
 
 /** A CTE sees those before it, and if it is recursive its step sees the CTE itself. */
-function partsOfQuery(query: QueryNode, outer: readonly string[], self?: string): Omit<Visit, 'view'>[] {
+function partsOf(
+  owner: Extract<ASTNode, CommonTables>,
+  outer: readonly string[],
+  self?: string,
+): Omit<Visit, 'view'>[] {
   const parts: Omit<Visit, 'view'>[] = [];
   let ctes = outer;
-  for (const table of query.with) {
+  for (const table of owner.with) {
     const name = table.name.name.toLowerCase();
-    parts.push(...(query.recursive ? partsOfQuery(table.query, ctes, name) : [{ node: table.query, ctes }]));
+    parts.push(...(owner.recursive ? partsOf(table.query, ctes, name) : [{ node: table.query, ctes }]));
     ctes = [...ctes, name];
   }
-  const { body } = query;
-  const inputs = self !== undefined && body.kind === 'setOperation' && body.operator === 'union' ? body.inputs : [body];
-  for (const node of inputs) {
-    const isStep = self !== undefined && node !== body && node === inputs.at(-1);
-    parts.push({ node, ctes: isStep ? [...ctes, self] : ctes });
-  }
-  for (const node of [...query.orderBy.map((item) => item.expression), query.limit, query.offset]) {
-    if (node) parts.push({ node, ctes });
+  for (const child of nodesBelow({ ...owner, with: [] })) {
+    const isRecursion = self !== undefined && child.kind === 'setOperation' && child.operator === 'union';
+    const inputs = isRecursion ? child.inputs : [child];
+    for (const node of inputs)
+      parts.push({ node, ctes: isRecursion && node === inputs.at(-1) ? [...ctes, self] : ctes });
   }
   return parts;
 }
@@ -56,8 +57,8 @@ export function externalReferences(root: ASTNode, tables: Snapshot, path: Search
       for (const { body } of overloadsOf(macro)) pending.push({ node: body, ctes: [], view: macro });
     }
     if (node.kind === 'tableFunction' && !macro) references.push({ kind: 'call', node, view });
-    if (node.kind === 'query') {
-      for (const part of partsOfQuery(node, ctes).reverse()) pending.push({ ...part, view });
+    if ('with' in node) {
+      for (const part of partsOf(node, ctes).reverse()) pending.push({ ...part, view });
     } else if (node.kind !== 'table') {
       const below = nodesBelow(node);
       for (let index = below.length - 1; index >= 0; index--) pending.push({ node: below[index], ctes, view });

@@ -121,9 +121,13 @@ export function within<Result>(what: string, { start, end }: Span, action: () =>
   }
 }
 
-export function unknownTable(node: TableName, known: Iterable<{ readonly name: string }>): SkepError {
+export function unknownTable(
+  node: TableName,
+  known: Iterable<{ readonly name: string }>,
+  problem = `Unknown table "${fullName(node)}".`,
+): SkepError {
   const names = [...known].map((entry) => entry.name);
-  return errorAt(node, 'NAME', `Unknown table "${fullName(node)}".${didYouMean(fullName(node), names)}`);
+  return errorAt(node, 'NAME', problem + didYouMean(fullName(node), names));
 }
 
 /** A name in FROM: a CTE, a table, a view, or else an external table such as a file. */

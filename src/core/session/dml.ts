@@ -20,9 +20,9 @@ import type { StatementContext } from './statement-context.js';
 
 /** For a change to a name that the catalog lacks. */
 export function notStored(context: StatementContext, name: TableName): SkepError {
-  return externalTable(context, fullName(name), false)
-    ? errorAt(name, 'NAME', `"${fullName(name)}" is not a stored table, so it cannot be changed.`)
-    : unknownTable(name, context.catalog.snapshot().relations);
+  const isExternal = externalTable(context, fullName(name), false) !== undefined;
+  const problem = isExternal ? `"${fullName(name)}" is not a stored table, so it cannot be changed.` : undefined;
+  return unknownTable(name, context.catalog.snapshot().relations, problem);
 }
 
 export function tableNamed(context: StatementContext, name: TableName): Table {
