@@ -56,7 +56,7 @@ function precisionOf(type: SqlType): Row {
 }
 
 /** Faults of a view itself, as when a table or a file that it reads is gone. */
-const BROKEN: readonly ErrorCode[] = ['NAME', 'TYPE', 'SEMANTIC', 'FILE', 'PERMISSION'];
+const BROKEN: readonly ErrorCode[] = ['NAME', 'TYPE', 'SEMANTIC', 'FILE', 'PERMISSION', 'REMOTE'];
 
 /** A view is only text, so it has to be analyzed. */
 function* columnsOf(entry: RelationEntry, context: StatementContext): Work<readonly TableColumn[]> {
