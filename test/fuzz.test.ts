@@ -28,7 +28,7 @@ test('with the rules off, an empty join does not spare its other side an error',
   expect(() => db.querySync('FROM (SELECT CAST(s AS INTEGER) FROM words), nothing')).toThrow(/Cannot convert 'ab'/);
 });
 
-test('mutated SQL, CSV and JSON give a result or an error that blames the input', async () => {
+test('mutated SQL, CSV and JSON give a result or an error that blames the input', { tags: 'slow' }, async () => {
   const tally = new Tally();
   expect(await faultsOf([1, 2, 3], (seed) => runMutations(seed, tally))).toBe('');
   for (const input of ['mutated SQL', 'mutated CSV and JSON']) {

@@ -212,7 +212,7 @@ describe('what cannot be timed', () => {
     expect(renderText(report)).toContain(message);
   });
 
-  test('an endless input is cut off by the budget', async () => {
+  test('an endless input is cut off by the budget', { tags: 'slow' }, async () => {
     const sql = 'SELECT 1 FROM range(1000000000000) r(i) HAVING sum(i) > 1 AND min(i) < 1';
     expect((await lab(sql, { budget: 100 })).notes.join()).toContain('the budget ran out');
   });

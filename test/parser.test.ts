@@ -428,7 +428,7 @@ describe('errors', () => {
     expect(parse(`FROM t${' UNION ALL FROM t'.repeat(1000)}`).body.inputs).toHaveLength(1001);
   });
 
-  test('mutated SQL gives a tree, or an error that points into the text', () => {
+  test('mutated SQL gives a tree, or an error that points into the text', { tags: 'slow' }, () => {
     const statements = SYNONYMS.flat().map((sql) => sql.match(/\w+|\S/g));
     const word = fc.constantFrom(...new Set(statements.flat()), ...KEYWORDS, '');
     const edits = fc.array(fc.tuple(fc.nat(), fc.nat(1), word), { minLength: 1, maxLength: 3 });

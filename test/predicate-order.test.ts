@@ -141,7 +141,7 @@ describe('every order gives the rows of a row-by-row reference, or fails where i
     expect(failed.filter((fails) => !fails).length).toBeGreaterThan(5);
   });
 
-  test('in a filter whose failing rows are all guarded', () => {
+  test('in a filter whose failing rows are all guarded', { tags: 'slow' }, () => {
     const guard = connect('AND', [
       { sql: "text <> 'bad'", of: (row) => (row.text === null ? null : row.text !== 'bad') },
       { sql: 'b < 99', of: (row) => below(row.b, 99) },

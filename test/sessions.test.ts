@@ -263,7 +263,7 @@ describe('a change', () => {
     expect(engineOf(db).memory.used).toBeLessThan(1000);
   });
 
-  test('of every row works on a table that fills most of the memory', () => {
+  test('of every row works on a table that fills most of the memory', { tags: 'slow' }, () => {
     const db = new Database();
     db.querySync('CREATE TABLE t AS SELECT range AS i, range / 2 AS x FROM range(2400000)');
     db.querySync(`SET memory_limit = ${Math.round(engineOf(db).memory.used / 0.8)}`);

@@ -79,7 +79,7 @@ test('ORDER BY agrees with DuckDB', () =>
     expectSameColumn('id', `ORDER BY ${keys}, id`),
   ));
 
-test('a sort that is long enough to pause is in order and loses no row', async () => {
+test('a sort that is long enough to pause is in order and loses no row', { tags: 'slow' }, async () => {
   const size = 200_000;
   const sql = `SELECT i, i * 7919 % 3 AS few, CASE WHEN i % 9 = 0 THEN i * i ELSE i * 7919 % 100003 END AS skewed
     FROM range(${size}) t(i)`;

@@ -37,6 +37,7 @@ test.each([
   ['wider characters', 'aaabbAéÉ😀, \u00a0'],
 ])(
   'text functions agree with DuckDB on %s',
+  { tags: 'slow' },
   async (_, alphabet) => {
     const texts = fc.sample(fc.option(textOf(alphabet, 30).map(quoted), { nil: 'NULL' }), SAMPLING);
     const rows = texts.map((text, id) => `(${id}, ${text})`);

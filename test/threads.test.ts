@@ -162,7 +162,7 @@ test('a stream that nobody is reading does not keep the process alive', async ()
   expect(held).toHaveBeenCalled();
 });
 
-test('a worker that dies fails its query and no other', async () => {
+test('a worker that dies fails its query and no other', { tags: 'slow' }, async () => {
   const db = eager({ workerFile: fileURLToPath(WORKER_URL) });
   const held = vi.spyOn(Worker.prototype, 'ref');
   await db.query(SETUP);
