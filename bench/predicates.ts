@@ -5,14 +5,13 @@ import { timeAdaptive } from './adaptive.js';
 import type { Options } from './options.js';
 import { PRIME } from './random.js';
 import { and, or, type Predicate, spellings } from './spellings.js';
-import { cpuTime, takeTurns } from './timing.js';
+import { cpuTime, median, medianRatio, takeEvenTurns, takeTurns, type Work } from './timing.js';
 
 const FULL_ROWS = 5_000_000;
 const SCREENING_ROUNDS = 2;
 const SCREENING_MILLISECONDS = 600;
-/** At scale 1, the finalists of a case run in turns for this long, and at least `MIN_FINAL_ROUNDS` times. */
-const FINAL_MILLISECONDS = 2500;
-const MIN_FINAL_ROUNDS = 5;
+/** At scale 1, the finalists of a case run in turns for at least this long. */
+const FINAL_MILLISECONDS = 10_000;
 
 /** `a`, `b` and `c` are independent and uniform from 0 to 999. */
 const CASES: Record<string, Predicate> = {
@@ -42,22 +41,12 @@ function tableSql(rows: number): string {
       FROM (SELECT i, (i * 40692017 + 1) % ${PRIME} AS x FROM range(${rows}) r(i)))`;
 }
 
-interface Runner {
-  readonly where: string;
-  /** The fastest run so far, in milliseconds. */
-  fastest: number;
-  run(): Promise<void>;
-}
-
-async function race(runners: readonly Runner[], rounds: number, milliseconds = 0): Promise<void> {
-  const works = runners.map(({ run }) => run);
-  const times = await takeTurns(works, { rounds, milliseconds, now: cpuTime });
-  for (const [index, runner] of runners.entries()) runner.fastest = Math.min(runner.fastest, ...times[index]);
-}
-
-async function fastestFirst(runners: readonly Runner[], scale: number): Promise<Runner[]> {
-  await race(runners, SCREENING_ROUNDS, SCREENING_MILLISECONDS * scale);
-  return runners.toSorted((left, right) => left.fastest - right.fastest);
+/** The orders from the fastest to the slowest, by a short trial. */
+async function fastestFirst(orders: string[], workOf: (where: string) => Work, scale: number): Promise<string[]> {
+  const milliseconds = SCREENING_MILLISECONDS * scale;
+  const times = await takeTurns(orders.map(workOf), { rounds: SCREENING_ROUNDS, milliseconds, now: cpuTime });
+  const fastest = (where: string): number => Math.min(...times[orders.indexOf(where)]);
+  return orders.toSorted((left, right) => fastest(left) - fastest(right));
 }
 
 type Count = (sql: string) => Promise<unknown>;
@@ -71,14 +60,10 @@ async function measure(
   const query = (where: string): string => `SELECT count(*) FROM t WHERE ${where}`;
   const orders = spellings(predicate);
   const expected = Number(await skep('written')(query(orders[0])));
-  const runner = (count: Count, where: string): Runner => ({
-    where,
-    fastest: Number.POSITIVE_INFINITY,
-    async run() {
-      const rows = Number(await count(query(where)));
-      if (rows !== expected) throw new Error(`${where} kept ${rows} rows, not ${expected}`);
-    },
-  });
+  const workIn = (count: Count) => (where: string) => async () => {
+    const rows = Number(await count(query(where)));
+    if (rows !== expected) throw new Error(`${where} kept ${rows} rows, not ${expected}`);
+  };
   const duckdbOrders: string[] = [];
   for (const where of orders) {
     await duckdb(query(where)).then(
@@ -88,28 +73,25 @@ async function measure(
     );
   }
 
-  const fixed = await fastestFirst(
-    orders.map((where) => runner(skep('written'), where)),
-    scale,
-  );
-  const peer = await fastestFirst(
-    duckdbOrders.map((where) => runner(duckdb, where)),
-    scale,
-  );
-  const worst = fixed[fixed.length - 1];
-  const [cost, adaptive] = ['cost', 'adaptive'].map((mode) => runner(skep(mode), worst.where));
-  await race([fixed[0], fixed[1], cost, adaptive], MIN_FINAL_ROUNDS, FINAL_MILLISECONDS * scale);
-  await race([worst, ...peer.slice(0, 1), ...peer.slice(-1)], SCREENING_ROUNDS);
+  const written = await fastestFirst(orders, workIn(skep('written')), scale);
+  const peer = await fastestFirst(duckdbOrders, workIn(duckdb), scale);
+  const worst = written[written.length - 1];
+  const finalists = [
+    ...['adaptive', 'cost'].map((mode) => workIn(skep(mode))(worst)),
+    ...[written[0], written[1], worst].map(workIn(skep('written'))),
+    ...[...peer.slice(0, 1), ...peer.slice(-1)].map(workIn(duckdb)),
+  ];
+  const final = { rounds: 1, milliseconds: FINAL_MILLISECONDS * scale, now: cpuTime };
+  const [adaptive, cost, first, second, last, ...peerTimes] = await takeEvenTurns(finalists, final);
 
-  const range = (runners: readonly Runner[]): number[] =>
-    [Math.min, Math.max].map((pick) => pick(...runners.map(({ fastest }) => fastest)));
   // The order by cost is a fixed order too.
-  const [best, slowest] = range([...fixed, cost]);
+  const fixed = [first, second, last, cost];
+  const range = (times: number[][]): number[] => [Math.min, Math.max].map((pick) => pick(...times.map(median)));
   const failed = orders.length - peer.length;
-  const [peerBest, peerWorst] = range(peer).map((time) => (peer.length > 0 ? time.toFixed(1) : 'none'));
+  const [peerBest, peerWorst] = range(peerTimes).map((time) => (peer.length > 0 ? time.toFixed(1) : 'none'));
   return [
-    ...[best, slowest, cost.fastest, adaptive.fastest].map((time) => time.toFixed(1)),
-    (adaptive.fastest / best).toFixed(2),
+    ...[...range(fixed), median(cost), median(adaptive)].map((time) => time.toFixed(1)),
+    Math.max(...fixed.map((times) => medianRatio(adaptive, times))).toFixed(2),
     peerBest,
     failed > 0 ? `${peerWorst}; ${failed} of ${orders.length} orders fail` : peerWorst,
   ];
@@ -129,9 +111,7 @@ async function timeOrders({ scale, only }: Options): Promise<void> {
       return async (sql) => db.querySync(`SET predicate_order = '${mode}'; ${sql}`).arrays()[0][0];
     };
     const duckdb: Count = async (sql) => (await connection.runAndReadAll(sql)).getRows()[0][0];
-    console.log(
-      `Predicate order: ${rows.toLocaleString('en-US')} rows, one thread, CPU time of the fastest run in ms\n`,
-    );
+    console.log(`Predicate order: ${rows.toLocaleString('en-US')} rows, one thread, median CPU time in ms\n`);
     console.log('| Case | Best order | Worst order | Cost | Adaptive | Adaptive ÷ best | DuckDB best | DuckDB worst |');
     console.log(`|---|${'---:|'.repeat(7)}`);
     for (const [name, predicate] of cases) {
