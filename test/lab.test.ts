@@ -117,6 +117,13 @@ describe('the report', () => {
     });
   });
 
+  test('times enough rows to outweigh what a run costs to start', async () => {
+    // Every reading of this clock takes longer than a run is meant to at this budget.
+    vi.mocked(performance.now).mockImplementation(() => ++now);
+    const [{ rowsTimed }] = (await lab('FROM t WHERE slow(id) AND a < 10', { budget: 1 })).connectives;
+    expect(rowsTimed).toBeGreaterThan(300);
+  });
+
   test('does not say that a filter keeps no row because a sample has none', async () => {
     const report = await lab('SELECT * FROM t WHERE id = 4001 AND a = 1', { sampleRows: 100 });
     expect(renderText(report, { width: 200 })).toMatch(/it keeps at most [1-9]/);
@@ -147,6 +154,7 @@ describe('the report', () => {
 describe('terms appear as they were written', () => {
   test.each([
     ['t WHERE d BETWEEN 1 AND 99 AND NOT a != 3', [['d BETWEEN 1 AND 99', 'NOT a != 3']]],
+    ["t WHERE b BETWEEN 1 -- x\n AND 2 AND text <> 'a --\n  b'", [['b BETWEEN 1 AND 2', "text <> 'a --↵  b'"]]],
     ['t WHERE a = 1 OR a = 2', [['a = 1', 'a = 2']]],
     ["t WHERE text LIKE ANY ('1%', '2%') AND a", [["text LIKE ANY ('1%', '2%')", 'a']]],
     ['(SELECT a + 1 AS z, b FROM t WHERE b > 1) WHERE z > 3', [['b > 1', 'z > 3']]],

@@ -57,7 +57,7 @@ class Lab {
     private readonly subject: { readonly query: Query; readonly script: Span },
     private readonly options: Required<Pick<LabOptions, 'budget' | 'sampleRows' | 'inPlace'>>,
   ) {
-    this.tracker = new TermTracker(new WrittenQuery(context.query.sql, subject.query));
+    this.tracker = new TermTracker(new WrittenQuery(context.query.sql, subject.query), context.settings.dialect);
     this.deadline = performance.now() + options.budget * PLANNED_SHARE;
   }
 

@@ -29,6 +29,8 @@ const TERMS_SHARE = 0.15;
 const MIN_COUNTING_MILLISECONDS = 200;
 /** In a shorter run, the fixed cost of the calls would make all orders look alike. */
 const MIN_RUN_MILLISECONDS = 0.5;
+/** Each run has new evaluators, and their first call may be costly, as when it compiles a regular expression. */
+const MIN_RUN_OVER_START_UP = 4;
 
 /** One AND or OR to be timed. */
 export interface Subject {
@@ -153,20 +155,26 @@ export class Experiment {
     };
   }
 
-  /** As large a sample as all the terms together get through in the time. */
+  /** As large a sample as all the terms together get through in the time, or as outweighs the cost of starting them. */
   private *rowsFor(milliseconds: number): Work<readonly Batch[]> {
-    const { input, written, terms, batchSize } = this.subject;
+    const { input, batchSize } = this.subject;
+    const startUp = yield* this.timeAllTerms(sampleOf(input.batches, 1, batchSize), 0);
+    const enough = Math.max(milliseconds / 2, MIN_RUN_OVER_START_UP * startUp);
     for (let rows = FIRST_PROBE_ROWS; ; rows *= 2) {
       const batches = sampleOf(input.batches, rows, batchSize);
-      if (batches === input.batches) return batches;
-      const contender: Contender = () => runOn(batches, this.selectors.baseline(written.kind, terms));
-      // A short run may be slow only because V8 has yet to compile its loops, so it gets further tries.
-      let taken = yield* timeRun(contender);
-      for (let tries = 0; tries < 8 && taken > milliseconds / 2 && tries * taken < MIN_COUNTING_MILLISECONDS; tries++)
-        taken = Math.min(taken, yield* timeRun(contender));
-      if (taken > milliseconds / 2) return batches;
+      if (batches === input.batches || (yield* this.timeAllTerms(batches, enough)) > enough) return batches;
       yield;
     }
+  }
+
+  /** A short run may be slow only because V8 has yet to compile its loops, so one past `limit` gets further tries. */
+  private *timeAllTerms(batches: readonly Batch[], limit: number): Work<number> {
+    const { written, terms } = this.subject;
+    const contender: Contender = () => runOn(batches, this.selectors.baseline(written.kind, terms));
+    let taken = yield* timeRun(contender);
+    for (let tries = 0; tries < 8 && taken > limit && tries * taken < MIN_COUNTING_MILLISECONDS; tries++)
+      taken = Math.min(taken, yield* timeRun(contender));
+    return taken;
   }
 
   private termContender(term: ExprNodeDesc): Contender {

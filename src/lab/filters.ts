@@ -4,6 +4,7 @@ import { overloads } from '../core/functions/definition.js';
 import { unlisted } from '../core/functions/operators/syntax.js';
 import { optimize } from '../core/optimizer/optimizer.js';
 import type { Expression } from '../core/parser/ast.js';
+import type { Dialect } from '../core/parser/tokens.js';
 import { and, conjunctsOf, withoutLenience } from '../core/plan/build.js';
 import {
   type ExprNodeDesc,
@@ -20,7 +21,7 @@ import type { Extension } from '../core/session/extension.js';
 import { resolveAndAnalyze } from '../core/session/stages.js';
 import type { StatementContext } from '../core/session/statement-context.js';
 import { BOOLEAN, INTEGER } from '../core/types/sql-type.js';
-import { MARKER, type WrittenQuery } from './written-query.js';
+import { MARKER, onOneLine, type WrittenQuery } from './written-query.js';
 
 /** These add terms that nobody wrote. The rules that merge terms cannot see through a marker. */
 const ADDING_RULES = ['joinaddnotnull', 'orderivedfilters', 'transitivepredicates'];
@@ -75,7 +76,10 @@ export class TermTracker {
   /** Terms whose markers had to go, by key. */
   private readonly exposed = new Map<string, Expression>();
 
-  constructor(readonly written: WrittenQuery) {}
+  constructor(
+    readonly written: WrittenQuery,
+    private readonly dialect: Dialect,
+  ) {}
 
   /** The filters of the optimized query. Their predicates are in the written order, with markers. */
   *filters(context: StatementContext): Work<FilterDesc[]> {
@@ -110,7 +114,7 @@ export class TermTracker {
     if (isConnective(term))
       return `(${term.args.map((arg) => this.labelOf(arg)).join(` ${term.kind.toUpperCase()} `)})`;
     const node = this.nodeOf(term);
-    return node ? this.written.textOf(node).replace(/\s*\n\s*/g, ' ') : printExpr(unmarked(term));
+    return node ? onOneLine(this.written.textOf(node), this.dialect) : printExpr(unmarked(term));
   }
 
   /** The optimizer must see the terms that it makes joins of: equalities of columns, IN and EXISTS. */

@@ -32,6 +32,7 @@ function figure(value: number): string {
 
 function percent(share: number): string {
   if (share > 0 && share < 1e-5) return '<0.001%';
+  if (share < 1 && share > 1 - 1e-5) return '>99.999%';
   const isExtreme = share > 0 && share < 1 && (share < 0.001 || share > 0.999);
   return `${(share * 100).toFixed(isExtreme ? 3 : 1)}%`;
 }

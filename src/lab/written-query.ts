@@ -1,6 +1,9 @@
 import type { Span } from '../core/common/errors.js';
 import type { Expression, OperatorNode, Query } from '../core/parser/ast.js';
 import { callNode, operatorNode } from '../core/parser/ast-builder/nodes.js';
+import { SqlParser } from '../core/parser/generated/SqlParser.js';
+import { ScriptLexer } from '../core/parser/lexer.js';
+import type { Dialect } from '../core/parser/tokens.js';
 
 /** `marker(term, n)` is the term itself. Wrapped in it, a term keeps its identity through the optimizer. */
 export const MARKER = 'written term';
@@ -29,6 +32,17 @@ function isWithin(inner: Span, outer: Span): boolean {
 /** Joins two pieces of SQL, with a space if they would otherwise run into one word. */
 function joined(left: string, right: string): string {
   return /[^\s(]$/.test(left) && /^[\w$]/.test(right) ? `${left} ${right}` : left + right;
+}
+
+/** The text without its comments and line breaks. One inside quotes is shown as ↵. */
+export function onOneLine(text: string, dialect: Dialect): string {
+  const lexer = new ScriptLexer(text);
+  let line = '';
+  for (let end = 0, token = lexer.read(dialect); token.type !== SqlParser.EOF; token = lexer.read(dialect)) {
+    line += (token.start > end ? ' ' : '') + text.slice(token.start, token.end);
+    end = token.end;
+  }
+  return line.replace(/\r\n?|\n/g, '↵');
 }
 
 /** A query as the user wrote it: which text each term has, and how the text reads once terms are moved. */
