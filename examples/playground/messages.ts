@@ -5,6 +5,7 @@ const REWORDINGS: readonly (readonly [RegExp, string])[] = [
   [/\nLINE \d+: .*\n *\^$/, ''],
   [/^No file is registered as /, 'This page has no file named '],
   [/Add it with registerFile\(\)\./, 'Drop it here, or choose Add files.'],
+  [/, or registerFunction in a program/, ''],
   [/Use a local path, or registerFile\(\)\./, 'Save the file, and then choose Add files.'],
   [/there is no file system here\./, 'a page cannot write files. Run the query, and download its rows.'],
   [/ or --dialect hive\./, " or start with SET dialect = 'hive'."],

@@ -14,6 +14,8 @@ export class Runner {
   /** The SQL whose rows are shown. */
   #shown: string | undefined;
   #status = '';
+  /** A file that has been replaced or removed since the query started. */
+  #changedFile: string | undefined;
 
   constructor(
     private readonly engine: Engine,
@@ -29,6 +31,7 @@ export class Runner {
   clear(text: string): void {
     this.#job.cancel();
     this.#shown = undefined;
+    this.#changedFile = undefined;
     this.#setStatus('');
     this.editor.clearError();
     fill(byId('error'));
@@ -58,10 +61,15 @@ export class Runner {
     );
   }
 
-  /** Says whether the rows still belong to the editor's text. */
+  fileChanged(name: string): void {
+    this.#changedFile = name;
+    this.showStatus();
+  }
+
+  /** Says whether the rows still belong to the editor's text and to the files. */
   showStatus(): void {
-    const isEdited = this.#shown !== undefined && this.#shown !== this.editor.text;
-    const text = isEdited ? `${this.#status}, before your edit` : this.#status;
+    const change = this.#shown !== this.editor.text ? 'your edit' : this.#changedFile && `${this.#changedFile} changed`;
+    const text = this.#shown !== undefined && change ? `${this.#status}, before ${change}` : this.#status;
     if (byId('status').textContent !== text) byId('status').textContent = text;
   }
 

@@ -35,6 +35,7 @@ export class Workspace {
     this.#preview = new Preview(engine, editor, tabs);
     this.#sideBar = new SideBar(engine, this.#files, editor, this.#preview);
     this.#files.onChange = () => this.#sideBar.drawFiles();
+    this.#files.onReplace = (name) => this.#runner.fileChanged(name);
     tabs.onSelect = (panel) => this.#stages.show(panel);
   }
 

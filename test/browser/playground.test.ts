@@ -102,9 +102,20 @@ describe('the way of a query', () => {
     await app.screenshot('lab');
     expect(String(await app.download('Download it as a page'))).toContain('<title>Skep predicate lab</title>');
     await app.press('Use this order');
-    expect(await app.draft()).toContain('WHERE kg > 24.5 AND md5');
+    await soon(() => app.draft()).toContain('WHERE kg > 24.5 AND md5');
     await page.press('.cm-content', 'ControlOrMeta+z');
     expect(await app.draft()).toBe(sql);
+    await app.write(`${sql}1`);
+    await app.press('Use this order');
+    await soon(() => app.draft()).toContain(`${sql}1;\n\nSELECT count(*) FROM harvests WHERE kg > 24.5 AND md5`);
+  });
+
+  test('draws a query with a Hive variable, and a string of several lines as one', async () => {
+    await app.run(`SET dialect = 'hive'; SET hivevar:n=3; SELECT 'a\n  Filter b' FROM harvests WHERE kg > \${n} + 1`);
+    await app.tab('Rules');
+    await app.shows('#rules .step:has-text("ConstantFolding") mark', 'kg > 4');
+    expect(await page.locator('#rules .chip', { hasText: /^Filter b/ }).count()).toBe(0);
+    await app.run("SET dialect = 'standard'");
   });
 
   test('neither the plan nor the lab repeats a change', async () => {
@@ -243,6 +254,12 @@ describe('files, tables and history', () => {
     await app.add({ 'good.csv': '' });
     await app.shows('#notices', 'The earlier good.csv stays');
     expect(await app.rowsOf("FROM 'good.csv'")).toEqual([['1']]);
+  });
+
+  test('says that the rows are older than a file', async () => {
+    await app.run("FROM 'good.csv'");
+    await app.add({ 'good.csv': 'a\r\n1\r\n' });
+    await app.shows('#status', /^1 row in .* ms, before good.csv changed$/);
   });
 
   test('removing a file never drops a table', async () => {

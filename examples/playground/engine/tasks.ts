@@ -1,5 +1,5 @@
 // What the page needs of the worker beyond SQL. Each call comes with a port of its own, for the reply and for aborting.
-import { type Database, type Dialect, type Inspection, parse, type Statement } from 'skep';
+import { type Database, type Dialect, type Inspection, parse, type Span, type Statement } from 'skep';
 import type { LabOptions, PredicateReport } from 'skep/lab';
 
 const READING: readonly Statement['kind'][] = ['query', 'describe', 'summarize', 'show'];
@@ -10,7 +10,7 @@ export interface Outline {
   /** Whether the script only reads, so that running it again changes nothing. */
   readonly onlyReads: boolean;
   /** The last statement, without any EXPLAIN before it. */
-  readonly last?: { readonly sql: string; readonly isQuery: boolean; readonly hasQuery: boolean };
+  readonly last?: { readonly sql: string; readonly span: Span; readonly isQuery: boolean; readonly hasQuery: boolean };
 }
 
 export interface LabRun {
@@ -23,13 +23,16 @@ export type Reply = { readonly value: unknown } | { readonly error: string };
 
 const tasksOf = (db: Database, signal: AbortSignal) => ({
   async outline(script: string, dialect: Dialect): Promise<Outline> {
-    const statements = parse(script, { dialect }).map((each) => (each.kind === 'explain' ? each.statement : each));
+    // `parse` knows no Hive variables, so each stands as a name of its own length.
+    const text = script.replace(/\$\{[\w:.-]+\}/g, ({ length }) => 'v'.repeat(length));
+    const statements = parse(text, { dialect }).map((each) => (each.kind === 'explain' ? each.statement : each));
     const onlyReads = statements.every(({ kind }) => READING.includes(kind));
     const last = statements.at(-1);
     if (!last) return { onlyReads };
     const isQuery = last.kind === 'query';
     const hasQuery = isQuery || ((last.kind === 'insert' || last.kind === 'createTable') && last.query !== undefined);
-    return { onlyReads, last: { sql: script.slice(last.start, last.end), isQuery, hasQuery } };
+    const { start, end } = last;
+    return { onlyReads, last: { sql: script.slice(start, end), span: { start, end }, isQuery, hasQuery } };
   },
 
   async inspect(name: string): Promise<Findings> {

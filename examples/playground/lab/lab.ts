@@ -65,9 +65,10 @@ export class Lab {
   }
 
   /** If the statement has been edited since, the edit stays. */
-  #rewrite(sql: string, rewritten: string): void {
-    const start = this.editor.text.lastIndexOf(sql);
-    if (start >= 0) this.editor.replace(rewritten, { start, end: start + sql.length });
+  async #rewrite(sql: string, rewritten: string): Promise<void> {
+    const { text } = this.editor;
+    const last = (await this.engine.outline(text).catch(() => undefined))?.last;
+    if (last?.sql === sql && this.editor.text === text) this.editor.replace(rewritten, last.span);
     else if (!this.editor.text.includes(rewritten)) this.editor.append(rewritten);
   }
 }

@@ -15,6 +15,9 @@ const MARKS: Readonly<Record<Mark, string>> = {
 };
 
 const figure = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+/** Near 100, the digits that matter are those of the remainder. */
+const percent = (share: number): string =>
+  share > 0.999 ? String(Number((100 - Number((100 - 100 * share).toPrecision(1))).toFixed(9))) : figure(100 * share);
 /** The full report names terms by the same letters. */
 const badge = (term: number): HTMLElement =>
   element('span', 'badge', term < 26 ? String.fromCharCode(65 + term) : `${term + 1}`);
@@ -27,7 +30,7 @@ function row(label: Child[], text: string, share: number, time: string): HTMLEle
 function terms({ terms }: ConnectiveReport): HTMLElement[] {
   const dearest = Math.max(...terms.map(({ cost }) => cost));
   return terms.map(({ sql, selectivity, interval: [low, high], cost }, at) => {
-    const rate = `true for ${low === high ? figure(100 * selectivity) : `${figure(100 * low)} to ${figure(100 * high)}`}%`;
+    const rate = `true for ${low === high ? percent(selectivity) : `${percent(low)} to ${percent(high)}`}%`;
     return row([badge(at), ' ', sql], rate, cost / dearest, `${figure(cost)} ns`);
   });
 }

@@ -11,7 +11,7 @@ export interface FileEntry {
   readonly file?: File;
   columns: readonly ResultColumn[];
   /** Aborts its inspection. */
-  readonly controller: AbortController;
+  controller: AbortController;
   findings?: Findings;
   problem?: string;
   isKept?: boolean;
@@ -21,6 +21,8 @@ export interface FileEntry {
 export class Files {
   readonly entries = new Map<string, FileEntry>();
   onChange: () => void = () => {};
+  /** Called when a name no longer stands for the same file. */
+  onReplace: (name: string) => void = () => {};
 
   constructor(private readonly engine: Engine) {}
 
@@ -40,13 +42,18 @@ export class Files {
   /** Gives whether the file can be read. One that cannot is still listed, as a reader's options may help. */
   async add(file: File): Promise<boolean> {
     const earlier = this.entries.get(file.name);
+    // Its inspection would go on in the new file.
+    earlier?.controller.abort();
     const entry = await this.#open(file);
     if (entry.problem && earlier?.file && !earlier.problem) {
       await this.engine.db.registerFile(file.name, earlier.file);
+      earlier.controller = new AbortController();
+      if (!earlier.findings) void this.#inspect(earlier);
       notify(`${entry.problem} The earlier ${file.name} stays.`);
       return false;
     }
     if (entry.problem) notify(entry.problem);
+    if (earlier) this.onReplace(file.name);
     this.#put(entry);
     void keepFile(file).then((isKept) => {
       entry.isKept = isKept;
@@ -59,6 +66,7 @@ export class Files {
     this.entries.get(name)?.controller.abort();
     this.entries.delete(name);
     await Promise.all([this.engine.db.unregister(name), forgetFile(name)]);
+    this.onReplace(name);
     this.onChange();
   }
 

@@ -66,7 +66,7 @@ export class Stages {
 
   async #draw(stage: Stage, script: string, signal: AbortSignal): Promise<Child[]> {
     const { last } = await this.engine.outline(script);
-    if (!last?.hasQuery) return [hint('Only a query, an INSERT or a CREATE TABLE … AS can be drawn.')];
+    if (!last?.hasQuery) return [hint('Only a query, an INSERT … SELECT or a CREATE TABLE … AS can be drawn.')];
     const explain: Explain = (mode) => this.engine.textRows(`EXPLAIN ${mode} ${last.sql}`, signal);
     return [element('p', 'quiet', stage.caption), ...(await stage.draw(explain, last.isQuery))];
   }

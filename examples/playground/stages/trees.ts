@@ -2,8 +2,8 @@
 import { type Child, element } from '../dom.js';
 import { drawTree, type Line, operatorLabel, parseTree } from './explain-tree.js';
 
-/** A line break without an indent is inside a string. */
-const NEXT_OPERATOR = /\n(?= {2})/;
+/** An operator ends at the first line break that is not inside a string. */
+const OPERATOR = /(?:(?<!\w)'(?:[^']|'')*'|[^\n])+/g;
 
 function syntaxNode({ text }: Line): HTMLElement {
   const [, field, kind, rest] = /^(?:(\w+): ?)?(\S*)(.*)$/s.exec(text) as RegExpExecArray;
@@ -43,7 +43,7 @@ export function drawRules(written: readonly string[], rewrites: readonly string[
   };
   return [
     step('As written', written),
-    ...rewrites.map(([rule, plan], at) => step(`${at + 1}. ${rule}`, plan.split(NEXT_OPERATOR))),
+    ...rewrites.map(([rule, plan], at) => step(`${at + 1}. ${rule}`, plan.match(OPERATOR) ?? [])),
     rewrites.length === 0 && element('p', 'quiet', 'No rule changed this plan.'),
   ];
 }
