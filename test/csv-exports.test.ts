@@ -145,6 +145,7 @@ describe('what could be data is kept with a warning, and inspect settles it', ()
     ['single quotes', "n,w\n1,'ta'\n2,'ko'\n", 2, /quote = ''''/, 'n|w\n1|ta\n2|ko'],
     ['two stray quotes', 'n\tw\n1\t"a\n2\tb\n3\tc"\n', 1, /line 2: .*quote = ''/, 'n|w\n1|"a\n2|b\n3|c"'],
     ['row labels', '"x" "y"\n"r 1" 1 2\n"r 2" 3 4\n', 2, /row labels/, 'column0|x|y\nr 1|1|2\nr 2|3|4'],
+    ['a header like data', '7,2,x\n2,3,5\n3,4,6\n', 2, /line 1: .*header = false/, '7|2|x\n2|3|5\n3|4|6'],
     ['aligned columns', 'year  ppm\n2030    4\n2031   12\n', 2, /delim = ' \+'/, 'year|ppm\n2030|4\n2031|12'],
     ['lists', 'n,v\n1,"101,102"\n2,"205,310,412"\n', 2, /"v" was read as 101102/, 'n|v\n1|101,102\n2|205,310,412'],
     ['two-digit years', 'd,n\n12/30/30,1\n1/15/31,2\n', 2, /line 2: .*dateformat/, 'd|n\n2030-12-30|1\n2031-01-15|2'],

@@ -115,6 +115,16 @@ describe('cells', () => {
 });
 
 describe('the table in a sheet', () => {
+  test('a header that may be data gets a warning', async () => {
+    const book = grid([
+      ['pen', 4, 'sold out'],
+      ['ink', 3, 10],
+      ['pad', 7, 20],
+    ]);
+    expect((await read(book)).warnings).toMatch(/Row 1 .* header = false/);
+    expect((await read(book, 'header = true')).warnings).toBe('');
+  });
+
   test('empty rows and columns around and within it count for nothing', async () => {
     const spaced = [[], HEADER, ITEMS[0], [], ITEMS[1], ITEMS[2], [' ', '']].map(([a = null, b = null]) => [
       null,

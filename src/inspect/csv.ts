@@ -91,7 +91,8 @@ function headGuesses({ source, notices }: Survey, skipped: number): Guess[] {
       { ...names, reason: `line ${header.line} has them` },
     ];
   }
-  const reason = header.hasValues ? 'its cells name or number the columns' : 'the first row is all text';
+  const named = header.hasValues ? 'its cells name or number the columns' : 'the first row is all text';
+  const reason = notices.has('header') ? 'the first row has a cell unlike those beneath it, but may be data' : named;
   return [
     skip(header.line - 1, 'the table begins'),
     { option: 'header', value: true, reason },

@@ -13,6 +13,7 @@ import { quoteProblem } from './rows.js';
 const MAX_SAMPLE_BYTES = 4 * 1024 * 1024;
 
 const NOTICES = {
+  header: 'the row looks like data, and was taken for the header. header = false keeps it as data.',
   'row labels':
     'the header lacks a name, so the first column was taken for row labels. The option names overrides that.',
   'opening balance':
@@ -38,7 +39,7 @@ export function sniff(whole: Block, options: CsvOptions, file: string): Sniffed 
   if (!first && !options.names) throw lineError(file, block.line, 'the file is empty: it has no columns.');
   const isShifted = options.header !== false && !options.names && lacksFirstName(first, below);
   const top = isShifted ? new Row(['', ...first.cells], first.line, first.nextLine) : first;
-  const { header, units, doubt, opening, body, shape } = findHead(first ? [top, ...below] : [], options);
+  const { header, mayBeData, units, doubt, opening, body, shape } = findHead(first ? [top, ...below] : [], options);
   const fault = header && quoteProblem(records[titles]);
   if (fault) throw lineError(file, fault.line, `${fault.problem}. ${fault.remedy}.`);
   const { width, maxCells } = measure(header, body, options);
@@ -61,6 +62,7 @@ export function sniff(whole: Block, options: CsvOptions, file: string): Sniffed 
     notices.push({ topic: 'heading', line, message });
   }
   if (opening && options.skip === undefined) note('opening balance', opening);
+  if (mayBeData) note('header');
   if (isShifted) note('row labels');
   if (dialect.spaced && dialect.delimiter[0] === SPACE && !options.delimiter) note('spaces');
   const isInQuotes = (_: string, at: number) => body.every(({ cells }) => /^'.*'$/s.test(cells[at] ?? ''));

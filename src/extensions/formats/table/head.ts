@@ -1,4 +1,4 @@
-import { columnKinds, hasGap, isValue, type Row, type Shape, share } from './rows.js';
+import { columnKinds, hasGap, isValue, type Kind, type Row, type Shape, share } from './rows.js';
 import { isOpening } from './totals.js';
 
 /** How many of a file's first rows the search needs. */
@@ -16,11 +16,12 @@ function bodyOf(rows: readonly Row[], from: number): Row[] {
   return rows.slice(from, to).filter(({ filled }) => filled > 0);
 }
 
+const isYear = (cell: string): boolean => /^(19|20)\d\d$/.test(cell);
+
 /** Whether it has a cell unlike the values beneath it, or names years above other numbers, as in `land,2023,2024`. */
 function standsOut({ cells, kinds }: Row, body: readonly Row[]): boolean {
   const below = columnKinds(body, cells.length);
   if (kinds.some((kind, column) => kind !== 'null' && isValue(below[column]) && below[column] !== kind)) return true;
-  const isYear = (cell: string) => /^(19|20)\d\d$/.test(cell);
   const numbers = [...cells.keys()].filter((column) => kinds[column] === 'number');
   const namesYear = (at: number) => isYear(cells[at]) && body.some((row) => row.cells[at] && !isYear(row.cells[at]));
   return new Set(numbers.map((at) => cells[at])).size === Math.max(2, numbers.length) && numbers.every(namesYear);
@@ -124,6 +125,8 @@ function numbersColumns(row: Row, body: readonly Row[]): boolean {
 
 export interface Head {
   readonly header: Row | undefined;
+  /** Whether a guessed header has a value like those beneath it, other than a year or a column's number. */
+  readonly mayBeData: boolean;
   /** The rows of units right beneath the header, which hold no data. */
   readonly units: readonly Row[];
   /** A row that is taken for data and may be a header. */
@@ -145,5 +148,7 @@ export function findHead(rows: readonly Row[], given: { header?: boolean; names?
   const data = body.slice(units.length);
   const opening = data[0]?.cells.some(isOpening) && data[0].hasValues ? data[0] : undefined;
   const kinds = columnKinds(data, first?.cells.length ?? 0);
-  return { header, units, doubt, opening, body: data, shape: { header: header?.cells ?? [], kinds } };
+  const isAlike = (kind: Kind, at: number) => isValue(kind) && kind === kinds[at] && !isYear(first.cells[at]);
+  const mayBeData = given.header === undefined && !!header?.kinds.some(isAlike) && !numbersColumns(header, data);
+  return { header, mayBeData, units, doubt, opening, body: data, shape: { header: header?.cells ?? [], kinds } };
 }

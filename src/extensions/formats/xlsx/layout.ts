@@ -26,6 +26,7 @@ export interface Layout {
   readonly leftOut: readonly LeftOut[];
   /** The numbers of rows that are kept and may not be data. */
   readonly doubts: readonly number[];
+  readonly headerMayBeData?: boolean;
 }
 
 function* columnsIn(cells: Cells, rows: readonly number[]): Work<number[]> {
@@ -123,5 +124,5 @@ export function* findLayout(cells: Cells, hasHeader: boolean | undefined): Work<
     row && row.line < endLine ? [row.line] : [],
   );
   const columns = yield* columnsIn(cells, header === undefined ? rows : [header, ...rows]);
-  return { header, rows, columns, leftOut, doubts };
+  return { header, rows, columns, leftOut, doubts, headerMayBeData: head.mayBeData };
 }

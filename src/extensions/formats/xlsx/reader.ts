@@ -117,6 +117,8 @@ function layoutWarnings(file: string, cells: Cells, layout: Layout, isGuessed: b
   const merged = isGuessed ? cells.merged.filter(isInBody).map(rangeName) : [];
   return [
     spans.length > 0 && `Skep left out ${listed(spans)} of '${file}'. ${advice}`,
+    layout.headerMayBeData === true &&
+      `Row ${extent.top} of '${file}' looks like data, and Skep took it for the header. In read_xlsx, header = false keeps it as data.`,
     ...doubts.map(
       (line) => `Row ${line} of '${file}' may be a heading or a total, and Skep took it for data. ${advice}`,
     ),
