@@ -18,8 +18,9 @@ const INTRODUCTION = `# Functions
 
 <!-- Generated from the functions' definitions and scripts/function-examples.ts by \`npm run docs\`. -->
 
-Unless its description says otherwise, a scalar function gives NULL when an argument is NULL. Text counts by code
-point. Brackets in a call mark what may be left out.
+Unless its description says otherwise, a scalar function gives NULL when an argument is NULL. The exceptions are
+\`hash\` and \`murmur_hash\`, the first argument of \`json_merge_patch\`, and the functions that add to, zip or resize an
+array, which take a NULL array as empty. Text counts by code point. Brackets in a call mark what may be left out.
 `;
 
 function code(text: string): string {
