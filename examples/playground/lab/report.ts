@@ -15,9 +15,9 @@ const MARKS: Readonly<Record<Mark, string>> = {
 };
 
 const figure = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
-/** Near 100, the digits that matter are those of the remainder. */
+/** A term that rejects any row is never shown as 100. */
 const percent = (share: number): string =>
-  share > 0.999 ? String(Number((100 - Number((100 - 100 * share).toPrecision(1))).toFixed(9))) : figure(100 * share);
+  share > 0.999 && share < 1 ? String(Math.min(99.999, Number((100 * share).toFixed(3)))) : figure(100 * share);
 /** The full report names terms by the same letters. */
 const badge = (term: number): HTMLElement =>
   element('span', 'badge', term < 26 ? String.fromCharCode(65 + term) : `${term + 1}`);
