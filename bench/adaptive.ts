@@ -7,13 +7,13 @@ import { counted, figure, printTable } from './markdown.js';
 import type { Options } from './options.js';
 import { draw } from './random.js';
 import { and, or, type Predicate, spellings } from './spellings.js';
-import { median, medianRatio, takeEvenTurns, takeTurns } from './timing.js';
+import { fastestFirst, median, medianRatio, takeEvenTurns } from './timing.js';
 
 const SMALL_ROWS = 40_000;
 const LARGE_ROWS = [1_000_000, 3_000_000];
 const SCREENING = { rounds: 5, milliseconds: 500 };
 const FINALISTS = 2;
-const FINAL = { rounds: 30, milliseconds: 2500 };
+const FINAL = { rounds: 30, milliseconds: 8000 };
 
 const CASES: Record<string, Predicate> = {
   'A year, a discount, a quantity': and(
@@ -64,13 +64,7 @@ async function measure(db: Database, predicate: Predicate): Promise<string[]> {
     if (count !== expected) throw new Error(`${sql} kept ${count} rows, not ${expected}`);
   };
 
-  const screened = await takeTurns(
-    queries.map((sql) => work(written, sql)),
-    SCREENING,
-  );
-  const ranked = queries
-    .map((sql, index) => ({ sql, time: Math.min(...screened[index]) }))
-    .sort((left, right) => left.time - right.time);
+  const ranked = await fastestFirst(queries, (sql) => work(written, sql), SCREENING);
   const worst = ranked[ranked.length - 1];
   const finalists = ranked.slice(0, FINALISTS).map(({ sql }) => work(written, sql));
   const [own, ...fixed] = await takeEvenTurns([work(adaptive, worst.sql), ...finalists], FINAL);

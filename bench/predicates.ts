@@ -5,7 +5,7 @@ import { timeAdaptive } from './adaptive.js';
 import type { Options } from './options.js';
 import { PRIME } from './random.js';
 import { and, or, type Predicate, spellings } from './spellings.js';
-import { cpuTime, median, medianRatio, takeEvenTurns, takeTurns, type Work } from './timing.js';
+import { cpuTime, fastestFirst, median, medianRatio, takeEvenTurns } from './timing.js';
 
 const FULL_ROWS = 5_000_000;
 const SCREENING_ROUNDS = 2;
@@ -41,14 +41,6 @@ function tableSql(rows: number): string {
       FROM (SELECT i, (i * 40692017 + 1) % ${PRIME} AS x FROM range(${rows}) r(i)))`;
 }
 
-/** The orders from the fastest to the slowest, by a short trial. */
-async function fastestFirst(orders: string[], workOf: (where: string) => Work, scale: number): Promise<string[]> {
-  const milliseconds = SCREENING_MILLISECONDS * scale;
-  const times = await takeTurns(orders.map(workOf), { rounds: SCREENING_ROUNDS, milliseconds, now: cpuTime });
-  const fastest = (where: string): number => Math.min(...times[orders.indexOf(where)]);
-  return orders.toSorted((left, right) => fastest(left) - fastest(right));
-}
-
 type Count = (sql: string) => Promise<unknown>;
 
 async function measure(
@@ -73,8 +65,9 @@ async function measure(
     );
   }
 
-  const written = await fastestFirst(orders, workIn(skep('written')), scale);
-  const peer = await fastestFirst(duckdbOrders, workIn(duckdb), scale);
+  const trial = { rounds: SCREENING_ROUNDS, milliseconds: SCREENING_MILLISECONDS * scale, now: cpuTime };
+  const written = (await fastestFirst(orders, workIn(skep('written')), trial)).map(({ sql }) => sql);
+  const peer = (await fastestFirst(duckdbOrders, workIn(duckdb), trial)).map(({ sql }) => sql);
   const worst = written[written.length - 1];
   const finalists = [
     ...['adaptive', 'cost'].map((mode) => workIn(skep(mode))(worst)),

@@ -48,6 +48,18 @@ export async function takeEvenTurns(
   return times;
 }
 
+/** A short trial that ranks pieces of SQL by the fastest run of each. */
+export async function fastestFirst(
+  texts: readonly string[],
+  workOf: (sql: string) => Work,
+  trial: Rounds,
+): Promise<{ sql: string; time: number }[]> {
+  const times = await takeTurns(texts.map(workOf), trial);
+  return texts
+    .map((sql, index) => ({ sql, time: Math.min(...times[index]) }))
+    .sort((left, right) => left.time - right.time);
+}
+
 export function quantile(values: readonly number[], share: number): number {
   const sorted = values.toSorted((left, right) => left - right);
   const position = (sorted.length - 1) * share;
