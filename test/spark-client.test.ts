@@ -209,6 +209,14 @@ describe.concurrent('the client', () => {
     expect(ExecutePlan).not.toHaveBeenCalled();
   });
 
+  test('does not take a refused token for a broken view', async () => {
+    const refusing = (call) => call.emit('error', { code: status.UNAUTHENTICATED });
+    const db = await connect((await mock({ ExecutePlan: inTurn(refusing, sending(row(0), COMPLETE)) })).url);
+    await db.query('CREATE TABLE t (n INTEGER); CREATE VIEW v AS FROM t; DROP TABLE t');
+    await expectFailure(db.query('SELECT 1 FROM information_schema.columns'), /refused the token/);
+    await db.close();
+  });
+
   test('reads connection strings', async () => {
     expect(parseAddress('sc://spark.example/;token=a%3Bb')).toMatchObject({
       target: 'spark.example:15002',

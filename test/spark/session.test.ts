@@ -87,6 +87,15 @@ test("looks for other names in Spark's catalog", async () => {
   await other.close();
 });
 
+test('lists the columns although a view has lost its table', async () => {
+  const other = await connect(url);
+  await other.query('CREATE TABLE kept (k INT); CREATE TABLE t (n INT); CREATE VIEW v AS FROM t; DROP TABLE t');
+  const result = await other.query('SELECT column_name FROM information_schema.columns');
+  expect(result.arrays()).toEqual([['k']]);
+  expect(result.warnings.join()).toMatch(/columns of v are not listed/);
+  await other.close();
+});
+
 test('a wrong token is refused, and not shown', async () => {
   const error = await connect(url.replace(/token=.*/, 'token=hunter2')).catch((thrown) => thrown);
   expect(error.message).toMatch(/refused the token/);

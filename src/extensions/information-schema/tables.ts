@@ -56,7 +56,12 @@ function precisionOf(type: SqlType): Row {
 }
 
 /** Faults of a view itself, as when a table or a file that it reads is gone. */
-const BROKEN: readonly ErrorCode[] = ['NAME', 'TYPE', 'SEMANTIC', 'FILE', 'PERMISSION', 'REMOTE'];
+const BROKEN: readonly ErrorCode[] = ['NAME', 'TYPE', 'SEMANTIC', 'FILE', 'PERMISSION'];
+
+/** Spark says that a table or a path is gone by an error class, such as TABLE_OR_VIEW_NOT_FOUND. */
+function isBroken({ code, message }: SkepError): boolean {
+  return code === 'REMOTE' ? message.includes('_NOT_FOUND]') : BROKEN.includes(code);
+}
 
 /** A view is only text, so it has to be analyzed. */
 function* columnsOf(entry: RelationEntry, context: StatementContext): Work<readonly TableColumn[]> {
@@ -67,7 +72,7 @@ function* columnsOf(entry: RelationEntry, context: StatementContext): Work<reado
     yield* confirmSchemas(context);
     return fieldsOf(yield* analyze(context, (analysis) => analyzeQuery(query, analysis)));
   } catch (error) {
-    if (!(error instanceof SkepError && BROKEN.includes(error.code))) throw error;
+    if (!(error instanceof SkepError && isBroken(error))) throw error;
     context.warn(`The columns of ${entry.name} are not listed. ${error.message}`);
     return [];
   }
