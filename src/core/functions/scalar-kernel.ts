@@ -55,6 +55,7 @@ function compareWithConstants({ columns, rows }: Batch, holds: Holds, out: Int32
   const [column, first, last = first] = columns;
   if (column.kind !== 'numeric' || first.kind !== 'constant' || last.kind !== 'constant') return undefined;
   const [low, high] = [first.value as number, last.value as number];
+  // Only BETWEEN has two different constants.
   const isBetweenInts = low < high && areInts(column.values, low, high);
   return (
     selectByRange(column.values, rows, out, low, high, holds) ??

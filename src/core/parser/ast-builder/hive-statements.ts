@@ -105,6 +105,7 @@ function buildCommand(builder: Builder, context: HiveCommandContext): HiveComman
     const { start, end } = spanOf(context.settingName());
     const name = builder.sql.slice(start, end);
     if (/\s/.test(name)) throw errorAt({ start, end }, 'SYNTAX', 'Syntax error: SET needs "=" or TO before the value.');
+    if (name === '-v') throw unsupported({ start, end }, 'SET -v');
     return { action: 'showVariable', name };
   }
   if (context instanceof ShowMatchingContext) {

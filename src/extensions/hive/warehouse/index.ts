@@ -1,7 +1,6 @@
 import { errorAt } from '../../../core/common/errors.js';
 import type { Work } from '../../../core/common/work.js';
 import type { HiveStatement, Statement, TableName } from '../../../core/parser/ast.js';
-import { unsupported } from '../../../core/parser/unsupported.js';
 import { tableNamed } from '../../../core/session/dml.js';
 import { NOTHING, type Output } from '../../../core/session/outputs.js';
 import type { StatementContext } from '../../../core/session/statement-context.js';
@@ -27,7 +26,6 @@ function* runHive(node: HiveStatement, context: StatementContext): Work<Output> 
     case 'load':
       return yield* loadData(context, node);
     case 'showVariable':
-      if (node.name === '-v') throw unsupported(node, 'SET -v');
       return showVariable(context, node.name);
     case 'showTables':
     case 'showDatabases':
