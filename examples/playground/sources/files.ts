@@ -87,7 +87,6 @@ export class Files {
   }
 
   #put(entry: FileEntry): void {
-    this.entries.get(entry.name)?.controller.abort();
     this.entries.set(entry.name, entry);
     this.onChange();
     if (!entry.problem) void this.#inspect(entry);
